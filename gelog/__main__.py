@@ -1,0 +1,5 @@
+import sys
+
+from gelog.cli.main import main
+
+sys.exit(main())

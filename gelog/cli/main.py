@@ -1,0 +1,60 @@
+"""The entry point: picks the command, and turns its errors into one line."""
+
+import gc
+import importlib
+import os
+import signal
+import sys
+from collections.abc import Sequence
+
+from gelog.cli.parser import build_parser
+from gelog.clock import Clock, Stopped
+from gelog.errors import GelogError
+
+NEEDS_PROLOG = ("run", "resume", "check", "score", "explain", "cv")
+INTERRUPTED = 128 + signal.SIGINT
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    clock = Clock()
+    args = build_parser().parse_args(argv)
+    args.clock = clock
+    os.environ.setdefault(
+        "OPENBLAS_NUM_THREADS", "1"
+    )  # gelog uses no BLAS, and its threads start slowly
+    gc.set_threshold(200_000)
+    try:
+        with clock.hearing_signals():
+            if args.command in NEEDS_PROLOG:
+                from gelog.prolog.process import Process
+
+                args.process = Process(clock)  # it starts while NumPy is being imported
+            status: int | None = importlib.import_module(f"gelog.cli.{args.command}").command(args)
+            sys.stdout.flush()
+            return INTERRUPTED if clock.interrupted else status or 0
+    except GelogError as error:
+        return _fail(str(error))
+    except Stopped as stop:
+        where = f" while {stop.busy}" if stop.busy else ""
+        if clock.interrupted:
+            return _fail(f"interrupted{where}.", INTERRUPTED)
+        return _fail(f"the time ran out{where}, before there was a result. Allow more --seconds.")
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 128 + signal.SIGPIPE
+    except OSError as error:
+        remedy = " Free some space; `gelog resume` goes on with a run." * (
+            error.errno in (27, 28, 122)
+        )
+        return _fail(f"{error.filename or 'writing failed'}: {error.strerror or error}.{remedy}")
+    except MemoryError:
+        return _fail("out of memory. Lower evaluation.memory or evaluation.sample.")
+    finally:
+        if hasattr(args, "process"):
+            args.process.close()
+        gc.freeze()  # spares the collection at exit
+
+
+def _fail(message: str, status: int = 1) -> int:
+    print(f"gelog: {message}", file=sys.stderr)
+    return status

@@ -1,0 +1,38 @@
+"""Progress on standard error: one live line on a terminal, and plain lines otherwise."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from gelog.evolution.population import Generation
+from gelog.runs.records import Watcher
+
+
+@contextmanager
+def watching(quiet: bool) -> Iterator[Watcher | None]:
+    if quiet:
+        yield None
+    elif sys.stderr.isatty():
+        from rich.console import Console
+        from rich.text import Text
+
+        with Console(stderr=True).status("Loading") as status:
+            yield lambda *news: status.update(Text(_line(*news)))
+    else:
+        shown: dict[str, float] = {}
+
+        def on_record(number: int, name: str, generation: Generation) -> None:
+            if generation.best.fitness != shown.get(name) or number % 100 == 0:
+                shown[name] = generation.best.fitness
+                print(_line(number, name, generation), file=sys.stderr, flush=True)
+
+        yield on_record
+
+
+def _line(number: int, name: str, generation: Generation) -> str:
+    best = generation.best
+    return (
+        f"{name}  generation {number}  fitness {best.fitness:.2f}  "
+        f"completeness {best.counts.completeness:.1%}  consistency {best.counts.consistency:.1%}  "
+        f"literals {best.program.literals}"
+    )

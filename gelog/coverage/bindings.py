@@ -1,0 +1,136 @@
+"""Tables of variable bindings, and joins on them."""
+
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from gelog.coverage.arrays import Flags, Ids, flags_at, spread
+from gelog.coverage.index import Index
+from gelog.coverage.oracle import Oracle, Solutions
+from gelog.logic.canonical import components
+from gelog.logic.programs import Literal, variables_of
+from gelog.logic.terms import Variable
+
+MAX_ROWS = 2_000_000
+
+
+class TooLarge(Exception):
+    """A join would have more rows than its caller allows."""
+
+
+class Bindings(NamedTuple):
+    origins: Ids  # for each row, the example or the earlier row that it came from; ascending
+    columns: dict[Variable, Ids]
+
+    def take(self, rows: Ids | Flags) -> "Bindings":
+        return Bindings(self.origins[rows], {v: column[rows] for v, column in self.columns.items()})
+
+    def only(self, variables: Collection[Variable]) -> "Bindings":
+        return Bindings(self.origins, {v: c for v, c in self.columns.items() if v in variables})
+
+
+def start(columns: dict[Variable, Ids], rows: int) -> Bindings:
+    return Bindings(np.arange(rows), columns)
+
+
+def match_head(oracle: Oracle, head: Literal, args: Sequence[Ids], rows: int) -> Bindings:
+    """The bindings of the head's variables, for the examples that it matches."""
+    columns: dict[Variable, Ids] = {}
+    matches = np.ones(rows, bool)
+    for arg, column in zip(head.args, args):
+        if isinstance(arg, str):
+            matches &= column == oracle.symbols.constant(arg, 1)
+        elif columns.setdefault(arg, column) is not column:
+            matches &= column == columns[arg]
+    return start(columns, rows) if matches.all() else start(columns, rows).take(matches)
+
+
+def call(oracle: Oracle, bindings: Bindings, literal: Literal) -> Solutions:
+    rows = len(bindings.origins)
+    args = [
+        oracle.symbols.constant(arg, rows) if isinstance(arg, str) else bindings.columns.get(arg)
+        for arg in literal.args
+    ]
+    return oracle.call(literal.predicate, args, rows)
+
+
+def join(
+    oracle: Oracle, bindings: Bindings, literal: Literal, max_rows: int = MAX_ROWS
+) -> tuple[Bindings, Ids]:
+    """The bindings after a literal, and the origins of the rows on which it was in doubt."""
+    found = call(oracle, bindings, literal)
+    free = [v for v in literal.variables if v not in bindings.columns]
+    aliased = len(set(free)) < len(free)
+    if aliased and oracle.kind(literal.predicate) == "impure":
+        return bindings.take(bindings.origins[:0]), bindings.origins
+    doubtful = bindings.origins[:0] if found.doubt is None else bindings.origins[found.doubt]
+    if literal.negated or not free:
+        holds = (found.counts > 0) != literal.negated
+        return bindings.take(holds if found.doubt is None else holds & ~found.doubt), doubtful
+    if found.counts.sum() > max_rows:
+        raise TooLarge
+    owners, answers = spread(found.starts, found.counts)
+    joined, agree = bindings.take(owners), np.ones(len(owners), bool)
+    for position, variable in enumerate(free):
+        column = found.values[answers, position]
+        if joined.columns.setdefault(variable, column) is not column:
+            agree &= column == joined.columns[variable]
+    return (joined.take(agree) if aliased else joined), doubtful
+
+
+def join_all(
+    oracle: Oracle, bindings: Bindings, body: Sequence[Literal], max_rows: int = MAX_ROWS
+) -> Bindings:
+    """The bindings after all the literals. A call in doubt counts as failed."""
+    for literal in body:
+        bindings = join(oracle, bindings, literal, max_rows)[0]
+    return bindings
+
+
+def solve(
+    oracle: Oracle, body: Sequence[Literal], columns: dict[Variable, Ids], rows: int
+) -> tuple[Flags, Flags]:
+    """For each row, whether the body has a solution, and whether any call on the way was in doubt.
+
+    Every call that Prolog would make, going from left to right, is made or cannot be in doubt.
+    """
+    holds, doubt = np.ones(rows, bool), np.zeros(rows, bool)
+    reached, done = holds.copy(), -1
+    for positions in components(body, columns):
+        part = [body[position] for position in positions]
+        safe = all(oracle.kind(literal.predicate) == "facts" for literal in part)
+        if done < positions[0]:
+            reached = holds.copy()
+        done = max(done, positions[-1])
+        live = np.flatnonzero(holds if safe else reached)
+        if len(live):
+            used = {v: columns[v] for v in variables_of(part) if v in columns}
+            if len(live) < rows:
+                used = {variable: column[live] for variable, column in used.items()}
+            part_holds, part_doubt = _solve_component(oracle, part, used, len(live))
+            holds[live] &= part_holds
+            doubt[live] |= part_doubt
+    return holds, doubt
+
+
+def _solve_component(
+    oracle: Oracle, body: Sequence[Literal], columns: dict[Variable, Ids], rows: int
+) -> tuple[Flags, Flags]:
+    first, rest = body[0], body[1:]
+    if not rest and len(set(first.variables)) == len(first.variables):
+        found = call(oracle, start(columns, rows), first)
+        doubt = np.zeros(rows, bool) if found.doubt is None else found.doubt
+        return (found.counts > 0) != first.negated, doubt
+    index = Index(list(columns.values()), rows)
+    firsts = index.firsts()
+    distinct = start({v: column[firsts] for v, column in columns.items()}, index.size)
+    try:
+        joined, doubtful = join(oracle, distinct, first)
+    except TooLarge:
+        return np.zeros(rows, bool), np.ones(rows, bool)
+    needed = joined.only(variables_of(rest))
+    holds, doubt = solve(oracle, rest, needed.columns, len(needed.origins))
+    holds = flags_at(joined.origins[holds], index.size)
+    doubt = flags_at(np.concatenate([doubtful, joined.origins[doubt]]), index.size)
+    return holds[index.codes - 1], doubt[index.codes - 1]

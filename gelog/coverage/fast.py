@@ -1,0 +1,69 @@
+"""The fast evaluator: a program is the OR of its clauses, and a clause the AND of its components."""
+
+import numpy as np
+
+from gelog.coverage.arrays import flags_at, to_bits, to_flags
+from gelog.coverage.bindings import match_head, solve
+from gelog.coverage.engine import Coverage
+from gelog.coverage.oracle import Oracle
+from gelog.coverage.plain import PlainProver
+from gelog.logic.canonical import components
+from gelog.logic.programs import Clause, Program
+
+
+class FastEvaluator:
+    def __init__(self, oracle: Oracle, prover: PlainProver) -> None:
+        self.oracle = oracle
+        self.prover = prover
+        self.size = len(prover.examples)
+        self.args = [oracle.symbols.intern(column.tolist()) for column in prover.examples.args.T]
+        self._cache = oracle.cache
+        self._own = object()  # keeps these examples' entries apart in the shared cache
+        self._bytes = self.size // 3 + 200
+
+    def coverage(self, program: Program) -> Coverage:
+        if self.prover.language.recursive and program.recursive:
+            return self._recursive(program)
+        proved = doubtful = 0
+        for clause in program.clauses:
+            own = self.clause(clause)
+            # Prolog tries the clauses in order, and the first that does not fail decides.
+            if own.doubtful:
+                doubtful |= own.doubtful & ~proved
+            proved |= own.proved & ~doubtful if doubtful else own.proved
+        return Coverage(proved, doubtful)
+
+    def clause(self, clause: Clause) -> Coverage:
+        known: Coverage | None = self._cache.get((self._own, clause))
+        if known is None:
+            proved, doubtful = -1, 0
+            head, body = clause.head, clause.body
+            for positions in components(body, head.args) or [[]]:
+                part = self._component(Clause(head, tuple([body[p] for p in positions])))
+                proved &= part.proved
+                doubtful |= part.doubtful
+            known = Coverage(proved)
+            if doubtful:
+                which = np.flatnonzero(to_flags(doubtful, self.size))
+                decided = self.prover.coverage(Program((clause,)), which)
+                known = Coverage(proved & ~doubtful | decided.proved, decided.doubtful)
+            self._cache.put((self._own, clause), known, self._bytes + 200 * len(body))
+        return known
+
+    def _component(self, clause: Clause) -> Coverage:
+        labelled = clause.renumbered() if len(clause.body) > 1 else clause
+        key = self._own, labelled.head, labelled.body
+        known: Coverage | None = self._cache.get(key)
+        if known is None:
+            origins, columns = match_head(self.oracle, clause.head, self.args, self.size)
+            found = solve(self.oracle, clause.body, columns, len(origins))
+            known = Coverage(*(to_bits(flags_at(origins[each], self.size)) for each in found))
+            self._cache.put(key, known, self._bytes + 200 * len(clause.body))
+        return known
+
+    def _recursive(self, program: Program) -> Coverage:
+        known: Coverage | None = self._cache.get((self._own, program))
+        if known is None:
+            known = self.prover.coverage(program)
+            self._cache.put((self._own, program), known, self._bytes + 200 * program.literals)
+        return known

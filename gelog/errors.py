@@ -1,0 +1,26 @@
+"""Errors that are the user's to mend."""
+
+import difflib
+import importlib.util
+from collections.abc import Iterable
+
+
+class GelogError(Exception):
+    """Bad input or a missing tool. The message gives the place, the cause and the remedy."""
+
+
+def suggestion(word: str, choices: Iterable[str]) -> str:
+    """A sentence that offers the nearest choice, or nothing."""
+    by_folded = {choice.casefold(): choice for choice in choices}
+    close = difflib.get_close_matches(word.casefold(), by_folded, n=1)
+    return f" Did you mean {by_folded[close[0]]}?" if close else ""
+
+
+def require(extra: str, *modules: str) -> None:
+    """Stop with the command that installs an extra, unless its modules are there."""
+    for module in modules:
+        if importlib.util.find_spec(module) is None:
+            raise GelogError(
+                f"this needs {module}, which is not installed. "
+                f"In gelog's source folder, run: pip install '.[{extra}]'"
+            )

@@ -1,0 +1,1 @@
+"""Selection, stopping, and the generation loop."""

@@ -1,0 +1,165 @@
+"""The generation loop of the strategy (μ/ρ +, λ | Ω)^γ."""
+
+from collections.abc import Iterator, Sequence
+from random import Random
+
+from gelog.adaptation import bounds
+from gelog.adaptation.ancestry import Birth, History, Step, inherit
+from gelog.adaptation.registry import INITIAL, Standing, made_by, method_named
+from gelog.evolution.population import Generation, Individual, OperatorRecord, State
+from gelog.evolution.selection import cumulative_weights, ranked, survivors
+from gelog.evolution.stopping import stop_reason
+from gelog.fitness.measures import LOWEST
+from gelog.guidance.guide import Guide
+from gelog.guidance.problem import Problem
+from gelog.logic.programs import Clause, Program
+from gelog.operators.invention import random_program
+from gelog.operators.registry import OPERATORS, Context, pool
+from gelog.settings import Settings
+
+GROUPS = ("recombination", "mutation")
+BIRTH_WORK = 150
+
+
+class Evolution:
+    """Advances a `State`. It may be stopped at any moment, and `state.best` still holds."""
+
+    def __init__(
+        self, problem: Problem, settings: Settings, state: State, start: Sequence[Program] = ()
+    ) -> None:
+        self.problem, self.settings, self.state, self.start = problem, settings, state, start
+        self.random = Random()
+        self.random.setstate((3, state.random, None))
+        self.context = Context(
+            self.random, problem.language, Guide(problem, state.archive), settings
+        )
+        self.adapt = method_named(settings.adaptation.method)
+        operators = pool(settings.evolution.operators, problem.language)
+        for group in GROUPS:
+            used = group == "mutation" or settings.evolution.rho > 1
+            names = [each.name for each in operators if each.group == group and used]
+            state.standings.setdefault(group, Standing(dict.fromkeys(names, INITIAL)))
+
+    def generations(self) -> Iterator[Generation]:
+        while not self.stop_reason:
+            yield self.step()
+
+    @property
+    def stop_reason(self) -> str | None:
+        return stop_reason(self.state, self.problem, self.settings)
+
+    def step(self) -> Generation:
+        state, evolution = self.state, self.settings.evolution
+        self.problem.work = state.work
+        probabilities = {group: self._probabilities(group) for group in GROUPS}
+        births: list[Birth] = []
+        if state.population:
+            weights = cumulative_weights(state.population, evolution)
+            count = evolution.mu if evolution.strategy == "generational" else evolution.lambda_
+            children = [self._breed(weights, probabilities, births) for _ in range(count)]
+            for standing in state.standings.values():
+                self.adapt(standing, births, self.settings.adaptation)
+            state.population = survivors(state.population, children, evolution, self.random)
+        else:
+            children = self._founders()
+            state.population = ranked(children)
+        state.generation += 1
+        state.work, state.random = self.problem.work, self.random.getstate()[1]
+        assert state.best
+        records = _operator_records(probabilities, births)
+        return Generation(
+            state.generation,
+            state.population,
+            children,
+            records,
+            state.best,
+            state.evaluations,
+            state.work,
+        )
+
+    def admit(self, program: Program) -> None:
+        """Let a program from elsewhere take the place of the least fit."""
+        self.problem.work = self.state.work
+        self.state.population = ranked([*self.state.population[:-1], self._evaluate(program)])
+        self.state.work = self.problem.work
+
+    def _founders(self) -> list[Individual]:
+        given = self.start[: self.settings.evolution.mu]
+        founders = [self._evaluate(program) for program in given]
+        while len(founders) < self.settings.evolution.mu:
+            founders.append(self._evaluate(random_program(self.context)))
+        return founders
+
+    def _breed(
+        self, weights: list[float], probabilities: dict[str, dict[str, float]], births: list[Birth]
+    ) -> Individual:
+        """At most one recombination, then one mutation or several."""
+        state, settings, random = self.state, self.settings, self.random
+        assert state.best
+        work, record = self.problem.work, state.best.fitness
+        recombine = (
+            probabilities["recombination"] and random.random() < settings.recombination.probability
+        )
+        step = Step(
+            self._draw(probabilities["recombination"]) if recombine else (),
+            self._draw(probabilities["mutation"], independently=settings.mutation.multiple),
+        )
+        count = settings.evolution.rho if recombine else 1
+        parents = random.choices(state.population, cum_weights=weights, k=count)
+        programs = [parent.program for parent in parents]
+        for name in step.recombination + step.mutation:
+            programs = [OPERATORS[name].apply(self.context, *programs)]
+        history = History(
+            tuple([parent.number for parent in parents]),
+            tuple([parent.fitness for parent in parents]),
+            inherit(
+                step, [parent.history for parent in parents], settings.adaptation.history_depth
+            ),
+        )
+        child = self._evaluate(programs[0], history, parents[0].program.clauses)
+        births.append(Birth(child.fitness, history, self.problem.work - work, record))
+        return child
+
+    def _evaluate(
+        self,
+        program: Program,
+        history: History = History(),
+        inherited: Sequence[Clause] = (),
+    ) -> Individual:
+        state = self.state
+        self.problem.charge(BIRTH_WORK)
+        fitness, counts = self.problem.score(program, inherited)
+        individual = Individual(state.evaluations, program, fitness, counts, history)
+        state.evaluations += 1
+        if state.best is None or fitness > state.best.fitness:
+            state.best, state.work_at_record = individual, self.problem.work
+        rival = state.front.get(size := program.literals)
+        if fitness > LOWEST and (rival is None or counts.errors < rival.counts.errors):
+            state.front[size] = individual
+        return individual
+
+    def _probabilities(self, group: str) -> dict[str, float]:
+        values = self.state.standings[group].values
+        independent = group == "mutation" and self.settings.mutation.multiple
+        bounded = bounds.independent if independent else bounds.exclusive
+        return dict(zip(values, bounded(list(values.values()), self.settings.adaptation)))
+
+    def _draw(
+        self, probabilities: dict[str, float], independently: bool = False
+    ) -> tuple[str, ...]:
+        if independently or not probabilities:
+            return tuple([name for name, p in probabilities.items() if self.random.random() < p])
+        return tuple(self.random.choices(list(probabilities), list(probabilities.values())))
+
+
+def _operator_records(
+    probabilities: dict[str, dict[str, float]], births: list[Birth]
+) -> list[OperatorRecord]:
+    records = []
+    for group, own in probabilities.items():
+        made = made_by(list(own), births)
+        for name, probability in own.items():
+            children = made.get(name, [])
+            successes = sum(child.change > 0 for child in children)
+            records.append(OperatorRecord(name, group, probability, len(children), successes))
+    return records

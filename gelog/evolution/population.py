@@ -1,0 +1,58 @@
+"""Individuals, and all the state of a search."""
+
+from random import Random
+
+from msgspec import Struct, field
+
+from gelog.adaptation.ancestry import History
+from gelog.adaptation.registry import Standing
+from gelog.fitness.confusion import Confusion
+from gelog.guidance.archive import Archive
+from gelog.logic.programs import Program
+
+
+class Individual(Struct, frozen=True, array_like=True, gc=False):
+    number: int
+    program: Program
+    fitness: float
+    counts: Confusion
+    history: History = History()
+
+
+class State(Struct):
+    """A search between two generations. With the task and the settings, it fixes all that follows."""
+
+    random: tuple[int, ...]
+    generation: int = -1
+    evaluations: int = 0
+    work: int = 0
+    work_at_record: int = 0
+    population: list[Individual] = []
+    best: Individual | None = None  # kept outside the population
+    front: dict[int, Individual] = {}  # the fewest errors at each number of literals
+    standings: dict[str, Standing] = {}  # for each group of operators
+    archive: Archive = field(default_factory=Archive)
+
+    @classmethod
+    def seeded(cls, seed: int | str) -> "State":
+        return cls(Random(seed).getstate()[1])
+
+
+class OperatorRecord(Struct, frozen=True):
+    operator: str
+    group: str
+    probability: float  # with which it was used in this generation
+    applications: int
+    successes: int
+
+
+class Generation(Struct, frozen=True):
+    """What observers see. Generation 0 is the first population, and its members are its children."""
+
+    number: int
+    population: list[Individual]
+    children: list[Individual]
+    operators: list[OperatorRecord]
+    best: Individual
+    evaluations: int
+    work: int

@@ -1,0 +1,93 @@
+"""The two measures of fitness: the paper's, and description length."""
+
+import functools
+import math
+from collections.abc import Callable
+from typing import Any, Protocol
+
+import numpy as np
+
+from gelog.fitness.confusion import Confusion
+from gelog.logic.programs import Clause, Program, size_of
+from gelog.settings import FitnessSettings
+
+LOWEST = 1e-6
+EXACT_BITS = 6.0
+
+
+class Measure(Protocol):
+    def fitness(self, counts: Confusion, program: Program) -> float: ...
+
+
+@functools.lru_cache(1 << 14)
+def clause_size(clause: Clause) -> int:
+    return 1 + size_of(clause.body)
+
+
+@functools.lru_cache(1 << 14)
+def _variable_count(clause: Clause) -> int:
+    return len(clause.variables)
+
+
+class PaperFitness:
+    """100·completeness + 100·consistency − variables. Each clause's variables count apart."""
+
+    def __init__(self, weights: FitnessSettings) -> None:
+        self.weights = weights
+
+    def fitness(self, counts: Confusion, program: Program) -> float:
+        weights = self.weights
+        worth = (
+            weights.completeness * counts.completeness + weights.consistency * counts.consistency
+        )
+        return max(worth - weights.size * sum(map(_variable_count, program.clauses)), LOWEST)
+
+
+class DescriptionLength:
+    """The bits that spell out the program, and then the labels that it gets wrong.
+
+    `shares` says how many real positives and negatives each example stands for.
+    """
+
+    def __init__(
+        self,
+        weights: FitnessSettings,
+        positives: int,
+        negatives: int,
+        shares: tuple[float, float] = (1.0, 1.0),
+    ) -> None:
+        self.positives, self.negatives = positives, negatives
+        worth = weights.completeness * shares[0], weights.consistency * shares[1]
+        self.positive_weight, self.negative_weight = (each / min(worth) for each in worth)
+        # More examples let more accidents through, so a literal must explain more.
+        self.literal_bits = weights.size * max(0.8, math.log2(positives + negatives + 1) / 4)
+        self.exact_bits: Callable[[int, int, int], float] = functools.lru_cache(1 << 14)(
+            lambda tp, fp, size: round(float(self.bits(tp, fp, size)), 9)
+        )
+        self.empty_bits = self.exact_bits(0, 0, 0)
+
+    def fitness(self, counts: Confusion, program: Program) -> float:
+        """50 for the empty program, and towards 100 as the description shrinks."""
+        bits = self.exact_bits(counts.tp, counts.fp, sum(map(clause_size, program.clauses)))
+        return 100 * self.empty_bits / (self.empty_bits + bits)
+
+    def bits(self, tp: Any, fp: Any, size: Any) -> Any:
+        """The description length. It takes numbers or arrays."""
+        fn, tn = self.positives - tp, self.negatives - fp
+        # A program that favours the negatives explains nothing, however well it sorts them.
+        useful = tp * self.negatives >= fp * self.positives
+        sorted_bits = self._label_bits(tp, fp) + self._label_bits(fn, tn)
+        labels = np.where(useful, sorted_bits, self._label_bits(self.positives, self.negatives))
+        return labels + self.literal_bits * size + EXACT_BITS * (fn + fp > 0)
+
+    def _label_bits(self, positives: Any, negatives: Any) -> Any:
+        """The bits that tell which of some examples are positive."""
+        p, n = positives * self.positive_weight, negatives * self.negative_weight
+        return _log2_factorial(p + n) - _log2_factorial(p) - _log2_factorial(n)
+
+
+def _log2_factorial(x: Any) -> Any:
+    """Gosper's form of Stirling's formula: exact at 0, and within 0.006 bits elsewhere."""
+    return x * np.log2(np.maximum(x, 1e-9) / math.e) + np.log2(np.pi * (2 * x + 1 / 3)) / 2 * (
+        x > 0
+    )

@@ -1,0 +1,1 @@
+"""What guided operators know of the data: conditions, their conjunctions, and covers."""

@@ -1,0 +1,49 @@
+"""What a search remembers besides its population. It is state, not a cache: it has a fixed size."""
+
+import itertools
+
+import numpy as np
+from msgspec import Struct
+
+from gelog.coverage.arrays import Ids, Words
+from gelog.guidance.drafts import Draft
+from gelog.logic.programs import Clause
+
+CAPACITY = 2000
+MAX_BYTES = 3_000_000
+MAX_BASES = 2000
+
+
+class Entry(Struct, array_like=True, gc=False):
+    draft: Draft
+    size: int
+    positives: int
+    negatives: int
+    clause: Clause | None = None  # set once its coverage has been confirmed
+
+
+class Archive(Struct):
+    """For each set of examples, the smallest draft found that covers just those."""
+
+    entries: dict[bytes, Entry] = {}  # oldest first
+    frontier: list[tuple[float, Draft]] | None = None  # bases to explore, by priority
+    queued: list[Clause] = []  # canonical forms of all that joined the frontier
+    visited: list[Draft] = []  # bases whose grids have been paid for
+    skeletons_tried: int = 0
+
+    def add(self, covered: Words, entry: Entry) -> None:
+        key = covered.tobytes()
+        old = self.entries.pop(key, entry)
+        self.entries[key] = entry if entry.size < old.size else old
+
+    def trim(self) -> None:
+        if self.entries:
+            room = min(CAPACITY, MAX_BYTES // len(next(iter(self.entries))) + 100)
+            for key in list(itertools.islice(self.entries, max(len(self.entries) - room, 0))):
+                del self.entries[key]
+        del self.visited[:-MAX_BASES]
+
+    def table(self, keys: list[bytes], words: int) -> tuple[Words, Ids]:
+        """The coverage and the size of some entries."""
+        matrix = np.frombuffer(b"".join(keys), np.uint64).reshape(len(keys), words)
+        return matrix, np.array([self.entries[key].size for key in keys], np.intp)

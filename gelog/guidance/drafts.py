@@ -1,0 +1,64 @@
+"""Drafts: clause bodies under the plainest head, whose variables are 0, 1, 2 and so on.
+
+What a real head says with constants and repeated variables, a draft says with equalities.
+So any two drafts can be joined, and their literals need no order until one is chosen.
+"""
+
+from collections.abc import Iterable
+from typing import TypeAlias
+
+from gelog.logic.language import Language
+from gelog.logic.modes import CONSTANT
+from gelog.logic.programs import SAME, Argument, Clause, Literal, size_of, variables_of
+
+Draft: TypeAlias = tuple[Literal, ...]
+
+
+def plain_head(language: Language) -> Literal:
+    return Literal(language.target, tuple(range(language.target.arity)))
+
+
+def roots(language: Language) -> list[Draft]:
+    """The most general drafts: one for each choice of the head's constants."""
+    places = language.head.positions(CONSTANT)
+    return [
+        tuple(Literal(SAME, pair) for pair in zip(places, constants))
+        for constants in language.constants[language.head]
+    ]
+
+
+def draft_of(clause: Clause) -> Draft:
+    labels: dict[Argument, Argument] = {}
+    equalities = []
+    for position, arg in enumerate(clause.head.args):
+        if isinstance(arg, str) or labels.setdefault(arg, position) != position:
+            equalities.append(Literal(SAME, (position, labels.get(arg, arg))))
+    own = [variable for variable in variables_of(clause.body) if variable not in labels]
+    labels.update(zip(own, range(len(clause.head.args), len(clause.head.args) + len(own))))
+    return (*equalities, *(literal.substitute(labels) for literal in clause.body))
+
+
+def clause_of(draft: Draft, language: Language) -> Clause | None:
+    return language.finish(Clause(plain_head(language), draft))
+
+
+def relabelled(draft: Iterable[Literal], arity: int, first: int) -> Draft:
+    """The draft with its own variables numbered from `first`."""
+    draft = tuple(draft)
+    own = [variable for variable in variables_of(draft) if variable >= arity]
+    labels: dict[Argument, Argument] = dict(zip(own, range(first, first + len(own))))
+    return tuple([literal.substitute(labels) for literal in draft])
+
+
+def draft_size(draft: Draft) -> int:
+    return 1 + size_of([literal for literal in draft if literal.predicate != SAME])
+
+
+def within_limits(draft: Draft, language: Language) -> bool:
+    equalities = sum([literal.predicate == SAME for literal in draft])
+    variables = {*variables_of(draft), *range(language.target.arity)}
+    limits = language.limits
+    return (
+        len(draft) - equalities <= limits.max_body
+        and len(variables) - equalities <= limits.max_vars
+    )

@@ -1,0 +1,68 @@
+"""A draft's bindings on the examples, with every condition that could follow it."""
+
+import numpy as np
+
+from gelog.coverage.bindings import TooLarge, join, start
+from gelog.guidance.conditions import Column, Conditions
+from gelog.guidance.drafts import Draft
+from gelog.guidance.lanes import Lanes
+from gelog.guidance.problem import Problem
+from gelog.logic.language import Scope
+from gelog.logic.modes import CONSTANT
+from gelog.logic.programs import SAME
+
+
+class Grid:
+    def __init__(self, base: Draft, lanes: Lanes, conditions: Conditions) -> None:
+        self.base = base
+        self.lanes = lanes
+        self.conditions = conditions
+
+
+def max_rows(problem: Problem) -> int:
+    return 20_000 + 12 * problem.size
+
+
+def grid_of(problem: Problem, base: Draft) -> Grid | None:
+    """The grid of a draft in calling order; None if it has too many rows or no positive."""
+    key = problem.fast, "grid", base
+    cached: tuple[Grid | None] | None = problem.oracle.cache.get(key)
+    if cached is None:
+        cached = (_build(problem, base),)
+        problem.oracle.cache.put(key, cached, cached[0].conditions.nbytes if cached[0] else 0)
+    return cached[0]
+
+
+def _build(problem: Problem, base: Draft) -> Grid | None:
+    language, oracle = problem.language, problem.oracle
+    head = language.head
+    types = {i: kind for i, kind in enumerate(head.types) if head.marks[i] != CONSTANT}
+    scope = Scope(types, dict.fromkeys(types, 0))
+    bindings = start(dict(enumerate(problem.fast.args)), problem.size)
+    for literal in base:
+        if literal.predicate == SAME:
+            variable, other = literal.args
+            wanted = (
+                bindings.columns[other]
+                if isinstance(other, int)
+                else oracle.symbols.intern([other])
+            )
+            bindings = bindings.take(bindings.columns[int(variable)] == wanted)
+            scope.types.pop(int(variable), None)
+            continue
+        language.enter(scope, literal)
+        try:
+            bindings = join(oracle, bindings, literal, max_rows(problem))[0]
+        except TooLarge:
+            return None
+    positive = np.less(bindings.origins, problem.positives)
+    if not positive.any():
+        return None
+    lanes = Lanes(bindings.origins, problem.positives)
+    columns = [
+        Column(variable, kind, bindings.columns[variable], scope.depths[variable])
+        for variable, kind in scope.types.items()
+    ]
+    in_head = [column for column in columns if column.variable < head.predicate.arity]
+    conditions = Conditions(problem, columns, bindings.origins, positive, lanes.pack, in_head)
+    return Grid(base, lanes, conditions)

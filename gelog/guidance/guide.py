@@ -1,0 +1,246 @@
+"""The guided operators' view of a problem: they search into the archive, and cover from it."""
+
+import itertools
+import math
+from collections.abc import Iterable
+
+import numpy as np
+
+from gelog.coverage.arrays import Flags, to_flags
+from gelog.guidance import beam
+from gelog.guidance.archive import MAX_BASES, Archive, Entry
+from gelog.guidance.cover import Cover
+from gelog.guidance.drafts import (
+    Draft,
+    clause_of,
+    draft_of,
+    draft_size,
+    plain_head,
+    relabelled,
+    roots,
+    within_limits,
+)
+from gelog.guidance.grid import Grid, grid_of, max_rows
+from gelog.guidance.lanes import Lanes, Layout
+from gelog.guidance.problem import Problem
+from gelog.logic.canonical import canonical
+from gelog.logic.modes import OUTPUT
+from gelog.logic.programs import Argument, Clause, Program
+
+FRESH_PRICES = (1, 2, 4, 8)
+MAX_SINGLES = 60
+MAX_CANDIDATES = 800
+
+
+class Guide:
+    def __init__(self, problem: Problem, archive: Archive) -> None:
+        self.problem, self.archive = problem, archive
+        self.language = problem.language
+        self.arity = self.language.target.arity
+        self.layout = Layout(problem.positives, problem.negatives)
+        # Drafts are checked when they are chosen, unless many would fail.
+        self._strict = OUTPUT in self.language.head.marks or bool(self.language.veto)
+
+    def covered(self, clauses: Iterable[Clause]) -> Flags:
+        coverage = self.problem.fast.coverage(Program(tuple(clauses)))
+        return to_flags(coverage.proved, self.problem.size)
+
+    def grid(self, base: Draft) -> Grid | None:
+        grid = grid_of(self.problem, base)
+        if base not in self.archive.visited:
+            self.archive.visited.append(base)
+            self.problem.charge(len(base) * (50 + self.problem.size / 40))
+            self.problem.charge(grid.conditions.work if grid else 0)
+        self.problem.charge(50)
+        return grid
+
+    def extensions(self, grid: Grid, example: int | None = None) -> list[tuple[float, Draft]]:
+        """The bases with one more generator, true of the example if one is given, and their costs."""
+        found = []
+        for literals, rows, origins in grid.conditions.generators:
+            if rows <= max_rows(self.problem) and (example is None or example in origins):
+                base = tuple(dict.fromkeys(grid.base + literals))
+                if within_limits(base, self.language):
+                    reached = len(np.unique(origins[origins < self.problem.positives]))
+                    cost = len(base) + abs(math.log2(rows / self.problem.size)) / 4
+                    cost += math.log2(self.problem.positives / reached) / 2
+                    found.append((round(cost, 6), relabelled(base, self.arity, self.arity)))
+        self.problem.charge(40 * len(found))
+        return found
+
+    def next_base(self) -> Grid | None:
+        """The simplest base that has not been explored, if any is left."""
+        archive = self.archive
+        if archive.frontier is None:
+            archive.frontier = [(0.0, root) for root in roots(self.language)]
+        while archive.frontier:
+            grid = self.grid(archive.frontier.pop(0)[1])
+            if grid:
+                queued = set(archive.queued)
+                for cost, base in sorted(self.extensions(grid), key=lambda pair: pair[0]):
+                    form = canonical(Clause(plain_head(self.language), base))
+                    if form not in queued and len(archive.queued) < MAX_BASES:
+                        queued.add(form)
+                        archive.queued.append(form)
+                        archive.frontier.append((cost, base))
+                archive.frontier.sort(key=lambda pair: pair[0])
+                return grid
+        return None
+
+    def refine(self, grid: Grid, focus: Flags, seed: int | None = None) -> None:
+        """Archive good clauses that extend the grid's base."""
+        conditions = grid.conditions
+        options = beam.Options(conditions.matrix, conditions.sizes, conditions.literals)
+        self._search(grid.lanes, grid.base, options, focus, seed)
+
+    def archive_singles(self, grid: Grid) -> None:
+        """Archive the base with each of its most telling conditions, for `conjoin` to combine."""
+        lanes, conditions = grid.lanes, grid.conditions
+        p, n = lanes.layout.counts(lanes.covered(conditions.matrix))
+        worth = beam.gain(self.problem, p, n, self.problem.positives) - conditions.sizes
+        found = []
+        for index in np.argsort(-worth, kind="stable")[:MAX_SINGLES].tolist():
+            draft = tuple(dict.fromkeys(grid.base + conditions.literals(index)))
+            if within_limits(draft, self.language):
+                found.append(beam.Found(draft, draft_size(draft), conditions.matrix[index]))
+        self._store(lanes, found)
+
+    def conjoin(self, focus: Flags, seed: int | None = None) -> None:
+        """Archive good conjunctions of archived drafts."""
+        keys = list(self.archive.entries)
+        drafts = [entry.draft for entry in self.archive.entries.values()]
+        matrix, sizes = self.archive.table(keys, self.layout.words)
+        options = beam.Options(
+            matrix, sizes - 1, lambda i: relabelled(drafts[i], self.arity, 256 * (i + 1))
+        )
+        self._search(
+            Lanes(np.arange(self.problem.size), self.problem.positives), (), options, focus, seed
+        )
+
+    def promising(self, focus: Flags, count: int) -> list[Clause]:
+        """The archived clauses that gain most on the positives in focus."""
+        keys = list(self.archive.entries)
+        matrix, sizes = self.archive.table(keys, self.layout.words)
+        p, n = self.layout.counts(matrix, self.layout.pack(focus))
+        worth = (
+            beam.gain(self.problem, p, n, int(focus.sum()))
+            - sizes * self.problem.length.literal_bits
+        )
+        best = np.argsort(-worth, kind="stable")[:count].tolist()
+        self.problem.charge(100 * count + matrix.size / 200)
+        head = plain_head(self.language)
+        drafts = (
+            Clause(head, self.archive.entries[keys[index]].draft) for index in best if p[index]
+        )
+        return [clause for clause in map(self.language.arrange, drafts) if clause]
+
+    def remember(self, clause: Clause) -> bytes | None:
+        """Archive a clause under its true coverage, and return that."""
+        if clause.recursive or not self.language.allows(clause):
+            return None
+        coverage = self.problem.fast.clause(clause)
+        counts = self.problem.counts(coverage)
+        self.problem.charge(40 + self.problem.size / 200)
+        if not counts.tp or coverage.doubtful:
+            return None
+        words = self.layout.pack(to_flags(coverage.proved, self.problem.size))
+        draft = draft_of(clause)
+        self.archive.add(words, Entry(draft, draft_size(draft), counts.tp, counts.fp, clause))
+        return words.tobytes()
+
+    def cover(self, clauses: Iterable[Clause], *, afresh: bool = False) -> Program:
+        """The best program that adding, dropping and swapping reach from the clauses."""
+        self.archive.trim()
+        entries = self.archive.entries
+        start = list(dict.fromkeys(filter(None, map(self.remember, clauses))))
+        while True:
+            start = [key for key in start if key in entries and self._admitted(entries[key])]
+            keys = list(dict.fromkeys(start + self._candidates()))
+            cover = Cover(self.problem, self.layout, *self.archive.table(keys, self.layout.words))
+            starts = [list(range(min(len(start), self.language.limits.max_clauses)))]
+            starts += map(cover.greedy, FRESH_PRICES if afresh else ())
+            distinct = {tuple(sorted(each)): each for each in starts}.values()
+            start = [keys[index] for index in min(map(cover.improve, distinct), key=cover.bits)]
+            if all(entries[key].clause for key in start):
+                chosen = sorted((entries[key] for key in start), key=lambda e: -e.positives)
+                return Program(tuple(entry.clause for entry in chosen if entry.clause))
+            confirmed = [self._confirm(key) for key in start]
+            start, afresh = list(dict.fromkeys(filter(None, confirmed))), False
+
+    def _admitted(self, entry: Entry) -> bool:
+        return self.problem.admits(entry.positives, entry.negatives)
+
+    def _candidates(self) -> list[bytes]:
+        """The entries that could pay for themselves, the purest first if there are too many."""
+        keys, entries = list(self.archive.entries), list(self.archive.entries.values())
+        self.problem.charge(50 + len(keys) / 2)
+        p = np.array([entry.positives for entry in entries], np.intp)
+        n = np.array([entry.negatives for entry in entries], np.intp)
+        purity = (p + 0.5) / (p + n + 1)
+        useful = np.flatnonzero(
+            (p * self.problem.negatives > n * self.problem.positives) | (n == 0)
+        )
+        if self.problem.clause_limits:
+            useful = useful[[self._admitted(entries[index]) for index in useful.tolist()]]
+        if len(useful) > MAX_CANDIDATES:
+            worth = beam.gain(self.problem, p, n, self.problem.positives)
+            halves = [np.argsort(-by[useful], kind="stable") for by in (purity, worth)]
+            useful = useful[np.unique([half[: MAX_CANDIDATES // 2] for half in halves])]
+        return [keys[index] for index in useful.tolist()]
+
+    def _confirm(self, key: bytes) -> bytes | None:
+        """Replace a draft by its simplest clause, under the coverage that the evaluator finds."""
+        entry = self.archive.entries.get(key)
+        if entry is None or entry.clause:
+            return key
+        del self.archive.entries[key]
+        clause = clause_of(entry.draft, self.language)
+        return self.remember(self._simplified(clause)) if clause else None
+
+    def _simplified(self, clause: Clause) -> Clause:
+        """The clause without the literals and variables that make no difference to its coverage."""
+        covered = self.problem.fast.clause(clause)
+        for simpler in self._simplifications(clause):
+            self.problem.charge(self.problem.clause_work(clause))
+            if simpler and self.problem.fast.clause(simpler) == covered:
+                return self._simplified(simpler)
+        return clause
+
+    def _simplifications(self, clause: Clause) -> Iterable[Clause | None]:
+        for one, other in itertools.combinations(clause.body, 2):
+            if one.predicate == other.predicate and one.negated == other.negated:
+                merged: dict[Argument, Argument] = {
+                    b: a for a, b in zip(one.args, other.args) if a != b
+                }
+                own = all(isinstance(b, int) and b not in clause.head.args for b in merged)
+                if own and len(merged) < len(one.args):
+                    yield self.language.finish(clause.substitute(merged))
+        for index in reversed(range(len(clause.body))):
+            shorter = clause.without(index)
+            yield shorter.renumbered() if self.language.allows(shorter) else None
+
+    def _search(
+        self, lanes: Lanes, base: Draft, options: beam.Options, focus: Flags, seed: int | None
+    ) -> None:
+        own = focus[lanes.examples]
+        if own.any():
+            seeds = None if seed is None else lanes.layout.pack(lanes.examples == seed)
+            wanted, words = int(focus.sum()), lanes.layout.pack(own)
+            self._store(
+                lanes, list(beam.search(self.problem, lanes, base, options, words, wanted, seeds))
+            )
+
+    def _store(self, lanes: Lanes, found: list[beam.Found]) -> None:
+        if self._strict:
+            self.problem.charge(80 * len(found))
+            found = [each for each in found if clause_of(each.draft, self.language)]
+        if found:
+            words = lanes.covered(np.array([each.rows for each in found]))
+            p, n = lanes.layout.counts(words)
+            if len(lanes.examples) < self.problem.size:
+                flags = np.zeros((len(found), self.problem.size), bool)
+                flags[:, lanes.examples] = lanes.layout.unpack(words)
+                words = self.layout.pack(flags)
+            for each, covered, *counts in zip(found, words, p.tolist(), n.tolist()):
+                self.archive.add(covered, Entry(each.draft, each.size, *counts))
+            self.problem.charge(80 + len(found) * (3 + self.problem.size / 500))

@@ -1,0 +1,47 @@
+"""Thresholds worth trying on a column of numbers."""
+
+import functools
+import math
+
+import numpy as np
+
+from gelog.coverage.arrays import Flags, Floats, Ids
+from gelog.logic.terms import Constant
+
+SPREAD = 10
+
+
+def gaps(values: Floats, positive: Flags) -> tuple[Ids, Ids]:
+    """For each good place to cut, the rows with the nearest values below and above it.
+
+    These are evenly spread class boundaries, the outermost ones, and the best for each side.
+    """
+    order = np.argsort(values)[: len(values) - np.count_nonzero(np.isnan(values))]
+    ordered = values[order]
+    ends = np.flatnonzero(ordered[1:] != ordered[:-1])
+    if len(ends) > 2:
+        totals = positive[order].cumsum()
+        sizes = np.diff(ends, prepend=-1, append=len(order) - 1)
+        shares = np.diff(totals[ends], prepend=0, append=totals[-1]) / sizes
+        ends = ends[(shares[1:] != shares[:-1]) | (shares[1:] % 1 > 0)]
+        if len(ends) > SPREAD + 2:
+            prior = totals[-1] / len(order)
+            sides = (totals[ends], ends + 1), (totals[-1] - totals[ends], len(order) - ends - 1)
+            best = [np.argmax(p * np.log((p + prior) / (size + 1) / prior)) for p, size in sides]
+            even = ends.searchsorted(np.linspace(ends[0], ends[-1], SPREAD))
+            ends = ends[sorted({*even.tolist(), *map(int, best)})]
+    return order[ends], order[ends + 1]
+
+
+@functools.lru_cache(1 << 14)
+def between(low: float, high: float) -> Constant | None:
+    """The shortest decimal near the middle of a gap, if one is strictly inside."""
+    middle, reach = low / 2 + high / 2, high / 4 - low / 4
+    if not 1e-12 < reach < 1e14 or abs(middle) > 1e14:
+        return None
+    coarse = -math.floor(math.log10(reach)) - 1
+    for digits in range(coarse, coarse + 3):
+        number = round(middle, digits)
+        if abs(number - middle) <= reach and low < number < high:
+            return f"{number + 0.0:.{max(digits, 0)}f}"
+    return None

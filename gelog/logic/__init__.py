@@ -1,0 +1,1 @@
+"""Terms, clauses, programs and modes: immutable object graphs."""

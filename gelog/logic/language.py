@@ -1,0 +1,208 @@
+"""The hypothesis language: which clauses a bias allows, and the order in which they can run."""
+
+import functools
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from gelog.logic.modes import CONSTANT, INPUT, OUTPUT, Mode, compatible
+from gelog.logic.programs import SAME, Argument, Clause, Literal, Predicate, Program
+from gelog.logic.terms import Constant, Variable
+
+
+@dataclass(frozen=True)
+class Limits:
+    max_clauses: int = 100
+    max_recursive_clauses: int = 100  # for a program that is recursive
+    max_body: int = 10
+    max_vars: int = 10
+    max_depth: int = 100  # layers of literals that feed each other: Aleph's `i`
+    negation: bool = True
+    unique_types: frozenset[str] = frozenset()  # a clause has one variable of each, no more
+    min_positives: int = 0  # these three hold for each clause
+    max_negatives: int | None = None
+    min_accuracy: float = 0.0
+
+
+class Scope(NamedTuple):
+    """The variables known at a point in a clause. Those with a depth are bound."""
+
+    types: dict[Variable, str]
+    depths: dict[Variable, int]
+
+
+@dataclass
+class Language:
+    head: Mode
+    body: tuple[Mode, ...]
+    limits: Limits = field(default_factory=Limits)
+    constants: dict[Mode, list[tuple[Constant, ...]]] = field(default_factory=dict)
+    comparisons: dict[Mode, str] = field(default_factory=dict)  # modes that test a threshold
+    closed: frozenset[Mode] = frozenset()  # modes that cannot be asked for their constants
+    facts: frozenset[Predicate] = frozenset()
+    standalone: frozenset[Predicate] = frozenset()  # few answers even with nothing bound
+    veto: Callable[[Clause], bool] | None = None
+
+    def __post_init__(self) -> None:
+        self.target = self.head.predicate
+        self.modes: dict[Predicate, list[Mode]] = {}
+        for mode in self.body:
+            self.modes.setdefault(mode.predicate, []).append(mode)
+        self.recursive = self.target in self.modes
+        self.background = tuple(mode for mode in self.body if mode.predicate != self.target)
+        self.allows = functools.lru_cache(1 << 14)(self._allows)
+
+    def allows_program(self, program: Program) -> bool:
+        count, limits = len(program.clauses), self.limits
+        if count > limits.max_recursive_clauses and program.recursive:
+            return False
+        return count <= limits.max_clauses and all(map(self.allows, program.clauses))
+
+    def tabled(self, program: Program) -> bool:
+        """Recursion along facts may meet a cycle, and its values are finite: so it is tabled."""
+        steps = [
+            literal.predicate
+            for clause in (program.clauses if self.recursive else ())
+            if clause.recursive
+            for literal in self._feeding_recursion(clause)
+        ]
+        return bool(steps) and all(step in self.facts for step in steps)
+
+    def open_scope(self, head: Literal) -> Scope | None:
+        scope = Scope({}, {})
+        for arg, mark, kind in zip(head.args, self.head.marks, self.head.types):
+            if isinstance(arg, str) != (mark == CONSTANT):
+                return None
+            if isinstance(arg, int):
+                if not compatible(scope.types.setdefault(arg, kind), kind):
+                    return None
+                if mark == INPUT:
+                    scope.depths[arg] = 0
+        return scope if head.predicate == self.target else None
+
+    def enter(self, scope: Scope, literal: Literal) -> bool:
+        """Add a literal's variables to the scope, if some mode lets it be called there."""
+        for mode in self.modes.get(literal.predicate, ()):
+            depth = self._depth(scope, literal, mode)
+            if depth:
+                for arg, kind in zip(() if literal.negated else literal.args, mode.types):
+                    if isinstance(arg, int):
+                        scope.types[arg] = scope.types.get(arg) or kind
+                        scope.depths.setdefault(arg, depth)
+                return True
+        return False
+
+    def scope(self, head: Literal, body: Sequence[Literal] = ()) -> Scope:
+        """The scope after the literals, passing over those that cannot be called."""
+        scope = self.open_scope(head) or Scope({}, {})
+        for literal in body:
+            self.enter(scope, literal)
+        return scope
+
+    def callable_part(self, clause: Clause) -> Clause:
+        """The clause without the literals that have lost their inputs."""
+        scope = self.scope(clause.head)
+        return Clause(clause.head, tuple([each for each in clause.body if self.enter(scope, each)]))
+
+    def arrange(self, clause: Clause) -> Clause | None:
+        """The same conjunction in an order that runs well, or None if it has no such order."""
+        clause = _without_equalities(clause)
+        scope, body = self.scope(clause.head), list[Literal]()
+        left = list(dict.fromkeys(clause.body))
+
+        def urgency(literal: Literal) -> tuple[bool, bool, int]:
+            bound = [scope.depths[v] for v in literal.variables if v in scope.depths]
+            opens = len(bound) < len(literal.variables)
+            return literal.predicate == self.target, opens, -max(bound, default=-1) * opens
+
+        while left:
+            ready = (each for each in sorted(left, key=urgency) if self._ready(scope, each, left))
+            chosen = next((each for each in ready if self.enter(scope, each)), None)
+            if chosen is None:
+                return None
+            left.remove(chosen)
+            body.append(chosen)
+        return Clause(clause.head, tuple(body)).renumbered()
+
+    def finish(self, clause: Clause) -> Clause | None:
+        """The arranged clause, if the language allows it."""
+        arranged = self.arrange(clause)
+        return arranged if arranged and self.allows(arranged) else None
+
+    def _allows(self, clause: Clause) -> bool:
+        scope, limits = self.open_scope(clause.head), self.limits
+        if scope is None or len(clause.body) > limits.max_body:
+            return False
+        for index, literal in enumerate(clause.body):
+            if literal.negated and not self._ready(scope, literal, clause.body[index:]):
+                return False
+            if literal.predicate == self.target and not self._progresses(clause.head, literal):
+                return False
+            if not self.enter(scope, literal):
+                return False
+        if len(scope.depths) < len(scope.types) or len(clause.variables) > limits.max_vars:
+            return False
+        return not (self.veto and self.veto(clause))
+
+    def _depth(self, scope: Scope, literal: Literal, mode: Mode) -> int:
+        """The layer at which the mode can call the literal, or 0 if it cannot."""
+        if literal.negated != mode.negated and (mode.negated or not self.limits.negation):
+            return 0
+        depth, linked = 1, False
+        for arg, mark, kind in zip(literal.args, mode.marks, mode.types):
+            if isinstance(arg, str):
+                if mark != CONSTANT:
+                    return 0
+            elif mark == CONSTANT:
+                return 0
+            elif arg in scope.types:
+                if not compatible(scope.types[arg], kind):
+                    return 0
+                linked = True
+                if mark == INPUT:
+                    if arg not in scope.depths:
+                        return 0
+                    depth = max(depth, scope.depths[arg] + 1)
+            elif mark == INPUT or kind in self.limits.unique_types:
+                return 0
+        reachable = linked or literal.predicate in self.standalone
+        return depth if reachable and depth <= self.limits.max_depth else 0
+
+    @staticmethod
+    def _ready(scope: Scope, literal: Literal, pending: Sequence[Literal]) -> bool:
+        """A negated literal's variables are bound, or else occur nowhere else."""
+        return not literal.negated or all(
+            variable not in scope.types and sum(p.args.count(variable) for p in pending) == 1
+            for variable in literal.variables
+            if variable not in scope.depths
+        )
+
+    def _progresses(self, head: Literal, call: Literal) -> bool:
+        inputs = self.head.positions(INPUT)
+        return not call.negated and any(call.args[i] not in head.args for i in inputs)
+
+    def _feeding_recursion(self, clause: Clause) -> list[Literal]:
+        """The literals that make the recursive calls' inputs or build on their outputs."""
+        calls = [each for each in clause.body if each.predicate == self.target]
+        needed = {call.args[i] for call in calls for i in self.head.positions(INPUT)}
+        needed |= {clause.head.args[i] for i in self.head.positions(OUTPUT)}
+        known = {clause.head.args[i] for i in self.head.positions(INPUT)}
+        makers = []
+        for literal in clause.body:
+            makers.append((literal, set(literal.variables) - known))
+            known.update(literal.variables)
+        feeding = []
+        for literal, made in reversed(makers):
+            if literal.predicate != self.target and made & needed:
+                feeding.append(literal)
+                needed.update(literal.variables)
+        return feeding
+
+
+def _without_equalities(clause: Clause) -> Clause:
+    for index, literal in enumerate(clause.body):
+        if literal.predicate == SAME:
+            old, new = sorted(literal.args, key=lambda arg: isinstance(arg, str))
+            changes: dict[Argument, Argument] = {old: new} if isinstance(old, int) else {}
+            return _without_equalities(clause.without(index).substitute(changes))
+    return clause

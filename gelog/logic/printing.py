@@ -1,0 +1,69 @@
+"""Programs as Prolog text."""
+
+import functools
+import re
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+from gelog.logic.language import Language
+from gelog.logic.modes import call_text
+from gelog.logic.programs import Clause, Literal, Program
+from gelog.logic.terms import Variable
+
+LINE = 88
+
+
+def letter(variable: Variable) -> str:
+    return chr(65 + variable % 26) + (str(variable // 26) if variable >= 26 else "")
+
+
+def literal_text(literal: Literal, names: Mapping[Variable, str] | None = None) -> str:
+    name = names.__getitem__ if names else letter
+    args = [arg if isinstance(arg, str) else name(arg) for arg in literal.args]
+    return "\\+ " * literal.negated + call_text(literal.predicate, args)
+
+
+@functools.lru_cache(1 << 14)
+def clause_text(clause: Clause) -> str:
+    """One line with no full stop, and each variable under its own label."""
+    head = literal_text(clause.head)
+    return f"{head} :- {', '.join(map(literal_text, clause.body))}" if clause.body else head
+
+
+def program_text(program: Program) -> str:
+    return " ".join([clause_text(clause) + "." for clause in program.clauses])
+
+
+def rule_text(head: str, body: Sequence[str]) -> str:
+    """A clause laid out for reading."""
+    if not body:
+        return f"{head}."
+    line = f"{head} :- {', '.join(body)}."
+    return line if len(line) <= LINE else f"{head} :-\n    " + ",\n    ".join(body) + "."
+
+
+def readable_names(
+    clause: Clause, language: Language, head_names: Sequence[str] = ()
+) -> dict[Variable, str]:
+    """Names from the user or else from the types, and `_` for a variable that is used once."""
+    uses = Counter(v for literal in (clause.head, *clause.body) for v in literal.variables)
+    types = language.scope(clause.head, clause.body).types
+    given = {a: name for a, name in zip(clause.head.args, head_names) if isinstance(a, int)}
+    stems = {
+        variable: _variable_name(given.get(variable) or types.get(variable, ""))
+        for variable in clause.variables
+        if uses[variable] > 1
+    }
+    counts, taken = Counter(stems.values()), set[str]()
+    names = dict.fromkeys(clause.variables, "_")
+    for variable, stem in stems.items():
+        options = (f"{stem}{n + 1}" if stem else letter(n) for n in range(len(uses) * 2 + 1))
+        alone = [stem] if stem and counts[stem] == 1 else []
+        names[variable] = next(name for name in (*alone, *options) if name not in taken)
+        taken.add(names[variable])
+    return names
+
+
+def _variable_name(text: str) -> str:
+    name = "".join(word[0].upper() + word[1:] for word in re.findall(r"[A-Za-z0-9]+", text))
+    return name if name[:1].isalpha() else ""

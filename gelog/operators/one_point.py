@@ -1,0 +1,1 @@
+"""Poli and Langdon's operators: one-point crossover and point mutation."""

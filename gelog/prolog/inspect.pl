@@ -1,0 +1,87 @@
+% What kind of predicate a goal calls. Walking its rules also autoloads all that they need,
+% which must not happen later under an inference limit.
+
+:- dynamic visited/1, impure/0, missing/1.
+
+% Writes kind(Kind, Clauses, Undefined). A pure predicate gives the same answers whether an
+% argument is bound before the call or compared after it.
+inspect(Goal) :-
+    retractall(visited(_)), retractall(impure), retractall(missing(_)),
+    functor(Goal, Name, Arity),
+    functor(General, Name, Arity),
+    (   predicate_property(user:General, defined)
+    ->  ( predicate_property(user:General, number_of_clauses(Count)) -> true ; Count = 1 ),
+        (   only_facts(General)
+        ->  Kind = facts
+        ;   walk(Goal, user),
+            ( impure -> Kind = impure ; Kind = pure )
+        )
+    ;   Kind = undefined, Count = 0
+    ),
+    findall(Predicate, missing(Predicate), Missing),
+    emit(kind(Kind, Count, Missing)).
+
+only_facts(Goal) :-
+    predicate_property(user:Goal, number_of_rules(0)),
+    \+ predicate_property(user:Goal, foreign),
+    \+ predicate_property(user:Goal, tabled),
+    \+ ( user:Goal, \+ ground(Goal) ).
+
+walk(Goal, _) :- \+ callable(Goal), !, note(impure).
+walk(Module:Goal, _) :- !, ( atom(Module) -> walk(Goal, Module) ; note(impure) ).
+walk((A, B), Module) :- !, walk(A, Module), walk(B, Module).
+walk((A ; B), Module) :- !, walk(A, Module), walk(B, Module).
+walk(Goal, Module) :-
+    functor(Goal, Name, Arity),
+    (   \+ predicate_property(Module:Goal, defined)
+    ->  ( Module == user -> note(missing(Name/Arity)) ; true ),
+        note(impure)
+    ;   predicate_property(Module:Goal, implementation_module(Home)),
+        (   module_property(Home, class(system))
+        ->  ( logical(Name/Arity) -> true ; note(impure) )
+        ;   walk_rules(Home, Name, Arity)
+        ),
+        forall(meta_argument(Module:Goal, Inner), walk(Inner, Module))
+    ).
+
+walk_rules(Module, Name, Arity) :- visited(Module:Name/Arity), !.
+walk_rules(Module, Name, Arity) :-
+    assertz(visited(Module:Name/Arity)),
+    functor(Head, Name, Arity),
+    (   ( predicate_property(Module:Head, foreign) ; predicate_property(Module:Head, tabled)
+        ; predicate_property(Module:Head, ssu) )
+    ->  note(impure)
+    ;   true
+    ),
+    (   predicate_property(Module:Head, number_of_rules(0))
+    ->  true
+    ;   forall(catch(clause(Module:Head, Body), _, fail), walk(Body, Module))
+    ).
+
+meta_argument(Module:Goal, Inner) :-
+    predicate_property(Module:Goal, meta_predicate(Spec)),
+    arg(Index, Spec, Extra),
+    integer(Extra),
+    arg(Index, Goal, Closure),
+    callable(Closure),
+    Closure \= _:_,
+    Closure =.. Parts,
+    length(More, Extra),
+    '$append'(Parts, More, All),
+    Inner =.. All.
+
+logical(Predicate) :-
+    memberchk(Predicate, [ true/0, fail/0, false/0, (=)/2, (is)/2, (<)/2, (>)/2, (=<)/2, (>=)/2,
+                           (=:=)/2, (=\=)/2 ]).
+
+note(Fact) :- ( call(Fact) -> true ; assertz(Fact) ).
+
+user_predicates :-
+    forall(( current_predicate(user:Name/Arity),
+             functor(Head, Name, Arity),
+             predicate_property(user:Head, implementation_module(user)),
+             predicate_property(user:Head, number_of_clauses(Count)),
+             Count > 0,
+             \+ sub_atom(Name, 0, _, _, $),
+             \+ ( predicate_property(user:Head, multifile), \+ bulk(Name, Arity) ) ),
+           format(reply, "~k/~d~n", [Name, Arity])).

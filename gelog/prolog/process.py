@@ -1,0 +1,144 @@
+"""Supervision of the Prolog child: it answers in time, or it is killed."""
+
+import contextlib
+import importlib.util
+import os
+import resource
+import select
+import shutil
+import signal
+import subprocess
+import sys
+import time
+import weakref
+from pathlib import Path
+
+from gelog.clock import Clock, Stopped
+from gelog.errors import GelogError
+from gelog.logic.terms import atom
+
+FAILURE, HEARTBEAT, END = b"\x01", b"\x02", b"\x03"  # quoted Prolog text holds none of these
+POLL_SECONDS = 0.02
+STUCK_SECONDS = 0.25
+HEADROOM_BYTES = 2 << 30
+INSTALL = (
+    "Install it with `apt-get install swi-prolog-nox` or `brew install swi-prolog`, "
+    "or see https://www.swi-prolog.org/download/stable"
+)
+
+
+class Process:
+    def __init__(self, clock: Clock | None = None) -> None:
+        """Start the child and return at once; the first request waits for it."""
+        self.clock = clock or Clock()
+        self.timeout = 30.0
+        self._answered = False
+        here = Path(__file__).parent
+        # A conda environment that is not activated should still use its own SWI-Prolog.
+        path = os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", "")])
+        pyswip = importlib.util.find_spec("pyswip")
+        if not (shutil.which("swipl", path=path) and pyswip and pyswip.origin):
+            raise GelogError(f"SWI-Prolog is not installed: no swipl on the PATH. {INSTALL}")
+        environment = {**os.environ, "PATH": path}
+        if "LIBSWIPL_PATH" not in environment:
+            environment.pop("SWI_HOME_DIR", None)
+        their_requests, self._requests = os.pipe()
+        self._replies, their_replies = os.pipe()
+        their_lifeline, lifeline = os.pipe()
+        theirs = (their_requests, their_replies, their_lifeline)
+        site = Path(pyswip.origin).parent.parent
+        server = atom(str(here / "server.pl"))
+        self._child = subprocess.Popen(
+            [sys.executable, "-I", "-S", here / "child.py", *map(str, theirs), site, server],
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            pass_fds=theirs,
+            env=environment,
+            start_new_session=True,
+        )
+        for descriptor in theirs:
+            os.close(descriptor)
+        os.set_blocking(self._requests, False)
+        ours = (self._requests, self._replies, lifeline)
+        self.close = weakref.finalize(self, _kill, self._child, ours)
+
+    @property
+    def alive(self) -> bool:
+        return self.close.alive
+
+    def ask(self, request: str, doing: str) -> str:
+        """Send a goal and return what it wrote. `doing` names the culprit if Prolog hangs or dies."""
+        if not self.alive:
+            raise GelogError("SWI-Prolog has been stopped.")
+        self.clock.check()
+        try:
+            reply = self._exchange(f"{request}.\n".encode(errors="replace"), doing)
+        except BaseException:
+            self.close()
+            raise
+        self._answered = True
+        text, failed, message = reply.replace(HEARTBEAT, b"").partition(FAILURE)
+        if failed:
+            raise GelogError(message.decode(errors="replace"))
+        return text.decode(errors="replace")
+
+    def cap_memory(self, *, lifted: bool = False) -> None:
+        """Let Prolog grow well past what it has loaded, but not without end (on Linux)."""
+        if sys.platform == "linux" and self.alive:
+            pid = self._child.pid
+            with contextlib.suppress(OSError, ValueError):
+                pages = int(Path(f"/proc/{pid}/statm").read_text().split()[5])
+                hard = resource.prlimit(pid, resource.RLIMIT_DATA)[1]
+                soft = hard if lifted else 2 * pages * resource.getpagesize() + HEADROOM_BYTES
+                resource.prlimit(pid, resource.RLIMIT_DATA, (soft, hard))
+
+    def _exchange(self, request: bytes, doing: str) -> bytes:
+        poll, unsent, reply = select.poll(), memoryview(request), bytearray()
+        poll.register(self._replies, select.POLLIN)
+        poll.register(self._requests, select.POLLOUT)
+        heard = time.monotonic()
+        while not reply.endswith(END):
+            for descriptor, _ in poll.poll(POLL_SECONDS * 1000):
+                if descriptor == self._replies:
+                    chunk = os.read(descriptor, 1 << 20)
+                    if not chunk:
+                        raise self._death(doing)
+                    reply += chunk
+                    heard = time.monotonic()
+                else:
+                    with contextlib.suppress(BrokenPipeError):
+                        unsent = unsent[os.write(descriptor, unsent) :]
+                    if not unsent:
+                        poll.unregister(descriptor)
+            if not reply.endswith(END):
+                self._supervise(time.monotonic() - heard, doing)
+        return bytes(reply[:-1])
+
+    def _supervise(self, silence: float, doing: str) -> None:
+        try:
+            self.clock.check()
+        except Stopped as stop:
+            # A healthy request ends soon, and then Prolog is still there to confirm the result.
+            if silence > STUCK_SECONDS or self.clock.elapsed() > self.clock.limit + STUCK_SECONDS:
+                raise Stopped(stop.reason, doing * (silence > STUCK_SECONDS)) from None
+        if silence > self.timeout and self._answered:
+            raise GelogError(
+                f"SWI-Prolog gave no answer for {self.timeout:g} s while {doing}. Look there for "
+                "sleep/1 or a catch-all around a loop, or raise evaluation.timeout."
+            )
+
+    def _death(self, doing: str) -> GelogError:
+        if not self._answered:
+            return GelogError(f"pyswip could not start SWI-Prolog 9 or later. {INSTALL}")
+        return GelogError(
+            f"SWI-Prolog ended while {doing}: it met halt, ran out of memory or was killed."
+        )
+
+
+def _kill(child: "subprocess.Popen[bytes]", descriptors: tuple[int, ...]) -> None:
+    with contextlib.suppress(ProcessLookupError, PermissionError):
+        os.killpg(child.pid, signal.SIGKILL)
+    child.wait()
+    for descriptor in descriptors:
+        os.close(descriptor)

@@ -1,0 +1,154 @@
+% Calls and proofs, each under an inference limit.
+
+:- dynamic ask/2, raised/1, defined/1.
+
+% Outcome is the code of 0 (failed), 1 (proved), 2 (cut short) or 3 (raised). Inferences are
+% counted here too, since a catch-all in the user's code can swallow the limit.
+attempt(Goal, Limit, Outcome) :-
+    statistics(inferences, Before),
+    (   catch(call_with_inference_limit(Goal, Limit, Result), Error, true)
+    ->  (   var(Error)
+        ->  ( Result == inference_limit_exceeded -> Found = 0'2 ; Found = 0'1 )
+        ;   Error = error(resource_error(_), _)
+        ->  Found = 0'2
+        ;   ( raised(_) -> true ; assertz(raised(Error)) ),
+            Found = 0'3
+        )
+    ;   Found = 0'0
+    ),
+    statistics(inferences, After),
+    ( After - Before > Limit -> Outcome = 0'2 ; Outcome = Found ).
+
+all_facts(Outputs, Goal) :-
+    forall(user:Goal, emit_values(Outputs)).
+
+% For each key, all answers. Three lines: their values, how many each key had (-2 and -3 stand
+% for outcomes 2 and 3), and the first error. It gives up after MaxCut keys that were cut short.
+answers(Key, Outputs, Goal, Limit, MaxCut, Keys) :-
+    retractall(ask(_, _)),
+    retractall(raised(_)),
+    assertz((ask(Key, Outputs) :- user:Goal, grounded(Outputs))),
+    answer_each(Keys, Outputs, Limit, MaxCut, Counts),
+    format(reply, "~n~w~n", [Counts]),
+    ( retract(raised(Error)) -> error_text(Error, Text), write(reply, Text) ; true ).
+
+grounded(Outputs) :-
+    (   ground(Outputs), acyclic_term(Outputs)
+    ->  true
+    ;   throw(refusal("it leaves an output unbound"))
+    ).
+
+answer_each([], _, _, _, []) :- !.
+answer_each(_, _, _, 0, []) :- !.
+answer_each([Key|Keys], Outputs, Limit, MaxCut, [Count|Counts]) :-
+    attempt(findall(Answer, ask(Key, Answer), Answers), Limit, Outcome),
+    (   Outcome == 0'1
+    ->  emit_distinct(Answers, Count)
+    ;   Count is 0'0 - Outcome
+    ),
+    ( Outcome == 0'2 -> Left is MaxCut - 1 ; Left = MaxCut ),
+    answer_each(Keys, Outputs, Limit, Left, Counts).
+
+emit_distinct([], 0) :- !.
+emit_distinct([Answer], 1) :- !, emit_values(Answer).
+emit_distinct(Answers, Count) :-
+    sort(Answers, Sorted),
+    length(Sorted, Count),
+    ( length(Answers, Count) -> Distinct = Answers ; Distinct = Sorted ),
+    forall(element(Answer, Distinct), emit_values(Answer)).
+
+% A candidate program lives in a module of its own, which sees `user`.
+define(Module, Name/Arity, Clauses) :-
+    functor(Head, Name, Arity),
+    (   defined(Module:Name/Arity)
+    ->  retractall(Module:Head)
+    ;   ( current_predicate(system:Name/Arity) -> redefine_system_predicate(Module:Head) ; true ),
+        dynamic(Module:Name/Arity),
+        ( Module == tabled -> table(tabled:Name/Arity) ; true ),
+        assertz(defined(Module:Name/Arity))
+    ),
+    forall(element(Clause, Clauses), assertz(Module:Clause)).
+
+keep(Name, Goals) :-
+    Array =.. [goals|Goals],
+    nb_setval(Name, Array).
+
+forget(Name) :-
+    nb_delete(Name).
+
+% Writes an outcome for each goal, and stops after MaxCut that were cut short.
+prove(Module, Name, Which, Limit, MaxCut) :-
+    nb_getval(Name, Goals),
+    Left = left(MaxCut),
+    (   ( Which == all -> arg(_, Goals, Goal) ; element(Index, Which), arg(Index, Goals, Goal) ),
+        ( Module == tabled -> abolish_module_tables(tabled) ; true ),
+        attempt(Module:Goal, Limit, Outcome),
+        put_code(reply, Outcome),
+        Outcome == 0'2,
+        flush_output(reply),
+        arg(1, Left, Before),
+        Now is Before - 1,
+        nb_setarg(1, Left, Now),
+        Now =:= 0
+    ->  true
+    ;   true
+    ).
+
+% For each goal, the number of the first clause that proves it, 0 for none, or -1 for doubt.
+first_clauses(Module, Goals, Limit) :-
+    forall(element(Goal, Goals),
+           ( first_clause(Module:Goal, Limit, Number),
+             write(reply, Number),
+             put_char(reply, ' ') )).
+
+first_clause(Module:Goal, Limit, Number) :-
+    ( Module == tabled -> abolish_module_tables(tabled) ; true ),
+    attempt(Module:Goal, Limit, Outcome),
+    (   Outcome == 0'1
+    ->  (   attempt(by_clause(Module:Goal, Reference), Limit, 0'1)
+        ->  nth_clause(_, Number, Reference)
+        ;   Number = 1
+        )
+    ;   Outcome == 0'0
+    ->  Number = 0
+    ;   Number = -1,
+        flush_output(reply)
+    ).
+
+by_clause(Module:Goal, Reference) :-
+    clause(Module:Goal, Body, Reference),
+    Module:Body.
+
+% How far a clause gets on a goal: the outcome of its first literal that cannot be reached or
+% proved (1 if there is none, 4 if the head does not match), then the literals up to that one.
+progress(Module, Goal, Head, Body, Limit) :-
+    (   Goal = Head
+    ->  furthest(Module, [], Body, Limit)
+    ;   format(reply, "4~n", [])
+    ).
+
+furthest(Module, Done, [], Limit) :-
+    report(Module, Done, [], 0'1, Limit).
+furthest(Module, Done, [Next|Rest], Limit) :-
+    '$append'(Done, [Next], Longer),
+    copy_term(Longer, Trial),
+    attempt(all_of(Trial, Module), Limit, Outcome),
+    (   Outcome == 0'1
+    ->  furthest(Module, Longer, Rest, Limit)
+    ;   report(Module, Done, [Next], Outcome, Limit)
+    ).
+
+report(Module, Done, Stuck, Outcome, Limit) :-
+    attempt(all_of(Done, Module), Limit, _),
+    '$append'(Done, Stuck, Shown),
+    term_variables(Shown, Open),
+    anonymous(Open),
+    format(reply, "~c~n", [Outcome]),
+    forall(element(Literal, Shown),
+           format(reply, "~W~n", [Literal, [quoted(true), numbervars(true), spacing(next_argument)]])).
+
+anonymous([]).
+anonymous(['$VAR'('_')|Variables]) :- anonymous(Variables).
+
+all_of([], _).
+all_of([Goal|Goals], Module) :- Module:Goal, all_of(Goals, Module).

@@ -1,0 +1,186 @@
+"""What gelog asks of SWI-Prolog. Each method is a predicate of the .pl files beside this one."""
+
+import itertools
+import tempfile
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from gelog.errors import GelogError
+from gelog.files import existing
+from gelog.logic.modes import call_text
+from gelog.logic.printing import clause_text
+from gelog.logic.programs import Clause, Predicate
+from gelog.logic.terms import CONS, Compound, Term, as_compound, atom, chain, show, unquote
+from gelog.prolog.process import Process
+
+MAX_TERM_DEPTH = 10_000
+FAILED, PROVED, CUT_SHORT, RAISED = b"0123"
+
+
+class Declaration(NamedTuple):
+    term: Compound
+    place: str  # file:line
+
+
+class Loaded(NamedTuple):
+    files: list[Path]
+    declarations: list[Declaration]
+
+
+class Definition(NamedTuple):
+    kind: str  # facts, pure, impure or undefined
+    clauses: int
+    missing: list[str]  # undefined predicates that its rules call
+
+
+class Answers(NamedTuple):
+    values: list[str]
+    counts: list[int]  # for each key; -2 if cut short, -3 if it raised
+    error: str
+
+
+class Prolog:
+    """One task's SWI-Prolog. Terms cross as canonical text, so it keeps no state of gelog's."""
+
+    def __init__(self, process: Process | None = None) -> None:
+        self.process = process or Process()
+        self._definitions: dict[Predicate, Definition] = {}
+        self._names = (f"goals{n}" for n in itertools.count())
+
+    def close(self) -> None:
+        self.process.close()
+
+    def load(self, files: Sequence[Path], dialect: str = "prolog") -> Loaded:
+        """Load files as one, so that a predicate may have clauses in several."""
+        self._definitions.clear()
+        self.process.cap_memory(lifted=True)
+        with tempfile.TemporaryDirectory() as scratch:
+            wrapper = Path(scratch, "kb.pl")
+            lines = [f":- include({atom(str(existing(f).absolute()))}).\n" for f in files]
+            wrapper.write_text(":- style_check(-singleton).\n" + "".join(lines), encoding="utf-8")
+            doing = "loading " + ", ".join(file.name for file in files)
+            terms = self._terms(f"load({atom(str(wrapper))}, {dialect})", doing)
+        self.process.cap_memory()
+        found = [Path(unquote(t.args[0])) for t in terms if t.name == "file"]
+        declarations = [
+            Declaration(as_compound(t.args[0]), f"{unquote(t.args[1])}:{t.args[2]}")
+            for t in terms
+            if t.name == "declared"
+        ]
+        return Loaded(list(dict.fromkeys([*(f.absolute() for f in files), *found])), declarations)
+
+    def read_examples(self, file: Path, default: str = "none") -> str:
+        """A line for each example, with its label, name and arguments each ending in a tab."""
+        request = (
+            f"read_examples({atom(str(existing(file).absolute()))},{default},{MAX_TERM_DEPTH})"
+        )
+        return self.process.ask(request, f"reading {file.name}")
+
+    def read_terms(self, file: Path) -> list[tuple[Term, str]]:
+        """Each term with its place."""
+        terms = self._terms(
+            f"read_terms({atom(str(existing(file).absolute()))})", f"reading {file}"
+        )
+        return [(term.args[1], f"{file}:{term.args[0]}") for term in terms]
+
+    def parse(self, text: str) -> Term:
+        try:
+            return _decode(self.process.ask(f"parse({atom(text)})", "reading a term"))
+        except GelogError as error:
+            raise GelogError(f"cannot read {text!r} as a Prolog term: {error}.") from None
+
+    def definition(self, predicate: Predicate) -> Definition:
+        if predicate not in self._definitions:
+            request = f"inspect(({_goal(predicate)}))"
+            kind, clauses, missing = self._terms(request, f"inspecting {predicate}")[0].args
+            names = ["/".join(map(show, as_compound(t).args)) for t in chain(missing, CONS)]
+            self._definitions[predicate] = Definition(str(kind), int(str(clauses)), names[:-1])
+        return self._definitions[predicate]
+
+    def user_predicates(self) -> list[str]:
+        """`name/arity` of all that the kb defines."""
+        return sorted(self.process.ask("user_predicates", "listing predicates").split("\n")[:-1])
+
+    def all_facts(self, predicate: Predicate) -> list[str]:
+        """The arguments of every fact, one after another."""
+        request = f"all_facts([{_variables(range(predicate.arity))}], ({_goal(predicate)}))"
+        return self.process.ask(request, f"listing {predicate}").split("\t")[:-1]
+
+    def answers(
+        self, predicate: Predicate, inputs: Sequence[int], keys: list[str], limit: int, max_cut: int
+    ) -> Answers:
+        """All answers for each key, which holds the values of the inputs joined by commas."""
+        outputs = [i for i in range(predicate.arity) if i not in inputs]
+        request = (
+            f"answers([{_variables(inputs)}], [{_variables(outputs)}], ({_goal(predicate)}), "
+            f"{limit}, {max_cut}, [[{'],['.join(keys)}]])"
+        )
+        values, counts, error = self.process.ask(request, f"calling {predicate}").split("\n", 2)
+        return Answers(values.split("\t")[:-1], list(map(int, counts[1:-1].split(","))), error)
+
+    def define(self, module: str, target: Predicate, clauses: Sequence[Clause]) -> None:
+        texts = ",".join([f"({clause_text(clause)})" for clause in clauses])
+        # Each clause is copied when it is asserted, so they may share their variables' names.
+        request = f"define({module}, ({target.name})/{target.arity}, [{texts}])"
+        self.process.ask(request, "defining a program")
+        if module == "user":
+            self._definitions.clear()
+
+    def keep(self, goals: Sequence[str]) -> str:
+        """Store goals for `prove`, under the name that is returned."""
+        name = next(self._names)
+        self.process.ask(f"keep({name}, [{','.join(goals)}])", "storing examples")
+        return name
+
+    def forget(self, name: str) -> None:
+        self.process.ask(f"forget({name})", "dropping examples")
+
+    def prove(
+        self, module: str, goals: str, which: list[int] | None, limit: int, max_cut: int, doing: str
+    ) -> bytes:
+        """An outcome for each stored goal, or for those numbered from 1 in `which`."""
+        request = (
+            f"prove({module}, {goals}, {'all' if which is None else which}, {limit}, {max_cut})"
+        )
+        return self.process.ask(request, doing).encode()
+
+    def first_clauses(self, module: str, goals: list[str], limit: int, doing: str) -> list[int]:
+        """For each goal, the number of the first clause that proves it; 0 for none, -1 for doubt."""
+        request = f"first_clauses({module}, [{','.join(goals)}], {limit})"
+        return list(map(int, self.process.ask(request, doing).split()))
+
+    def progress(self, module: str, goal: str, head: str, body: list[str], limit: int) -> list[str]:
+        """How far a clause gets: an outcome, then the literals up to where it stops."""
+        request = f"progress({module}, ({goal}), ({head}), [{','.join(body)}], {limit})"
+        return self.process.ask(request, f"explaining {goal}").split("\n")[:-1]
+
+    def vetoes(self, clause: Clause, limit: int) -> bool:
+        """Whether a constraint or prune/1 of the kb rejects the clause."""
+        request = f"vetoed(({clause_text(clause)}), {limit})"
+        return bool(self.process.ask(request, "checking constraints and prune/1"))
+
+    def _terms(self, request: str, doing: str) -> list[Compound]:
+        lines = self.process.ask(request, doing).split("\n")[:-1]
+        return [as_compound(_decode(line)) for line in lines]
+
+
+def _variables(positions: Sequence[int]) -> str:
+    return ",".join(f"V{position}" for position in positions)
+
+
+def _goal(predicate: Predicate) -> str:
+    return call_text(predicate, [f"V{position}" for position in range(predicate.arity)])
+
+
+def _decode(line: str) -> Term:
+    """A term from emit/1's prefix form, read from the right so that depth costs no stack."""
+    cells = line.split("\t")[:-1]
+    nodes: Iterator[tuple[str, str]] = zip(cells[-2::-2], cells[::-2])
+    stack: list[Term] = []
+    for arity, name in nodes:
+        if arity in ("v", "0"):
+            stack.append(int(name) if arity == "v" else name)
+        else:
+            stack.append(Compound(name, tuple(stack.pop() for _ in range(int(arity)))))
+    return stack[0]

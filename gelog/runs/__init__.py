@@ -1,0 +1,1 @@
+"""Whole runs: learning a model, the run folder, checkpoints, workers, studies and reports."""

@@ -1,0 +1,48 @@
+"""All that a run needs to go on. It is stored as MessagePack, so reading it runs nothing."""
+
+from msgspec import Struct, msgpack
+
+from gelog.evolution.population import Individual, State
+from gelog.fitness.confusion import Confusion
+from gelog.runs.model import FORMAT, RuleSet
+
+
+class Tradeoff(Struct, frozen=True):
+    """The best program of one size."""
+
+    literals: int
+    clauses: int
+    counts: Confusion
+    chosen: bool
+    program: str
+
+
+class Learned(Struct, frozen=True):
+    """A finished stage."""
+
+    rules: RuleSet
+    stop_reason: str
+    counts: Confusion  # on the examples that the search saw
+    covers: list[tuple[int, int]] | None  # each clause's positives and negatives, if all were seen
+    tradeoffs: list[Tradeoff]
+    generalises: bool
+
+
+class Checkpoint(Struct):
+    format: int = FORMAT
+    learned: list[Learned] = []
+    hard: list[int] = []  # examples that an earlier round got wrong, and that the window now holds
+    round: int = 0
+    carried: Individual | None = None  # the best of the round before
+    islands: list[bytes] = []  # the state of each population in this round
+    generations: int = 0  # those recorded before this round
+    evaluations: int = 0
+    work: int = 0
+    seconds: float = 0.0
+    log_sizes: dict[str, int] = {}
+    observers: dict[str, bytes] = {}
+
+    def generation_reached(self) -> int:
+        return max(
+            (msgpack.decode(each, type=State).generation for each in self.islands), default=0
+        )

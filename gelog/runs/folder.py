@@ -1,0 +1,151 @@
+"""The run folder: who may write to it, and the files that are written whole."""
+
+import fcntl
+import itertools
+import os
+import shutil
+import time
+import weakref
+from pathlib import Path
+from typing import TypeVar
+
+import msgspec
+
+from gelog.config import dump_settings, load_settings
+from gelog.errors import GelogError
+from gelog.files import digest, existing, write_atomically
+from gelog.runs.checkpoint import Checkpoint
+from gelog.runs.model import FORMAT, Model
+from gelog.settings import Settings
+
+_T = TypeVar("_T")
+CHECKPOINT = "checkpoint.msgpack"
+HASHES = "inputs/hashes.json"
+
+
+class _Versioned(msgspec.Struct):
+    format: int
+
+
+class Folder:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._made = False
+
+    @classmethod
+    def create(cls, path: Path | None, name: str) -> "Folder":
+        """A new or empty folder, locked. With no path, a new one under runs/."""
+        if path is None:
+            stem = f"runs/{name}-{time.strftime('%Y%m%d-%H%M%S')}"
+            options = itertools.chain([stem], (f"{stem}-{n}" for n in itertools.count(2)))
+            folder = cls(next(Path(each) for each in options if _make(Path(each))))
+            folder._made = True
+        else:
+            folder = cls(path)
+            folder._made = _make(path)
+        folder.lock()
+        if any(folder.path.iterdir()):
+            folder.unlock()
+            raise GelogError(
+                f"{folder.path} is not empty, and gelog never overwrites a run. "
+                f"Choose another --out, or go on with `gelog resume {folder.path}`."
+            )
+        return folder
+
+    @classmethod
+    def open(cls, path: Path) -> "Folder":
+        if not (path / "config.yaml").is_file():
+            raise GelogError(
+                f"{path} is not a run folder: it has no config.yaml. `gelog run` makes one."
+            )
+        return cls(path)
+
+    def lock(self) -> None:
+        """The system lifts the lock when this process ends, however it ends."""
+        descriptor = os.open(self.path, os.O_RDONLY | os.O_DIRECTORY)
+        self.unlock = weakref.finalize(self, os.close, descriptor)
+        try:
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            self.unlock()
+            raise GelogError(
+                f"{self.path} is in use by another gelog. Wait, or use another folder."
+            ) from None
+
+    def discard(self) -> None:
+        """Take back what `create` and the start of a run wrote, when nothing was learned."""
+        for entry in self.path.iterdir():
+            shutil.rmtree(entry) if entry.is_dir() else entry.unlink()
+        if self._made:
+            self.path.rmdir()
+
+    def write(self, name: str, content: str | bytes) -> None:
+        write_atomically(self.path / name, content)
+
+    def write_json(self, name: str, value: object) -> None:
+        self.write(name, msgspec.json.format(msgspec.json.encode(value)) + b"\n")
+
+    def read(self, name: str, kind: type[_T]) -> _T:
+        """One of the folder's JSON or MessagePack files."""
+        path = existing(self.path / name)
+        decode = msgspec.json.decode if path.suffix == ".json" else msgspec.msgpack.decode
+        try:
+            content = path.read_bytes()
+            if name != HASHES and (found := decode(content, type=_Versioned).format) != FORMAT:
+                raise GelogError(
+                    f"{path} has format {found}, and this gelog reads {FORMAT}. Upgrade gelog."
+                )
+            return decode(content, type=kind)
+        except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+            raise GelogError(
+                f"{path} is damaged ({error}). Restore it, or run its config again."
+            ) from None
+
+    def write_settings(self, settings: Settings) -> None:
+        self.write("config.yaml", f"# A gelog run, format {FORMAT}\n{dump_settings(settings)}")
+
+    def settings(self) -> Settings:
+        return load_settings(self.path / "config.yaml", {})
+
+    def model(self) -> Model:
+        if not (self.path / "model.json").exists():
+            raise GelogError(
+                f"{self.path} has no model yet. Finish it with `gelog resume {self.path}`."
+            )
+        return self.read("model.json", Model)
+
+    def checkpoint(self) -> Checkpoint:
+        return (
+            self.read(CHECKPOINT, Checkpoint) if (self.path / CHECKPOINT).exists() else Checkpoint()
+        )
+
+    def keep_inputs(self, kb: list[Path], others: list[Path]) -> dict[Path, str]:
+        """Copy the kb, as it lies, and hash every input. Returns each copy's place in inputs/."""
+        (self.path / "inputs").mkdir(exist_ok=True)
+        root = os.path.commonpath([file.parent for file in kb]) if kb else ""
+        places = {file: str(file.relative_to(root)) for file in kb}
+        if not (self.path / HASHES).exists():
+            for file, place in places.items():
+                (self.path / "inputs" / place).parent.mkdir(parents=True, exist_ok=True)
+                shutil.copyfile(file, self.path / "inputs" / place)
+            self.write_json(HASHES, {str(file.absolute()): digest(file) for file in [*kb, *others]})
+        return places
+
+    def check_inputs(self) -> None:
+        hashes = self.read(HASHES, dict[str, str]) if (self.path / HASHES).exists() else {}
+        for name, expected in hashes.items():
+            if not Path(name).is_file() or digest(Path(name)) != expected:
+                raise GelogError(
+                    f"{name} has changed or gone since this run began. Put it back, or begin anew "
+                    f"with `gelog run {self.path / 'config.yaml'} --start {self.path / 'best.pl'}`."
+                )
+
+
+def _make(path: Path) -> bool:
+    """Whether this call made the folder."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        path.mkdir()
+    except FileExistsError:
+        return False
+    return True

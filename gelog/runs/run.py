@@ -1,0 +1,163 @@
+"""A run from start to finish, or from a checkpoint."""
+
+import contextlib
+import math
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import msgspec
+
+from gelog.clock import Stopped
+from gelog.config import override
+from gelog.errors import GelogError
+from gelog.prolog.process import Process
+from gelog.runs.checkpoint import Checkpoint
+from gelog.runs.findings import task_findings
+from gelog.runs.folder import Folder
+from gelog.runs.learning import Learning
+from gelog.runs.model import Model
+from gelog.runs.records import Records, Watcher
+from gelog.runs.session import Session
+from gelog.runs.summary import Summary, confirm, unconfirmed_summary
+from gelog.runs.workers import Workers
+from gelog.settings import Settings
+from gelog.task.sources import configured
+from gelog.task.task import Task
+
+EXIT_SECONDS = 0.1  # for the interpreter to start, and for the last files to be written
+PROOF_SECONDS = 12e-6  # to confirm the result on one example
+GRACE_SECONDS = 0.45  # to confirm it after an interrupt
+RESUMABLE = (
+    "stop.",
+    "output.every",
+    "evolution.generations",
+    "evaluation.memory",
+    "evaluation.timeout",
+    "evaluation.engine",
+)
+
+
+class Outcome(NamedTuple):
+    folder: Path
+    model: Model
+    summary: Summary
+
+
+class Options(NamedTuple):
+    """How a run is carried out. None of it changes the result."""
+
+    process: Process
+    workers: int | None = None
+    scheduler: str | None = None
+    watcher: Watcher | None = None
+
+
+def start(settings: Settings, out: Path | None, name: str, options: Options) -> Outcome:
+    with contextlib.ExitStack() as stack:
+        stack.callback(options.process.close)
+        folder = Folder.create(out, name)
+        stack.callback(folder.unlock)
+        try:
+            folder.write_settings(settings)
+            return _run(folder, settings, Checkpoint(), options)
+        except (GelogError, Stopped):
+            if not (folder.path / "best.pl").exists():
+                folder.discard()
+            raise
+
+
+def resume(path: Path, changes: Mapping[str, Any], more: int | None, options: Options) -> Outcome:
+    """Go on from the last checkpoint, or for `more` generations past it."""
+    with contextlib.ExitStack() as stack:
+        stack.callback(options.process.close)
+        folder = Folder.open(path)
+        folder.lock()
+        stack.callback(folder.unlock)
+        settings, checkpoint = override(folder.settings(), changes), folder.checkpoint()
+        for key in changes:
+            if not key.startswith(RESUMABLE):
+                raise GelogError(
+                    f"{key} cannot change within a run. Begin anew with `gelog run --start`."
+                )
+        folder.check_inputs()
+        if more:
+            reached = checkpoint.generation_reached()
+            settings = override(
+                settings, {"evolution.generations": reached + more, "stop.early": False}
+            )
+        folder.write_settings(settings)
+        return _run(folder, settings, checkpoint, options)
+
+
+def _run(folder: Folder, settings: Settings, checkpoint: Checkpoint, options: Options) -> Outcome:
+    clock = options.process.clock
+    ceiling = (settings.stop.seconds or math.inf) - EXIT_SECONDS
+    clock.limit = min(clock.limit, ceiling)
+    session = Session(settings, options.process)
+    task = configured(session.task, settings)
+    inputs = [*task.data_files, *map(Path, filter(None, [settings.task.start]))]
+    places = folder.keep_inputs(task.kb_files, inputs)
+    records = Records(folder, settings, clock, checkpoint, options.watcher)
+    notes = [finding.text for finding in task_findings(session, task)]
+    examples = sum(map(len, [*task.train.values(), *task.test.values()]))
+    clock.limit = min(clock.limit, ceiling - min(0.03 + examples * PROOF_SECONDS, ceiling * 0.3))
+    with Workers(options.workers, options.scheduler, clock) as workers:
+        learning = Learning(session, task, settings, records, workers, checkpoint)
+        stopped = None
+        try:
+            learning.run()
+        except Stopped as stop:
+            stopped, learning.stuck = stop.reason, stop.busy or learning.stuck
+        finally:
+            model = msgspec.structs.replace(
+                learning.model, kb=[places[f.absolute()] for f in task.kb]
+            )
+            if stopped or learning.progress.learned:
+                folder.write("best.pl", model.text())
+                folder.write_json("model.json", model)
+    records.finish()
+    summary = unconfirmed_summary(learning, stopped)
+    clock.limit = min(clock.elapsed() + GRACE_SECONDS, ceiling) if clock.interrupted else ceiling
+    with contextlib.suppress(Stopped):
+        if options.process.alive:
+            confirm(summary, learning, task.test)
+    summary.notes = notes + _notes(summary, learning, task)
+    summary.seconds = records.seconds
+    folder.write("best.pl", model.text(rule_comments(model, summary)))
+    folder.write_json("summary.json", summary)
+    return Outcome(folder.path, model, summary)
+
+
+def rule_comments(model: Model, summary: Summary) -> list[str]:
+    words = ("positive", "negative") if model.default is None else ("right", "wrong")
+    return [
+        f"Rule {number}: {right:,} {words[0]}, {wrong:,} {words[1]}"
+        for number, (right, wrong) in enumerate(summary.covers, 1)
+    ]
+
+
+def _notes(summary: Summary, learning: Learning, task: Task) -> list[str]:
+    fits = summary.generalises and summary.train and summary.train.accuracy == 1
+    notes = [each.text for each in learning.findings if each.serious or not fits]
+    for predicate, trouble in learning.session.oracle.errors.items():
+        mentioned = any(f" {predicate} is left out" in f" {note}" for note in notes)
+        if not mentioned and predicate not in task.bias.undirected:
+            notes.append(
+                f"{predicate} sometimes {trouble}. Those calls prove nothing, negated or not."
+            )
+    if learning.stuck:
+        notes.append(f"SWI-Prolog was stopped while {learning.stuck}.")
+    if not summary.confirmed:
+        notes.append(
+            "There was no time to prove the program again, so any scores are the search's own."
+        )
+    if not summary.generalises and summary.stop_reason not in ("interrupted", "time_limit"):
+        found = "No rule explains enough of the labels to pay for its size"
+        if summary.clauses:
+            found = "These rules fit no better than the best rules for random labels would"
+        notes.append(
+            f"Nothing generalises. {found}: the examples are too few or too noisy, or the "
+            "predicates do not tell them apart. `gelog check` looks for the cause."
+        )
+    return notes

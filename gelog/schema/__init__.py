@@ -1,0 +1,1 @@
+"""Poli and Langdon's schemata and theorem, observing generations."""

@@ -1,0 +1,174 @@
+"""Every setting, with its default, its range and its meaning. docs/settings.md is made from it."""
+
+from typing import Annotated, Any, Literal
+
+from msgspec import Meta, Struct, field
+
+MAX_POPULATION = 100_000
+
+
+def _is(description: str, **limits: Any) -> Meta:
+    return Meta(description=description, **limits)
+
+
+class Section(Struct, frozen=True, forbid_unknown_fields=True):
+    pass
+
+
+class TaskSettings(Section, frozen=True):
+    source: Annotated[
+        str | None,
+        _is("A Popper folder, an Aleph file, a table, a folder of tables or a database."),
+    ] = None
+    kb: Annotated[tuple[str, ...], _is("Prolog files of background knowledge and modes.")] = ()
+    examples: Annotated[tuple[str, ...], _is("Prolog files of `pos(...)` and `neg(...)`.")] = ()
+    bias: Annotated[str | None, _is("A Popper bias or Aleph modes, in place of the task's.")] = None
+    test: Annotated[str | None, _is("Held-out examples, scored after the run.")] = None
+    holdout: Annotated[
+        float, _is("The share of each class held out when there is no test file.", ge=0, le=0.9)
+    ] = 0.0
+    predicates: Annotated[
+        tuple[str, ...], _is("Narrows the body predicates to these, as `name` or `name/arity`.")
+    ] = ()
+    variables: Annotated[tuple[str, ...], _is("Names for the head's variables.")] = ()
+    start: Annotated[str | None, _is("A Prolog theory to begin from.")] = None
+    target: Annotated[str | None, _is("The column to predict: `COLUMN` or `TABLE.COLUMN`.")] = None
+    positive: Annotated[tuple[str, ...], _is("Values of the target to set against the rest.")] = ()
+    tables: Annotated[tuple[str, ...], _is("Files that each hold one of several tables.")] = ()
+    columns: Annotated[
+        dict[str, str],
+        _is(
+            "Overrides what a column is: `number`, `date`, `category`, `key`, `ignore`, "
+            "a link (`-> TABLE`), a date format (`%d/%m/%Y`) or a type of the kb's modes."
+        ),
+    ] = field(default_factory=dict)
+
+
+class EvolutionSettings(Section, frozen=True):
+    strategy: Annotated[
+        Literal["plus", "comma", "generational"],
+        _is("Who survives: the best of parents and children, the best children, or all children."),
+    ] = "plus"
+    mu: Annotated[int, _is("μ, the size of the population.", ge=1, le=MAX_POPULATION)] = 4
+    rho: Annotated[int, _is("ρ, parents to a recombination; 1 means none.", ge=1, le=1000)] = 2
+    lambda_: Annotated[
+        int, _is("λ, children a generation. `generational` makes μ.", ge=1, le=MAX_POPULATION)
+    ] = field(default=8, name="lambda")
+    generations: Annotated[
+        Annotated[int, Meta(ge=0)] | None, _is("The most generations for one program.")
+    ] = None
+    selection: Annotated[Literal["rank", "proportionate"], _is("How parents are picked.")] = "rank"
+    operators: Annotated[
+        tuple[str, ...], _is("The pool: operators' names, or the families `guided` and `blind`.")
+    ] = ("guided", "blind")
+    islands: Annotated[
+        int, _is("Populations that exchange their best programs.", ge=1, le=1000)
+    ] = 1
+
+
+class RecombinationSettings(Section, frozen=True):
+    probability: Annotated[float, _is("The chance that a child is recombined.", ge=0, le=1)] = 0.5
+
+
+class MutationSettings(Section, frozen=True):
+    multiple: Annotated[bool, _is("Let each operator fire on its own, not exactly one.")] = False
+    rate: Annotated[float, _is("p_m, `point_mutation`'s chance at each node.", ge=0, le=1)] = 0.02
+
+
+class AdaptationSettings(Section, frozen=True):
+    method: Annotated[
+        str, _is("`none`, `fitness`, `success`, `history`, `pursuit` or one that you register.")
+    ] = "pursuit"
+    min_prob: Annotated[float, _is("minProb, the floor of the probabilities.", ge=0, le=1)] = 0.2
+    max_prob: Annotated[
+        Annotated[float, Meta(gt=0, le=1)] | None, _is("Their cap; 1 − `min_prob` if unset.")
+    ] = None
+    decay: Annotated[float, _is("γ_decay of equation 2.", gt=0, le=1)] = 0.98
+    history_depth: Annotated[int, _is("d_max of equation 7.", ge=2, le=100)] = 6
+    max_hist_adapt: Annotated[float, _is("maxHistAdapt of equation 7.", ge=0, le=100)] = 1.0
+
+
+class FitnessSettings(Section, frozen=True):
+    measure: Annotated[Literal["description_length", "paper"], _is("What makes a program fit.")] = (
+        "description_length"
+    )
+    completeness: Annotated[float, _is("The weight of the positives.", gt=0, le=1e6)] = 100.0
+    consistency: Annotated[
+        float, _is("The weight of the negatives. Raise it against false positives.", gt=0, le=1e6)
+    ] = 100.0
+    size: Annotated[
+        float,
+        _is("The weight of size: variables in `paper`, else literals and constants.", ge=0, le=1e6),
+    ] = 1.0
+
+
+class LanguageSettings(Section, frozen=True):
+    max_clauses: Annotated[
+        Annotated[int, Meta(ge=1, le=10_000)] | None, _is("Unset: the bias's limit, or 100.")
+    ] = None
+    max_body: Annotated[
+        Annotated[int, Meta(ge=1, le=100)] | None,
+        _is("Literals in a body. Unset: the bias's limit, or 10."),
+    ] = None
+    max_vars: Annotated[
+        Annotated[int, Meta(ge=1, le=200)] | None,
+        _is("Variables in a clause. Unset: the bias's limit, or 10."),
+    ] = None
+    negation: Annotated[
+        bool | None, _is("Allow `\\+`. Unset: yes, but in a Popper or Aleph bias only as declared.")
+    ] = None
+
+
+class EvaluationSettings(Section, frozen=True):
+    engine: Annotated[
+        Literal["fast", "plain"], _is("`plain` proves each program on each example.")
+    ] = "fast"
+    memory: Annotated[float, _is("Megabytes for the caches.", gt=0, le=1e7)] = 1000.0
+    inferences: Annotated[
+        int,
+        _is(
+            "The limit for a call or a recursive proof; ten times it for others.", ge=100, le=10**12
+        ),
+    ] = 100_000
+    timeout: Annotated[float, _is("Seconds for which Prolog may stay silent.", gt=0, le=1e7)] = 30.0
+    sample: Annotated[
+        int, _is("Above this many examples, search on a sample and confirm on all.", ge=20)
+    ] = 30_000
+
+
+class StopSettings(Section, frozen=True):
+    early: Annotated[bool, _is("Stop once further work brings no gain.")] = True
+    patience: Annotated[float, _is("Scales the work spent waiting for a gain.", gt=0, le=1e6)] = 1.0
+    work: Annotated[
+        Annotated[int, Meta(ge=1)] | None, _is("The most counted work for one program.")
+    ] = None
+    seconds: Annotated[
+        Annotated[float, Meta(gt=0, le=1e9)] | None, _is("A ceiling on the whole process.")
+    ] = None
+
+
+class OutputSettings(Section, frozen=True):
+    every: Annotated[
+        int, _is("Write every nth generation's file, and the last; 0 writes none.", ge=0)
+    ] = 1
+    building_blocks: Annotated[bool, _is("Write `building_blocks.csv`.")] = False
+
+
+class SchemaSettings(Section, frozen=True):
+    follow: Annotated[tuple[str, ...], _is("Schemata to follow, with `=` for any one node.")] = ()
+    discover: Annotated[int, _is("How many fit, short schemata to find.", ge=0, le=1000)] = 0
+
+
+class Settings(Section, frozen=True):
+    seed: Annotated[int, _is("Seeds the split and the search.", ge=0, le=2**63 - 1)] = 1
+    task: TaskSettings = field(default_factory=TaskSettings)
+    evolution: EvolutionSettings = EvolutionSettings()
+    recombination: RecombinationSettings = RecombinationSettings()
+    mutation: MutationSettings = MutationSettings()
+    adaptation: AdaptationSettings = AdaptationSettings()
+    fitness: FitnessSettings = FitnessSettings()
+    language: LanguageSettings = LanguageSettings()
+    evaluation: EvaluationSettings = EvaluationSettings()
+    stop: StopSettings = StopSettings()
+    output: OutputSettings = OutputSettings()
+    schemata: SchemaSettings = SchemaSettings()

@@ -1,0 +1,1 @@
+"""One `Task` from any source."""

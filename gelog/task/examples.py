@@ -1,0 +1,99 @@
+"""Labelled examples of one target."""
+
+import random
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gelog.logic.programs import Predicate
+from gelog.prolog.session import Prolog
+
+Indices: TypeAlias = NDArray[np.intp]
+
+
+@dataclass(frozen=True, eq=False)
+class Examples:
+    predicate: Predicate
+    args: NDArray[np.object_]  # a row of canonical texts for each example
+    labels: NDArray[np.intp]  # 1 and 0 for positive and negative, or else the class's number
+
+    def __len__(self) -> int:
+        return len(self.labels)
+
+    def __getitem__(self, which: slice | NDArray[Any]) -> "Examples":
+        return Examples(self.predicate, self.args[which], self.labels[which])
+
+    def __add__(self, other: "Examples") -> "Examples":
+        args = np.concatenate([self.args, other.args])
+        return Examples(self.predicate, args, np.concatenate([self.labels, other.labels]))
+
+    @property
+    def positives(self) -> int:
+        return int(np.count_nonzero(self.labels))
+
+    def goals(self) -> list[str]:
+        name = self.predicate.name
+        if not self.predicate.arity:
+            return [name] * len(self)
+        return [f"{name}({args})" for args in map(",".join, self.args.tolist())]
+
+    def against_rest(self, label: int) -> "Examples":
+        return Examples(self.predicate, self.args, (self.labels == label).astype(np.intp))
+
+    def positives_first(self) -> "Examples":
+        return self[np.argsort(-self.labels, kind="stable")]
+
+    def shuffled_classes(self, seed: int) -> list[Indices]:
+        """The positions of each class's examples, in an order that the seed fixes."""
+        keys = np.frombuffer(random.Random(seed).randbytes(4 * len(self)), "<u4")
+        order = np.lexsort((keys, self.labels))
+        return np.split(order, np.flatnonzero(np.diff(self.labels[order])) + 1)
+
+    def split(self, share: float, seed: int) -> tuple["Examples", "Examples"]:
+        """The rest, and a stratified share. Every class keeps an example in the rest."""
+        held = np.zeros(len(self), bool)
+        for members in self.shuffled_classes(seed):
+            held[members[: min(round(share * len(members)), len(members) - 1)]] = True
+        return self[~held], self[held]
+
+    def sample(self, size: int, seed: int) -> Indices:
+        """About `size` positions. Small classes are kept whole, and the others share the rest."""
+        chosen, classes = [], sorted(self.shuffled_classes(seed), key=len)
+        for done, members in enumerate(classes):
+            chosen.append(members[: size // (len(classes) - done)])
+            size -= len(chosen[-1])
+        return np.sort(np.concatenate(chosen))
+
+
+ByTarget: TypeAlias = dict[Predicate, Examples]
+
+
+def no_examples(predicate: Predicate) -> Examples:
+    return Examples(predicate, np.empty((0, predicate.arity), object), np.empty(0, np.intp))
+
+
+def read_examples(prolog: Prolog, files: Iterable[tuple[Path, str]]) -> ByTarget:
+    """Examples from files, each given with the label of its bare facts (`none` refuses them)."""
+    return parse_examples("".join(prolog.read_examples(file, label) for file, label in files))
+
+
+def parse_examples(text: str) -> ByTarget:
+    """Examples from the lines that `Prolog.read_examples` gives."""
+    cells = np.array(text.replace("\t\n", "\t\n\t").split("\t")[:-1], object)
+    ends = np.flatnonzero(cells == "\n")
+    starts = np.concatenate([[0], ends + 1])[:-1].astype(np.intp)
+    names, arities = cells[starts + 1], ends - starts - 2
+    found: ByTarget = {}
+    while len(starts):
+        predicate = Predicate(names[0], int(arities[0]))
+        alike = (names == predicate.name) & (arities == predicate.arity)
+        args = cells[starts[alike, None] + 2 + np.arange(predicate.arity)]
+        found[predicate] = Examples(
+            predicate, args, (cells[starts[alike]] == "pos").astype(np.intp)
+        )
+        starts, names, arities = starts[~alike], names[~alike], arities[~alike]
+    return found

@@ -1,0 +1,42 @@
+"""Picks the reader for a source, and applies the settings that hold for every source."""
+
+from dataclasses import replace
+
+import msgspec
+
+from gelog.errors import GelogError, suggestion
+from gelog.logic.modes import Mode
+from gelog.prolog.session import Prolog
+from gelog.settings import Settings
+from gelog.task.prolog_files import read_prolog_task
+from gelog.task.task import Bias, Task
+
+
+def open_task(settings: Settings, prolog: Prolog) -> Task:
+    """The task as its files state it."""
+    prolog.process.timeout = settings.evaluation.timeout
+    return read_prolog_task(settings.task, prolog)
+
+
+def configured(task: Task, settings: Settings) -> Task:
+    """The task under one run's settings: their limits, their predicates and their split."""
+    stated = {k: v for k, v in msgspec.structs.asdict(settings.language).items() if v is not None}
+    if "max_clauses" in stated:
+        stated["max_recursive_clauses"] = stated["max_clauses"]
+    body = _narrowed(task.bias, settings.task.predicates)
+    bias = replace(task.bias, body=body, limits=replace(task.bias.limits, **stated))
+    train, test = dict(task.train), dict(task.test)
+    if settings.task.holdout and not test:
+        for target, examples in task.train.items():
+            train[target], test[target] = examples.split(settings.task.holdout, settings.seed)
+    return replace(task, bias=bias, train=train, test=test)
+
+
+def _narrowed(bias: Bias, wanted: tuple[str, ...]) -> list[Mode]:
+    names = [{mode.predicate.name, str(mode.predicate)} for mode in bias.body]
+    known = sorted(set().union(*names))
+    for name in wanted:
+        if name not in known:
+            hint = suggestion(name, known) or " Declare it, or take it off the list."
+            raise GelogError(f"task.predicates names {name}, which has no body mode.{hint}")
+    return [mode for mode, own in zip(bias.body, names) if not wanted or own & set(wanted)]

@@ -19,6 +19,7 @@ from gelog.settings import Settings
 
 GROUPS = ("recombination", "mutation")
 BIRTH_WORK = 150
+FOUNDER = History()
 
 
 class Evolution:
@@ -123,7 +124,7 @@ class Evolution:
     def _evaluate(
         self,
         program: Program,
-        history: History = History(),
+        history: History = FOUNDER,
         inherited: Sequence[Clause] = (),
     ) -> Individual:
         state = self.state

@@ -73,7 +73,8 @@ class Lanes:
         if self.single:
             return self.layout.pack(flags)
         slots = np.packbits(flags.take(self._row_of_slot, axis=1), axis=1, bitorder="little")
-        return np.bitwise_and(slots.view(self._dtype), self.everything)
+        rows: Words = slots.view(self._dtype) & self.everything
+        return rows
 
     def covered(self, rows: Words) -> Words:
         """The examples that have a row in each set."""

@@ -1,20 +1,24 @@
 """The statistics files of a run, which grow by a generation at a time."""
 
 import os
-from collections.abc import Callable, Iterable
+import re
+from collections.abc import Callable, Iterable, Sequence
 from statistics import fmean
+from typing import Protocol
 
 import msgspec
 
 from gelog.clock import Clock
 from gelog.errors import GelogError
-from gelog.evolution.population import Generation, Individual
+from gelog.evolution.population import Generation, Individual, State
 from gelog.files import csv_text
 from gelog.guidance.problem import Problem
+from gelog.logic.language import Language
 from gelog.logic.printing import program_text
 from gelog.runs.checkpoint import Checkpoint
 from gelog.runs.folder import CHECKPOINT, Folder
 from gelog.settings import Settings
+from gelog.task.task import Task
 
 CHECKPOINT_SECONDS = 1.0
 MEASURES = ("fitness", "completeness", "consistency", "size")
@@ -47,6 +51,43 @@ INDIVIDUAL = [
     "island",
 ]
 Watcher = Callable[[int, str, Generation], None]
+Rows = Iterable[tuple[str, Sequence[object]]]  # each with the name of its file
+
+
+class Observer(Protocol):
+    """Watches the generations, and keeps logs of its own."""
+
+    headers: dict[str, list[str]]
+
+    def observe(
+        self, generation: Generation, number: int, island: int, language: Language, name: str
+    ) -> Rows: ...
+
+    def finish(self) -> Rows:
+        """The rows that were waiting for another generation. No checkpoint counts them."""
+
+    def notes(self) -> Iterable[str]: ...
+
+    def save(self) -> bytes: ...
+
+    def restore(self, saved: bytes) -> None: ...
+
+
+def observers_for(settings: Settings, task: Task, clock: Clock) -> dict[str, Observer]:
+    """Those that the settings ask for, and only their code is loaded. A bad schema is refused."""
+    observers: dict[str, Observer] = {}
+    if settings.schemata.follow or settings.schemata.discover:
+        from gelog.schema.observer import SchemaObserver
+        from gelog.schema.reading import Reader
+
+        reader = Reader(task.prolog, task.bias, settings.task.variables)
+        named = list(dict.fromkeys(map(reader.read, settings.schemata.follow)))
+        observers["schemata"] = SchemaObserver(named, settings, clock)
+    if settings.output.building_blocks:
+        from gelog.schema.blocks import BlockObserver
+
+        observers["building_blocks"] = BlockObserver()
+    return observers
 
 
 class Records:
@@ -59,6 +100,7 @@ class Records:
         clock: Clock,
         checkpoint: Checkpoint,
         watcher: Watcher | None,
+        observers: dict[str, Observer] | None = None,
     ) -> None:
         self.folder, self.settings, self.clock, self.watcher = folder, settings, clock, watcher
         self.earlier_seconds = checkpoint.seconds
@@ -67,8 +109,14 @@ class Records:
         self._sizes = dict(checkpoint.log_sizes)
         self._unwritten: dict[int, tuple[int, Generation]] = {}
         (folder.path / "generations").mkdir(exist_ok=True)
+        self._observers, self._headers = observers or {}, dict(HEADERS)
+        for name, observer in self._observers.items():
+            self._headers |= observer.headers
+            if name in checkpoint.observers:
+                observer.restore(checkpoint.observers[name])
         self._rewind()
-        for name, header in HEADERS.items():
+        self._drop_later_generations(checkpoint)
+        for name, header in self._headers.items():
             self.append(name, [header] * (name not in self._sizes))
 
     @property
@@ -94,6 +142,11 @@ class Records:
             self._write_population(island)
         if self.watcher:
             self.watcher(number, name, generation)
+        for observer in self._observers.values():
+            self._log(observer.observe(generation, number, island, problem.language, name))
+
+    def notes(self) -> list[str]:
+        return [note for observer in self._observers.values() for note in observer.notes()]
 
     def append(self, name: str, rows: Iterable[Iterable[object]]) -> None:
         self._pending.setdefault(name, []).append(csv_text(rows))
@@ -104,6 +157,7 @@ class Records:
     def save(self, checkpoint: Checkpoint) -> None:
         self.flush()
         checkpoint.log_sizes, checkpoint.seconds = dict(self._sizes), self.seconds
+        checkpoint.observers = {name: each.save() for name, each in self._observers.items()}
         self.folder.write(CHECKPOINT, msgspec.msgpack.encode(checkpoint))
         self._saved = self.clock.elapsed()
 
@@ -117,7 +171,13 @@ class Records:
     def finish(self) -> None:
         for island in list(self._unwritten) if self.settings.output.every else ():
             self._write_population(island)
+        for observer in self._observers.values():
+            self._log(observer.finish())
         self.flush()
+
+    def _log(self, rows: Rows) -> None:
+        for name, row in rows:
+            self.append(name, [row])
 
     def _write_population(self, island: int) -> None:
         number, generation = self._unwritten.pop(island)
@@ -146,8 +206,18 @@ class Records:
                 raise GelogError(
                     f"{path} has lost rows. Delete {CHECKPOINT} to resume from the start."
                 )
-            if path.name in self._sizes or path.name in HEADERS:
+            if path.name in self._sizes or path.name in self._headers:
                 os.truncate(path, size)
+
+    def _drop_later_generations(self, checkpoint: Checkpoint) -> None:
+        """The run may not get as far again, and would then seem to have."""
+        states = (msgspec.msgpack.decode(each, type=State) for each in checkpoint.islands)
+        reached = {island: state.generation for island, state in enumerate(states)}
+        for path in (self.folder.path / "generations").iterdir():
+            if name := re.fullmatch(r"([0-9]{4,})(?:-([0-9]+))?\.csv", path.name):
+                number, island = map(int, name.groups("0"))
+                if number > checkpoint.generations + reached.get(island, -1):
+                    path.unlink()
 
 
 def _measures(individual: Individual) -> tuple[float, float, float, int]:

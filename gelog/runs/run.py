@@ -17,7 +17,7 @@ from gelog.runs.findings import task_findings
 from gelog.runs.folder import Folder
 from gelog.runs.learning import Learning
 from gelog.runs.model import Model
-from gelog.runs.records import Records, Watcher
+from gelog.runs.records import Records, Watcher, observers_for
 from gelog.runs.session import Session
 from gelog.runs.summary import Summary, confirm, unconfirmed_summary
 from gelog.runs.workers import Workers
@@ -98,7 +98,8 @@ def _run(folder: Folder, settings: Settings, checkpoint: Checkpoint, options: Op
     task = configured(session.task, settings)
     inputs = [*task.data_files, *map(Path, filter(None, [settings.task.start]))]
     places = folder.keep_inputs(task.kb_files, inputs)
-    records = Records(folder, settings, clock, checkpoint, options.watcher)
+    observers = observers_for(settings, task, clock)
+    records = Records(folder, settings, clock, checkpoint, options.watcher, observers)
     notes = [finding.text for finding in task_findings(session, task)]
     examples = sum(map(len, [*task.train.values(), *task.test.values()]))
     clock.limit = min(clock.limit, ceiling - min(0.03 + examples * PROOF_SECONDS, ceiling * 0.3))
@@ -122,7 +123,7 @@ def _run(folder: Folder, settings: Settings, checkpoint: Checkpoint, options: Op
     with contextlib.suppress(Stopped):
         if options.process.alive:
             confirm(summary, learning, task.test)
-    summary.notes = notes + _notes(summary, learning, task)
+    summary.notes = notes + _notes(summary, learning, task) + records.notes()
     summary.seconds = records.seconds
     folder.write("best.pl", model.text(rule_comments(model, summary)))
     folder.write_json("summary.json", summary)

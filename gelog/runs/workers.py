@@ -1,29 +1,22 @@
 """Runs jobs in this process, in local processes, or on a Dask cluster. Where makes no difference."""
 
 import os
-import tempfile
-import threading
-import time
+import signal
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
-import msgspec
-
-from gelog.adaptation.registry import METHODS
 from gelog.clock import Clock
-from gelog.config import PATHS, override
-from gelog.errors import GelogError, require
-from gelog.operators.registry import OPERATORS
+from gelog.errors import GelogError
 from gelog.prolog.process import Process
+from gelog.runs.cluster import Cluster
+from gelog.runs.remote import FilesWanted, Order, Parcel, follow, task_key, work
 from gelog.runs.session import Session
 from gelog.settings import Settings
 
 _R = TypeVar("_R")
-_here = threading.local()
 POLL_SECONDS = 0.05
-CONNECT_SECONDS = 10
 
 
 class Job(NamedTuple):
@@ -41,22 +34,20 @@ class Workers:
         self._count = count
         self.scheduler = scheduler
         self.clock = clock or Clock()
-        self._pool: Any = None
-        self._client: Any = None
-        self._shipped: dict[bytes, dict[str, bytes]] = {}
-        self._sessions: dict[bytes, Session] = {}
-        self._own: list[Session] = []
+        self._pool: _Processes | Cluster | None = None
+        self._adopted: dict[bytes, Session] = {}
+        self._own: tuple[bytes, Session] | None = None  # one at a time, since a task may be large
+        self._inputs: dict[bytes, list[Path]] = {}
+        self._parcel: tuple[bytes, Parcel] | None = None
 
     def __enter__(self) -> "Workers":
         return self
 
     def __exit__(self, *_: object) -> None:
-        for session in self._own:
-            session.close()
-        if self._client:
-            self._client.close()
-        elif self._pool:
-            self._pool.shutdown(wait=True, kill_workers=True)
+        self._close_session()
+        pool, self._pool = self._pool, None
+        if pool:
+            pool.close()
 
     @property
     def count(self) -> int:
@@ -64,132 +55,116 @@ class Workers:
 
     def adopt(self, settings: Settings, session: Session) -> None:
         """Use a session that is already open for the jobs that run here."""
-        self._sessions[_task_key(settings)] = session
+        self._adopted[task_key(settings)] = session
+
+    def session(self, settings: Settings) -> Session:
+        """A session in this process, which lasts until another task is asked for."""
+        key = task_key(settings)
+        if key in self._adopted:
+            return self._adopted[key]
+        if not (self._own and self._own[0] == key and self._own[1].prolog.process.alive):
+            self._close_session()
+            self._own = key, Session(settings, Process(self.clock))
+        return self._own[1]
+
+    def inputs(self, settings: Settings) -> list[Path]:
+        """Every file that the task reads."""
+        key = task_key(settings)
+        if key not in self._inputs:
+            task, start = self.session(settings).task, filter(None, [settings.task.start])
+            files = [*task.kb_files, *task.data_files, *map(Path, start)]
+            self._inputs[key] = [file.absolute() for file in files]
+        return self._inputs[key]
 
     def map(self, function: Callable[..., _R], jobs: Sequence[Job]) -> Iterator[tuple[int, _R]]:
-        """Each job's number and result, as they finish."""
+        """Each job's number and result, as they finish. Keep the jobs of one task together."""
         if not self.scheduler and (len(jobs) <= 1 or self.count == 1):
             for number, job in enumerate(jobs):
-                yield number, function(self._session(job.settings), job.settings, *job.args)
-            return
-        pool = self._pool = self._pool or self._start(len(jobs))
-        waiting = list(enumerate(jobs))[::-1]
-        running: dict[Future[_R], int] = {}
+                yield number, function(self.session(job.settings), job.settings, *job.args)
+        elif jobs:
+            yield from self._spread([Order(function, *job) for job in jobs])
+
+    def _spread(self, orders: list[Order]) -> Iterator[tuple[int, Any]]:
+        pool = self._pool = self._pool or (
+            Cluster(self.scheduler) if self.scheduler else _Processes(min(self.count, len(orders)))
+        )
+        waiting = list(reversed(range(len(orders))))
+        running: dict[Future[Any], int] = {}
         while waiting or running:
-            while waiting and len(running) < 2 * self._capacity():
-                number, job = waiting.pop()
-                arguments = function, job, self._files(job.settings), (OPERATORS, METHODS)
-                running[pool.submit(_work, *arguments)] = number
+            room = 2 * pool.capacity()
+            while waiting and len(running) < room:
+                number = waiting.pop()
+                running[self._submit(orders[number])] = number
             done = wait(running, POLL_SECONDS, FIRST_COMPLETED).done
             self.clock.check()
             for future in done:
-                try:
-                    result = future.result()
-                except BrokenExecutor:
-                    raise GelogError("a worker process was killed, or ran out of memory.") from None
-                yield running.pop(future), result
+                number, result = running.pop(future), pool.result(future)
+                if isinstance(result, FilesWanted):
+                    running[self._submit(orders[number], with_files=True)] = number
+                else:
+                    yield number, result
 
-    def _capacity(self) -> int:
-        return max(sum(self._client.nthreads().values()), 1) if self._client else self.count
+    def _submit(self, order: Order, with_files: bool = False) -> "Future[Any]":
+        assert self._pool
+        if isinstance(self._pool, Cluster):
+            key = task_key(order.settings)
+            if not self._parcel or self._parcel[0] != key:
+                self._parcel = key, Parcel.of(self.inputs(order.settings))
+            parcel = self._parcel[1] if with_files else self._parcel[1]._replace(files=None)
+            order = order._replace(owner=self._pool.owner, parcel=parcel)
+        return self._pool.submit(order)
 
-    def _start(self, jobs: int) -> Any:
-        if not self.scheduler:
-            import loky
+    def _close_session(self) -> None:
+        own, self._own = self._own, None
+        if own:
+            own[1].close()
 
-            self._count = min(self.count, jobs)
-            env = {"OPENBLAS_NUM_THREADS": "1"}
-            return loky.ProcessPoolExecutor(
-                self.count, initializer=_follow, initargs=(os.getpid(),), env=env
-            )
-        require("cluster", "distributed")
-        import distributed
 
+class _Processes:
+    """Workers on this machine, which talk to us through pipes."""
+
+    def __init__(self, count: int) -> None:
+        from multiprocessing import resource_tracker
+
+        import loky
+
+        self._count = count
+        self._executor = loky.ProcessPoolExecutor(
+            count, initializer=follow, initargs=(os.getpid(),), env={"OPENBLAS_NUM_THREADS": "1"}
+        )
+        resource_tracker.ensure_running()  # if it started within `submit`, it would lift the mask
+
+    def capacity(self) -> int:
+        return self._count
+
+    def submit(self, order: Order) -> "Future[Any]":
+        # Workers start here, and inherit the mask: Ctrl-C must not reach them while they import.
+        before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
         try:
-            self._client = distributed.Client(
-                self.scheduler, timeout=CONNECT_SECONDS, set_as_default=False
-            )
-        except (OSError, ValueError):
-            raise GelogError(
-                f"no Dask scheduler answers at {self.scheduler}. Start one with `dask scheduler`."
-            ) from None
-        return self._client.get_executor(pure=False)
+            future: Future[Any] = self._executor.submit(work, order)
+        except BrokenExecutor:
+            raise _killed() from None
+        finally:
+            signal.pthread_sigmask(signal.SIG_SETMASK, before)
+        return future
 
-    def _session(self, settings: Settings) -> Session:
-        key = _task_key(settings)
-        if key not in self._sessions:
-            while self._own:  # one at a time, since a task may be large
-                self._own.pop().close()
-            self._sessions = {k: s for k, s in self._sessions.items() if s.prolog.process.alive}
-            self._own.append(Session(settings, Process(self.clock)))
-            self._sessions[key] = self._own[-1]
-        return self._sessions[key]
+    def result(self, future: "Future[Any]") -> Any:
+        try:
+            return future.result()
+        except BrokenExecutor:
+            raise _killed() from None
 
-    def _files(self, settings: Settings) -> dict[str, bytes] | None:
-        """The task's files, for workers that share no disk with us."""
-        if not self._client:
-            return None
-        key = _task_key(settings)
-        if key not in self._shipped:
-            task = self._session(settings).task
-            paths = [
-                *task.kb_files,
-                *task.data_files,
-                *map(Path, filter(None, [settings.task.start])),
-            ]
-            self._shipped[key] = {str(path.absolute()): path.read_bytes() for path in paths}
-        return self._shipped[key]
+    def close(self) -> None:
+        self._executor.shutdown(wait=True, kill_workers=True)
 
 
-def _work(
-    function: Callable[..., _R], job: Job, files: dict[str, bytes] | None, registries: Any
-) -> _R:
-    """Runs in a worker, which keeps its last session open."""
-    OPERATORS.update(registries[0])
-    METHODS.update(registries[1])
-    key = _task_key(job.settings), hash(tuple(files.items())) if files else None
-    if getattr(_here, "key", None) != key or not _here.session.prolog.process.alive:
-        _here.key = None
-        _here.folder = tempfile.TemporaryDirectory(prefix="gelog-") if files else None
-        for name, content in (files or {}).items():
-            copy = Path(_here.folder.name + name)
-            copy.parent.mkdir(parents=True, exist_ok=True)
-            copy.write_bytes(content)
-    settings = _moved(job.settings, _here.folder.name) if files else job.settings
-    if _here.key is None:
-        _here.session, _here.key = Session(settings), key
-    return function(_here.session, settings, *job.args)
-
-
-def _moved(settings: Settings, root: str) -> Settings:
-    values = {key: getattr(settings.task, key.removeprefix("task.")) for key in PATHS}
-    return override(
-        settings,
-        {
-            k: root + v if isinstance(v, str) else [root + each for each in v]
-            for k, v in values.items()
-            if v
-        },
+def _killed() -> GelogError:
+    return GelogError(
+        "a worker process was killed, or ran out of memory. Lower --workers or evaluation.memory."
     )
-
-
-def _task_key(settings: Settings) -> bytes:
-    task = msgspec.structs.replace(settings.task, holdout=0.0, predicates=())
-    return msgspec.json.encode((task, settings.evaluation))
 
 
 def _cores() -> int:
     import loky
 
     return int(loky.cpu_count())
-
-
-def _follow(parent: int) -> None:
-    """A worker leaves signals to its parent, and ends when its parent does."""
-
-    def watch() -> None:
-        while os.getppid() == parent:
-            time.sleep(0.1)
-        os._exit(1)
-
-    os.setsid()
-    threading.Thread(target=watch, daemon=True).start()

@@ -1,0 +1,63 @@
+"""A run's CSV files, read back with their types."""
+
+import csv
+import re
+from pathlib import Path
+from typing import TypeVar
+
+import msgspec
+from msgspec import Struct
+
+from gelog.errors import GelogError
+from gelog.files import FORMULA, read_csv
+
+_T = TypeVar("_T")
+
+
+class Statistic(Struct, frozen=True, gc=False):
+    generation: int
+    best_fitness: float
+    mean_fitness: float
+    best_completeness: float
+    best_consistency: float
+    best_size: float
+    mean_size: float
+    diversity: float
+    evaluations: int
+    target: str
+    island: int
+
+
+class Use(Struct, frozen=True, gc=False):
+    generation: int
+    operator: str
+    group: str
+    probability: float
+    applications: int
+    successes: int
+
+
+class Member(Struct, frozen=True, gc=False):
+    individual: int
+    fitness: float
+    fn: int
+    fp: int
+    parents: str
+    operators: str
+    program: str
+
+
+def read_log(path: Path, kind: type[_T]) -> list[_T]:
+    """Nothing, if the file was not written."""
+    try:
+        rows = read_csv(path) if path.exists() else []
+        return msgspec.convert(rows, list[kind], strict=False)  # type: ignore[valid-type]
+    except (msgspec.ValidationError, csv.Error) as error:
+        raise GelogError(
+            f"{path} is damaged ({error}). Restore it, or run its config again."
+        ) from None
+
+
+def unguarded(cell: str) -> str:
+    """Without the apostrophe that keeps a spreadsheet from running the cell."""
+    return cell[1:] if cell[:1] == "'" and re.match(FORMULA, cell[1:], re.S) else cell

@@ -1,0 +1,60 @@
+"""Writes report.html. The templates escape all text, and the page may load or run nothing."""
+
+import base64
+import importlib.resources
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from gelog import __version__
+from gelog.errors import GelogError, require
+from gelog.files import write_atomically
+from gelog.runs.folder import Folder
+from gelog.runs.study.ledger import MANIFEST
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+def write_report(path: Path, out: Path | None = None) -> Path:
+    """The report on a run folder or a study folder. Returns where it is."""
+    is_study = (path / MANIFEST).exists()
+    folder = Folder(path) if is_study else Folder.open(path)
+    out = out or path
+    out = out / "report.html" if out.is_dir() else out
+    if out.exists() and out.suffix.lower() not in (".html", ".htm"):
+        raise GelogError(f"{out} exists, and is not a page. Give --out a name that ends in .html.")
+    require("report", "jinja2", "matplotlib", "scipy")
+    import jinja2
+
+    from gelog.runs import charts
+
+    if is_study:
+        from gelog.runs.report.of_study import contents
+    else:
+        from gelog.runs.report.of_run import contents
+    templates = importlib.resources.files(__package__) / "templates"
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(str(templates)),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters |= {
+        "count": "{:,}".format,
+        "percent": "{:.2%}".format,
+        "picture": _picture,
+    }
+    template = environment.get_template("study.html" if is_study else "run.html")
+    with charts.styled():
+        page = template.render(contents(folder), name=path.resolve().name, version=__version__)
+    out.parent.mkdir(parents=True, exist_ok=True)
+    write_atomically(out, page.encode(errors="replace"))
+    return out
+
+
+def _picture(figure: "Figure") -> str:
+    """An address for <img>, in which a browser runs no script and fetches nothing."""
+    from gelog.runs.charts import rendered
+
+    return "data:image/svg+xml;base64," + base64.b64encode(rendered(figure, "svg")).decode()

@@ -10,6 +10,7 @@ from gelog.logic.modes import call_text
 from gelog.logic.printing import literal_text, readable_names, rule_text
 from gelog.logic.programs import Clause, Predicate, Program
 from gelog.logic.terms import Variable, atom
+from gelog.task.tables.schema import Schema
 
 FORMAT = 1
 
@@ -63,6 +64,15 @@ class Model(Struct, frozen=True):
     dialect: str = "prolog"
     inferences: int = 100_000
     format: int = FORMAT
+    schema: Schema | None = None  # if it was learned from tables
+
+    def called(self) -> set[Predicate]:
+        return {each.predicate for rule in self.rules() for each in rule.clause.body}
+
+    @property
+    def is_sql(self) -> bool:
+        """Whether the rules speak only of columns, so that SQL can answer with no Prolog."""
+        return self.schema is not None and self.schema.expresses(self.called())
 
     def rules(self) -> list[Rule]:
         """All rules in order. Elsewhere they are numbered from 1."""
@@ -74,7 +84,8 @@ class Model(Struct, frozen=True):
 
     def text(self, comments: Sequence[str] = ()) -> str:
         """The model as Prolog, with a comment above each rule if they are given."""
-        return "".join(line + "\n" for line in self._lines(comments))
+        text = "".join(line + "\n" for line in self._lines(comments))
+        return text if text.isascii() else f":- encoding(utf8).\n{text}"
 
     def _lines(self, comments: Sequence[str]) -> Iterator[str]:
         for owner in self.rule_sets if self.default is None else ():

@@ -20,6 +20,7 @@ from gelog.runs.model import Model
 from gelog.runs.records import Records, Watcher, observers_for
 from gelog.runs.session import Session
 from gelog.runs.summary import Summary, confirm, unconfirmed_summary
+from gelog.runs.tables import with_schema, write_exports
 from gelog.runs.workers import Workers
 from gelog.settings import Settings
 from gelog.task.sources import configured
@@ -112,7 +113,7 @@ def _run(folder: Folder, settings: Settings, checkpoint: Checkpoint, options: Op
             stopped, learning.stuck = stop.reason, stop.busy or learning.stuck
         finally:
             model = msgspec.structs.replace(
-                learning.model, kb=[places[f.absolute()] for f in task.kb]
+                with_schema(learning.model, task), kb=[places[f.absolute()] for f in task.kb]
             )
             if stopped or learning.progress.learned:
                 folder.write("best.pl", model.text())
@@ -127,6 +128,8 @@ def _run(folder: Folder, settings: Settings, checkpoint: Checkpoint, options: Op
     summary.seconds = records.seconds
     folder.write("best.pl", model.text(rule_comments(model, summary)))
     folder.write_json("summary.json", summary)
+    with contextlib.suppress(Stopped):
+        write_exports(folder, model, task)
     return Outcome(folder.path, model, summary)
 
 

@@ -8,19 +8,22 @@ import numpy as np
 
 from gelog.coverage.arrays import Ids
 from gelog.coverage.oracle import Oracle
+from gelog.errors import GelogError
 from gelog.guidance.problem import Problem
 from gelog.guidance.survey import Finding, Survey
 from gelog.logic.language import Language
 from gelog.logic.modes import Mode
 from gelog.prolog.process import Process
 from gelog.prolog.session import Prolog
-from gelog.runs.judging import first_rules
+from gelog.runs.judging import IN_DOUBT, first_rules
 from gelog.runs.model import RuleSet
 from gelog.runs.negatives import presumed_negatives
 from gelog.settings import Settings
 from gelog.task.examples import Examples
 from gelog.task.sources import open_task
 from gelog.task.task import Bias, Task
+
+REPROVED = 2000  # rows on which Prolog checks the answers of SQL
 
 
 class Stage(NamedTuple):
@@ -38,10 +41,11 @@ class Session:
         try:
             self.task = open_task(settings, self.prolog)
         except BaseException:
-            self.close()
+            self.prolog.close()
             raise
         self.oracle = Oracle(self.prolog, settings.evaluation)
         self.last_problem: tuple[str, Problem] | None = None
+        self._held_out: Prolog | None = None
 
     def __enter__(self) -> "Session":
         return self
@@ -51,6 +55,10 @@ class Session:
 
     def close(self) -> None:
         self.prolog.close()
+        if self._held_out:
+            self._held_out.close()
+        if self.task.tables:
+            self.task.tables.close()
 
     def language(
         self, bias: Bias, head: Mode, examples: Examples, earlier: Sequence[RuleSet] = ()
@@ -72,8 +80,21 @@ class Session:
         self.prolog.define("user", rules.target, rules.program.clauses)
         self.oracle.forget()
 
-    def admit(self, examples: Examples) -> None:
-        """Make sure that Prolog has the facts about these examples."""
+    def admit(self, examples: Examples) -> Prolog:
+        """The Prolog that has the facts about these examples. Test tables get one of their own."""
+        tables = self.task.tables
+        if tables is None:
+            return self.prolog
+        if (rows := tables.rows_of(examples)) is tables.train:
+            if rows.load(self.prolog, examples):
+                self.oracle.forget()
+            return self.prolog
+        if self._held_out is None:
+            self._held_out = Prolog(Process(self.prolog.process.clock))
+            self._held_out.process.timeout = self.prolog.process.timeout
+            self._held_out.load(self.task.kb)
+        rows.load(self._held_out, examples)
+        return self._held_out
 
     def problem(
         self, language: Language, window: Examples, shares: tuple[float, float], settings: Settings
@@ -85,8 +106,23 @@ class Session:
 
     def first_rules(self, rules: RuleSet, examples: Examples) -> Ids:
         """For each example, the number of the first clause that proves it."""
-        self.admit(examples)
-        return first_rules(self.prolog, rules, examples, self.oracle.limit)
+        tables, clauses = self.task.tables, list(rules.program.clauses)
+        called = {each.predicate for clause in clauses for each in clause.body}
+        if not (tables and clauses and len(examples) and tables.schema.expresses(called)):
+            prolog = self.admit(examples) if clauses else self.prolog
+            return first_rules(prolog, rules, examples, self.oracle.limit)
+        from gelog.runs.tables import sql_rules
+
+        rows, chosen = tables.rows_of(examples), examples.sample(REPROVED, 0)
+        numbers: Ids = sql_rules(rows.dataset, clauses)[rows.positions(examples)]
+        sample = examples[chosen]
+        proved = first_rules(self.admit(sample), rules, sample, self.oracle.limit)
+        if (differ := (proved != numbers[chosen]) & (proved != IN_DOUBT)).any():
+            raise GelogError(
+                f"SQL and Prolog disagree on {sample[differ].goals()[0]}. Unless the kb changes "
+                "the columns' facts, this is a fault in gelog: please report it."
+            )
+        return numbers
 
 
 def stages(task: Task) -> list[Stage]:
@@ -104,8 +140,10 @@ def stages(task: Task) -> list[Stage]:
 
 
 def class_order(task: Task) -> list[int]:
+    """The positive class first, if one was named. Classes that only a test has take no part."""
+    if task.tables and task.tables.schema.positive:
+        return [0, 1]
     labels = task.train[task.bias.heads[0].predicate].labels
-    order: list[int] = np.argsort(
-        np.bincount(labels, minlength=len(task.classes)), kind="stable"
-    ).tolist()
+    known = len(task.tables.schema.classes if task.tables else task.classes)
+    order: list[int] = np.argsort(np.bincount(labels, minlength=known), kind="stable").tolist()
     return order

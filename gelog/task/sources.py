@@ -9,12 +9,17 @@ from gelog.logic.modes import Mode
 from gelog.prolog.session import Prolog
 from gelog.settings import Settings
 from gelog.task.prolog_files import read_prolog_task
+from gelog.task.tables.formats import names_tables
 from gelog.task.task import Bias, Task
 
 
 def open_task(settings: Settings, prolog: Prolog) -> Task:
     """The task as its files state it."""
     prolog.process.timeout = settings.evaluation.timeout
+    if names_tables(settings.task):
+        from gelog.task.tables.reader import read_table_task
+
+        return read_table_task(settings.task, prolog)
     return read_prolog_task(settings.task, prolog)
 
 
@@ -24,6 +29,8 @@ def configured(task: Task, settings: Settings) -> Task:
     if "max_clauses" in stated:
         stated["max_recursive_clauses"] = stated["max_clauses"]
     body = _narrowed(task.bias, settings.task.predicates)
+    if task.tables and not stated.pop("negation", True):  # tables declare what may be negated
+        body = [mode for mode in body if not mode.negated]
     bias = replace(task.bias, body=body, limits=replace(task.bias.limits, **stated))
     train, test = dict(task.train), dict(task.test)
     if settings.task.holdout and not test:

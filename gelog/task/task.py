@@ -2,12 +2,16 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from gelog.logic.language import Limits
 from gelog.logic.modes import Mode
 from gelog.logic.programs import Predicate
 from gelog.prolog.session import Prolog
 from gelog.task.examples import ByTarget
+
+if TYPE_CHECKING:
+    from gelog.task.tables.rows import Tables
 
 
 @dataclass
@@ -47,3 +51,8 @@ class Task:
     kb_files: list[Path] = field(default_factory=list)  # those, and all that they load
     data_files: list[Path] = field(default_factory=list)  # every other input
     classes: tuple[str, ...] = ()  # the names of the labels, if the examples have classes
+    tables: "Tables | None" = None  # if that is where the examples come from
+
+    def schema_text(self) -> str:
+        """The types, keys and links of the tables; nothing for a Prolog task."""
+        return self.tables.schema.text() if self.tables else ""

@@ -1,0 +1,1 @@
+"""Tasks from tables. Only `database` imports DuckDB, and only when one is opened."""

@@ -1,0 +1,99 @@
+"""A private DuckDB in memory, which downloads nothing and stops when the clock says so."""
+
+import itertools
+import tempfile
+import threading
+from pathlib import Path
+from typing import Any
+
+from gelog.clock import Clock
+from gelog.errors import GelogError, require
+
+POLL_SECONDS = 0.05
+
+
+class QueryError(GelogError):
+    """DuckDB refused. Callers that know the cause give a better message."""
+
+
+class Database:
+    def __init__(self, clock: Clock | None = None) -> None:
+        require("tables", "duckdb")
+        import duckdb
+
+        self.clock = clock or Clock()
+        self._scratch = tempfile.TemporaryDirectory(prefix="gelog-")
+        self._numbers = itertools.count()
+        self._error = duckdb.Error
+        self.connection = duckdb.connect(
+            config={
+                "autoinstall_known_extensions": False,
+                "autoload_known_extensions": False,
+                "python_enable_replacements": False,
+                "temp_directory": self._scratch.name,
+            }
+        )
+        self.connection.execute("SET enable_progress_bar = false")
+
+    def __enter__(self) -> "Database":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self.connection.close()
+        self._scratch.cleanup()
+
+    def name(self) -> str:
+        """For a new table."""
+        return f"t{next(self._numbers)}"
+
+    def file(self, suffix: str) -> Path:
+        """A new path, which is removed with the database."""
+        return Path(self._scratch.name, self.name() + suffix)
+
+    def store(self, query: str) -> str:
+        """The name of a new table with the query's rows, in their order."""
+        name = self.name()
+        self.run(f"CREATE TABLE {name} AS {query}")
+        return name
+
+    def rows(self, query: str) -> list[Any]:
+        self.run(query)
+        return self.connection.fetchall()
+
+    def arrays(self, query: str) -> list[Any]:
+        """A NumPy array for each column."""
+        self.run(query)
+        return list(self.connection.fetchnumpy().values())
+
+    def run(self, statement: str) -> None:
+        self.clock.check()
+        done = threading.Event()
+        threading.Thread(target=self._watch, args=(done,), daemon=True).start()
+        try:
+            self.connection.execute(statement)
+        except self._error as error:
+            self.clock.check()
+            raise QueryError(str(error).partition("\n")[0]) from None
+        finally:
+            done.set()
+
+    def _watch(self, done: threading.Event) -> None:
+        while not done.wait(POLL_SECONDS):
+            if self.clock.elapsed() > self.clock.limit:
+                self.connection.interrupt()
+
+
+def literal(text: object) -> str:
+    """Any text as an SQL string."""
+    quoted = "'" + str(text).replace("'", "''") + "'"
+    return f"({quoted.replace(chr(0), _NUL)})" if "\0" in quoted else quoted
+
+
+def identifier(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"'
+
+
+_NUL = "' || chr(0) || '"

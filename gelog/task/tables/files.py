@@ -1,0 +1,258 @@
+"""Opens files as tables of raw cells. Nothing in them is run, and none is written to."""
+
+import contextlib
+import csv
+import glob
+import io
+import itertools
+import sqlite3
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from gelog.errors import GelogError, require
+from gelog.files import existing, read_text
+from gelog.task.tables.database import Database, QueryError, identifier, literal
+from gelog.task.tables.formats import SHEETS, TEXT, table_files
+from gelog.task.tables.names import find
+
+HEAD_CHARACTERS, HEAD_ROWS = 1 << 18, 50
+MAX_COLUMNS = 10_000
+MAX_CELL_BYTES = 2_000_000
+Row = Sequence[str]
+
+
+@dataclass
+class Raw:
+    """A table as its file has it. In `relation`, its columns are c0, c1 and so on."""
+
+    name: str
+    place: str
+    relation: str
+    names: list[str]
+    types: list[str]
+    semicolons: bool = False  # a sign of decimal commas
+    keys: list[str] = field(default_factory=list)  # these two as a database declares them
+    links: dict[str, tuple[str, str | None]] = field(default_factory=dict)
+
+    def cell(self, name: str) -> str:
+        return f"c{self.names.index(name)}"
+
+    def type(self, name: str) -> str:
+        return self.types[self.names.index(name)]
+
+
+class Opener:
+    """`wanted` names columns that help to find the header. A `lazy` table is read when it is used."""
+
+    def __init__(self, database: Database, wanted: Collection[str], lazy: bool = False) -> None:
+        self.database, self.wanted, self.lazy = database, wanted, lazy
+
+    def open(self, source: Any, name: str = "data") -> list[Raw]:
+        """The tables of a file, a folder, a data frame, or a mapping from names to those."""
+        if isinstance(source, dict):
+            found = [(key, self.open(each, key)) for key, each in source.items()]
+            for key, raws in found:
+                raws[0].name = key
+            return [raws[0] for _, raws in found]
+        if not isinstance(source, str | Path):
+            self.database.connection.register(view := self.database.name(), source)
+            return [self._typed(name, name, view)]
+        return [raw for file in table_files(Path(source)) for raw in self._file(file)]
+
+    def _file(self, path: Path) -> list[Raw]:
+        with existing(path).open("rb") as file:
+            magic = file.read(16)
+        try:
+            if magic.startswith(b"SQLite format 3"):
+                return list(self._sqlite(path))
+            if magic[8:12] == b"DUCK":
+                return list(self._duckdb(path))
+            if magic.startswith(b"PAR1"):
+                relation = f"read_parquet({_pattern(path)}, hive_partitioning = false)"
+                return [self._typed(path.stem, str(path), relation)]
+            if path.suffix.lower() in SHEETS:
+                return self._workbook(path)
+            if path.suffix.lower() in (*TEXT, ".txt", ".data", ""):
+                return [self._text(path)]
+        except (QueryError, sqlite3.Error, csv.Error) as error:
+            raise GelogError(f"{path}: this cannot be read ({error}). Save it again.") from None
+        raise GelogError(
+            f"{path}: this is not a table. gelog reads CSV, TSV, Parquet, xlsx, SQLite and DuckDB."
+        )
+
+    def _typed(self, name: str, place: str, relation: str) -> Raw:
+        names, types, *_ = zip(*self.database.rows(f"DESCRIBE FROM {relation}"))
+        aliases = ", ".join(f"c{n}" for n in range(len(names)))
+        query = f"FROM {relation} AS given({aliases})"
+        return Raw(name, place, self._keep(query), _header(names, place), list(types))
+
+    def _keep(self, query: str) -> str:
+        return f"({query})" if self.lazy else self.database.store(query)
+
+    def _text(self, path: Path) -> Raw:
+        try:
+            with path.open(encoding="utf-8-sig", newline="") as file:
+                head = file.read(HEAD_CHARACTERS) + file.readline()
+        except UnicodeDecodeError:
+            head = read_text(path)
+        csv.field_size_limit(max(csv.field_size_limit(), MAX_CELL_BYTES))
+        heads = {mark: list(itertools.islice(_reader(head, mark), HEAD_ROWS)) for mark in ",;\t|"}
+        mark = max(heads, key=lambda mark: self._tidiness(heads[mark]))
+        rows, raw = heads[mark], None
+        if rows and self._header_row(rows) == 0 and f'{mark} "' not in head:
+            with contextlib.suppress(QueryError):
+                raw = self._delimited(path.stem, str(path), path, rows[0], mark)
+        # DuckDB takes only tidy files. The others are tidied first, or refused by line.
+        raw = raw or self._rows(path.stem, str(path), _records(path, mark))
+        raw.semicolons = mark == ";"
+        return raw
+
+    def _tidiness(self, rows: list[list[str]]) -> tuple[bool, bool, int, int]:
+        """How well a separator splits the first rows."""
+        width, count = (Counter(map(len, filter(None, rows))).most_common(1) or [(0, 0)])[0]
+        named = any(find(name, row) for row in rows[:10] for name in list(self.wanted)[:3])
+        return named, width > 1, count, width
+
+    def _header_row(self, rows: Sequence[Row]) -> int:
+        """The header is the first row that is about as full as any: titles and notes are not."""
+        filled = [sum(bool(cell.strip()) for cell in row) for row in rows]
+        wanted = list(self.wanted)[:3]
+        for number, row in enumerate(rows):
+            if filled[number] * 2 > max(filled) and any(find(name, row) for name in wanted):
+                return number
+        width = Counter(len(row) for row, n in zip(rows, filled) if n).most_common(1)
+        full = (n for n, row in enumerate(rows) if filled[n] and len(row) >= width[0][0])
+        least = min(max(filled), max(2, max(filled) * 2 // 3 + 1))
+        return next((n for n in full if filled[n] >= least), 0)
+
+    def _delimited(self, name: str, place: str, path: Path, header: Row, mark: str) -> Raw:
+        names = _header(header, place)
+        columns = ", ".join(f"c{n}: 'VARCHAR'" for n in range(len(names)))
+        query = (
+            f"FROM read_csv({_pattern(path)}, auto_detect = false, header = true, quote = '\"', "
+            f"escape = '\"', delim = {literal(mark)}, hive_partitioning = false, "
+            f"columns = {{{columns}}})"
+        )
+        return Raw(name, place, self._keep(query), names, ["VARCHAR"] * len(names))
+
+    def _rows(
+        self, name: str, place: str, rows: Iterator[tuple[int, Row]], top: bool = False
+    ) -> Raw:
+        """A table from rows with their line numbers. With `top`, the first is the header."""
+        head = list(itertools.islice(rows, HEAD_ROWS))
+        if not head:
+            raise GelogError(f"{place}: this is empty. A table needs a header and rows.")
+        start = 0 if top else self._header_row([row for _, row in head])
+        header, tidy = head[start][1], self.database.file(".csv")
+        with tidy.open("w", encoding="utf-8", newline="") as file:
+            writer = csv.writer(file, quoting=csv.QUOTE_ALL)
+            for line, row in itertools.chain(head[start:], rows):
+                self.database.clock.check()
+                if "".join(row[len(header) :]).strip() or "".join(header[len(row) :]).strip():
+                    raise GelogError(
+                        f"{place}:{line}: this row has {len(row)} cell{'s' * (len(row) != 1)}, and "
+                        f"the header has {len(header)}. Complete or remove it, and put quotes "
+                        "round cells that hold the separator."
+                    )
+                writer.writerow([*row, *[""] * (len(header) - len(row))][: len(header)])
+        return self._delimited(name, place, tidy, header, ",")
+
+    def _workbook(self, path: Path) -> list[Raw]:
+        require("tables", "python_calamine")
+        import python_calamine
+
+        try:
+            with python_calamine.CalamineWorkbook.from_path(path) as book:
+                sheets = {n: book.get_sheet_by_name(n).to_python() for n in book.sheet_names}
+        except python_calamine.CalamineError as error:
+            raise GelogError(f"{path}: this cannot be read ({error}). Save it again.") from None
+        sheets = {name: rows for name, rows in sheets.items() if len(rows) > 1}
+        if len(sheets) <= 1:
+            return [self._rows(path.stem, str(path), _texts(next(iter(sheets.values()), [])))]
+        return [self._rows(name, f"{path}, {name}", _texts(rows)) for name, rows in sheets.items()]
+
+    def _sqlite(self, path: Path) -> Iterator[Raw]:
+        address = f"{path.absolute().as_uri()}?mode=ro"
+        with contextlib.closing(sqlite3.connect(address, uri=True)) as source:
+            source.execute("PRAGMA trusted_schema = OFF")
+            listing = "SELECT name FROM sqlite_master WHERE type = 'table' AND rootpage > 0"
+            for (name,) in source.execute(f"{listing} AND name NOT GLOB 'sqlite_*'").fetchall():
+                cursor = source.execute(f"SELECT * FROM {identifier(name)}")
+                rows = itertools.chain([[each[0] for each in cursor.description]], cursor)
+                raw = self._rows(name, f"{path}, {name}", _texts(rows), top=True)
+                keys = "SELECT name FROM pragma_table_info(?) WHERE pk"
+                raw.keys = [key for (key,) in source.execute(keys, [name])]
+                links = (
+                    'SELECT "from", "table", "to" FROM pragma_foreign_key_list(?) '
+                    "GROUP BY id HAVING count(*) = 1"
+                )
+                raw.links = {own: (table, to) for own, table, to in source.execute(links, [name])}
+                yield raw
+
+    def _duckdb(self, path: Path) -> Iterator[Raw]:
+        database, alias = self.database, self.database.name()
+        database.run(f"ATTACH {literal(path.absolute())} AS {alias} (READ_ONLY, TYPE duckdb)")
+        here = f"database_name = '{alias}'"
+        listing = f"SELECT schema_name, table_name, table_oid FROM duckdb_tables() WHERE {here}"
+        for schema, name, number in database.rows(f"{listing} ORDER BY ALL"):
+            relation = f"{alias}.{identifier(schema)}.{identifier(name)}"
+            raw = self._typed(name, f"{path}, {name}", relation)
+            for kind, own, table, to in database.rows(
+                "SELECT constraint_type, constraint_column_names, referenced_table, "
+                f"referenced_column_names FROM duckdb_constraints() WHERE {here} "
+                f"AND table_oid = {number}"
+            ):
+                if kind == "PRIMARY KEY":
+                    raw.keys = own
+                elif kind == "FOREIGN KEY" and len(own) == 1:
+                    raw.links[own[0]] = table, to[0]
+            yield raw
+        if not self.lazy:
+            database.run(f"DETACH {alias}")
+
+
+def _pattern(path: Path) -> str:
+    return literal(glob.escape(str(path.absolute())))
+
+
+def _reader(text: str, mark: str, strict: bool = False) -> Any:
+    lines = io.StringIO(text, newline="")
+    return csv.reader(lines, delimiter=mark, skipinitialspace=True, strict=strict)
+
+
+def _records(path: Path, mark: str) -> Iterator[tuple[int, Row]]:
+    reader, line = _reader(read_text(path), mark, strict=True), 1
+    try:
+        for row in reader:
+            if len(row) > 1 or "".join(row).strip():
+                yield line, row
+            line = reader.line_num + 1
+    except csv.Error as error:
+        raise GelogError(
+            f'{path}:{line}: this row cannot be read: {error}. Close its quotes, and write "" for '
+            "a quote within a cell."
+        ) from None
+
+
+def _texts(rows: Iterable[Sequence[object]]) -> Iterator[tuple[int, Row]]:
+    for line, row in enumerate(rows, 1):
+        yield line, [_text(cell) for cell in row]
+
+
+def _text(cell: object) -> str:
+    if isinstance(cell, float):
+        return repr(cell).removesuffix(".0")
+    return "" if cell is None else str(cell).lower() if isinstance(cell, bool) else str(cell)
+
+
+def _header(cells: Row, place: str) -> list[str]:
+    if len(cells) > MAX_COLUMNS:
+        raise GelogError(f"{place}: over the limit of {MAX_COLUMNS:,} columns. Remove some.")
+    names = [cell.strip() or f"Unnamed: {n}" for n, cell in enumerate(cells)]
+    for name, count in Counter(names).most_common(1):
+        if count > 1:
+            raise GelogError(f"{place}: {count} columns are named {name}. Rename all but one.")
+    return names

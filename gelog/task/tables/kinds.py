@@ -1,0 +1,149 @@
+"""Tells from its cells whether a column holds numbers, dates or categories, and in what notation."""
+
+import re
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from gelog.errors import GelogError
+from gelog.task.tables import cells
+from gelog.task.tables.database import Database, QueryError
+from gelog.task.tables.files import Raw
+from gelog.task.tables.schema import Column
+
+SAMPLE = 2000  # distinct values
+MOSTLY = 0.85  # with this share of numbers or dates, the other cells are mistakes
+FEW = 8  # so few numbers beside a word are categories, as in 1, 2, 3, many
+DATES = (
+    cells.ISO,
+    *(
+        mark.join(order)
+        for year in ("%Y", "%y")
+        for mark in "/-."
+        for order in (("%d", "%m", year), ("%m", "%d", year))[: 1 if mark == "." else 2]
+    ),
+    *("%Y.%m.%d", "%Y-%m", "%d %b %Y", "%d %B %Y", "%d-%b-%Y", "%d-%b-%y"),
+    *("%b %d, %Y", "%B %d, %Y", "%b %d %Y", "%B %d %Y"),
+)
+_AMOUNT = re.compile(
+    r"[-−+(]?([$€£¥₹]?) ?[-−]?\d[\d.,'’\s]*?(\s?[%$€£¥₹]|\s?[^\d\s.,()-]{1,5})?[-)]?"
+)
+_DATED = re.compile(r"\d+[-/.]\w+[-/.]\d+.*|\d{4}-\d\d|\w+ \w+,? \d{4}.*")
+
+
+def plain_numbers(database: Database, raw: Raw, names: Sequence[str]) -> set[str]:
+    """The columns in which every cell is empty or a plain number. `007` is a code."""
+    tests = []
+    for name in names:
+        cell = raw.cell(name)
+        if raw.type(name) == "VARCHAR":
+            code = f"{cell} >= '00' AND {cell} < '0:' OR contains({cell}, '_')"
+            tests.append(
+                f"bool_and(TRY_CAST({cell} AS DOUBLE) IS NOT NULL AND NOT ({code}) "
+                f"OR {cell} IS NULL) AND count({cell}) > 0"
+            )
+        else:
+            numeric = re.fullmatch(r"\w*INT(EGER)?|DOUBLE|FLOAT|DECIMAL\([\d,]+\)", raw.type(name))
+            tests.append(f"{bool(numeric)} AND count({cell}) > 0")
+    found = database.rows(f"SELECT {', '.join(tests)} FROM {raw.relation}")[0] if names else ()
+    return {name for name, plain in zip(names, found) if plain}
+
+
+class Sample:
+    """A column's distinct values, or as many as it takes to tell what they are."""
+
+    def __init__(self, database: Database, raw: Raw, name: str) -> None:
+        self.database, self.raw, self.name = database, raw, name
+        self.table = database.store(
+            f"SELECT {cells.text('cell')} AS cell, n, total FROM (SELECT {raw.cell(name)}::VARCHAR "
+            f"AS cell, count(*) AS n, count(*) OVER () AS total FROM {raw.relation} "
+            f"WHERE cell IS NOT NULL GROUP BY cell ORDER BY n DESC, hash(cell) LIMIT {SAMPLE})"
+        )
+        rows = database.rows(f"SELECT cell, n, total, {cells.blank('cell')} FROM {self.table}")
+        self.texts = list(dict.fromkeys(row[0] for row in rows if not row[3]))
+        self.cells = sum(row[1] for row in rows if not row[3])
+        self.distinct = rows[0][2] if len(rows) == SAMPLE else len({row[0] for row in rows} - {""})
+
+    def column(self) -> Column:
+        """What the cells suggest."""
+        for found, share in (self._number(), self._date()):
+            if share == 1 or (share >= MOSTLY and len(self.texts) > FEW):
+                return found
+        return self.category()
+
+    def as_kind(self, kind: str) -> Column:
+        """The column as a `number`, a `date` or a `category`, in the notation that fits best."""
+        if kind == "category":
+            return self.category()
+        return (self._number(told=True) if kind == "number" else self._date(told=True))[0]
+
+    def as_date(self, notation: str) -> Column:
+        moment = cells.moment(notation, "cell")
+        try:
+            timed = self.database.rows(f"SELECT bool_or({moment}::TIME > '0:00') FROM {self.table}")
+        except QueryError:
+            raise GelogError(f"{notation} is not a date format. Write one like %d/%m/%Y.") from None
+        return Column(self.name, "date", notation=notation, timed=bool(timed[0][0]))
+
+    def category(self) -> Column:
+        column = Column(self.name, "category", values=self.distinct)
+        sides = [[t for t in self.texts if t.lower() in side] for side in (cells.TRUE, cells.FALSE)]
+        spellings = [{text.lower() for text in side} for side in sides]
+        if list(map(len, spellings)) == [1, 1] and sum(map(len, sides)) == len(self.texts):
+            return replace(column, notation=f"{sides[0][0]}/{sides[1][0]}", values=2)
+        if self.texts and all(re.fullmatch(r"-?\d+(\.0)?", text) for text in self.texts):
+            return replace(column, notation=cells.WHOLE)
+        if self.texts and all(re.fullmatch("[A-Z]{2,5}", text) for text in self.texts):
+            return replace(column, notation=cells.CODES)  # among which NA is one
+        return column
+
+    def _number(self, told: bool = False) -> tuple[Column, float]:
+        plain = Column(self.name, "number")
+        coded = any(re.fullmatch(r"0\d+|\d+_[\d_]+", text) for text in self.texts)
+        if not told and (coded or not self._many(r".*\d.*")):
+            return plain, 0
+        amounts = filter(None, map(_AMOUNT.fullmatch, self.texts))
+        units = [unit for match in amounts if (unit := match[1] or (match[2] or "").strip())]
+        alike = len(set(units)) == 1 and (not units[0].isalpha() or len(units) > FEW or told)
+        marks = (cells.COMMA, cells.POINT) if self.raw.semicolons else (cells.POINT, cells.COMMA)
+        options = [
+            plain,
+            *(replace(plain, notation=m, unit=units[0] if alike else "") for m in marks),
+        ]
+        shares = self._shares(options)
+        return options[shares.index(max(shares))], max(shares)
+
+    def _date(self, told: bool = False) -> tuple[Column, float]:
+        if not told and not self._many(_DATED):
+            return Column(self.name, "date"), 0
+        formats = [*DATES, *["%Y%m%d"] * told]
+        shares = self._shares([Column(self.name, "date", notation=each) for each in formats])
+        best, *rivals = (each for each, share in zip(formats, shares) if share == max(shares))
+        for rival in rivals if max(shares) >= MOSTLY else ():
+            one, other = (cells.moment(each, "cell") for each in (best, rival))
+            for (cell,) in self.database.rows(
+                f"SELECT cell FROM {self.table} WHERE {one} <> {other}"
+            ):
+                raise GelogError(
+                    f"{self.raw.place}: in {self.name}, {cell} may be {best} or {rival}. Write "
+                    f"dates as 2024-12-31, or say which with --set 'task.columns.{self.name}={best}'."
+                )
+        return self.as_date(best), max(shares)
+
+    def _many(self, pattern: str | re.Pattern[str]) -> bool:
+        return sum(bool(re.fullmatch(pattern, text)) for text in self.texts) * 2 > len(self.texts)
+
+    def _shares(self, options: list[Column]) -> list[float]:
+        counts = [f"sum(n) FILTER ({cells.parsed(each, 'cell')} IS NOT NULL)" for each in options]
+        query = f"SELECT {', '.join(counts)} FROM {self.table} WHERE NOT {cells.blank('cell')}"
+        return [(count or 0) / max(self.cells, 1) for count in self.database.rows(query)[0]]
+
+
+def misfit(database: Database, raw: Raw, name: str, column: Column) -> tuple[int, str] | None:
+    """The number and text of the first cell that is not the number or date that it should be."""
+    cell = raw.cell(name)
+    found = database.rows(
+        f"SELECT rowid + 1, {cell}::VARCHAR FROM {raw.relation} WHERE NOT {cells.blank(cell)} "
+        f"AND {cells.parsed(column, cell, raw.type(name))} IS NULL ORDER BY rowid LIMIT 1"
+    )
+    return found[0] if found else None

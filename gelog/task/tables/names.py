@@ -1,0 +1,86 @@
+"""Names as users write them, and names for Prolog."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Iterable
+from itertools import chain, count
+
+from gelog.logic.programs import Predicate
+from gelog.logic.terms import atom, unquote
+from gelog.prolog.session import Prolog
+from gelog.task.tables.schema import Schema
+
+# Terms that the loader takes for declarations.
+RESERVED = {"modeh", "modeb", "mode", "determination", "set", "pos", "neg", "end_of_file"}
+
+
+def words(name: str) -> str:
+    """`Petal Length (cm)` and `petalLengthCm` are both `petal_length_cm`."""
+    plain = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", name))
+    spaced = re.sub(r"(?<=[a-z]{2})(?=[A-Z])", " ", unicodedata.normalize("NFC", plain))
+    return "_".join(re.findall(r"[^\W_]+", spaced.casefold()))
+
+
+def find(name: str, names: Iterable[str]) -> str | None:
+    """The name itself, or the only one that differs from it in just case and punctuation."""
+    names, wanted = list(names), words(name).replace("_", "")
+    if name in names:
+        return name
+    alike = [each for each in names if wanted and words(each).replace("_", "") == wanted]
+    return alike[0] if len(alike) == 1 else None
+
+
+def singular(table: str) -> str:
+    for ending, replacement in (
+        ("ies$", "y"),
+        ("(ss|x|ch|sh|tus)es$", r"\1"),
+        ("([^sui])s$", r"\1"),
+    ):
+        name, changed = re.subn(ending, replacement, words(table))
+        if changed:
+            break
+    return name
+
+
+def without_id(column: str) -> str:
+    """`customer` for `CustomerID`."""
+    return re.sub(r"^id_|_?id$|_(key|code|no|nr|number|ref)$", "", words(column))
+
+
+def name_predicates(schema: Schema, prolog: Prolog) -> None:
+    """Give every usable column a predicate and a type, clear of Prolog's, the kb's and the others."""
+    taken = set(RESERVED)
+
+    def unused(name: str, *arities: int) -> bool:
+        kinds = (prolog.definition(Predicate(atom(name), n)).kind for n in arities)
+        return name not in taken and all(kind == "undefined" for kind in kinds)
+
+    def claim(stem: str, is_free: Callable[[str], bool]) -> str:
+        stem = stem if stem[:1].isalpha() else f"column_{stem}".rstrip("_")
+        options = chain([stem, f"has_{stem}"], (f"{stem}_{n}" for n in count(2)))
+        taken.add(name := next(filter(is_free, options)))
+        return atom(name)
+
+    schema.predicate = claim(words(schema.target), lambda name: unused(name, 1, 2))
+    types: set[str] = set()
+
+    def new_type(stem: str) -> str:
+        options = chain([stem], (f"{stem}_{n}" for n in count(2)))
+        types.add(name := next(each for each in options if each not in types))
+        return atom(name)
+
+    for table in schema.tables:
+        table.type = table.type or new_type(singular(table.name) if schema.tables[1:] else "row")
+    for table in schema.tables:
+        others = {words(c.name) for t in schema.tables if t is not table for c in t.columns}
+        for column in table.columns:
+            stem = words(column.name)
+            if column.kind == "link":
+                stem = f"{singular(table.name)}_{without_id(stem) or singular(column.link)}"
+                column.type = schema.table(column.link).type
+            elif column.kind not in ("number", "date", "category"):
+                continue
+            elif stem in others:
+                stem = f"{singular(table.name)}_{stem}"
+            column.predicate = claim(stem, lambda name: unused(name, 2))
+            column.type = column.type or new_type(unquote(column.predicate).removeprefix("has_"))

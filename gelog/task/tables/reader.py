@@ -1,0 +1,108 @@
+"""A task from one table or several, with the user's own Prolog on top."""
+
+from collections import Counter
+from pathlib import Path
+
+import numpy as np
+
+from gelog.errors import GelogError
+from gelog.logic.terms import unquote
+from gelog.prolog.session import Prolog
+from gelog.settings import TaskSettings
+from gelog.task.declarations import read_declarations
+from gelog.task.tables.database import Database
+from gelog.task.tables.dataset import Dataset, match_tables
+from gelog.task.tables.files import Opener, Raw
+from gelog.task.tables.formats import table_files
+from gelog.task.tables.inference import Inference
+from gelog.task.tables.labels import HeldOut, Labels
+from gelog.task.tables.modes import LIMITS, adopt_types, body_modes, head_mode
+from gelog.task.tables.names import find, name_predicates
+from gelog.task.tables.rows import Rows, Tables
+from gelog.task.tables.schema import Schema
+from gelog.task.task import Bias, Task
+
+
+def read_table_task(settings: TaskSettings, prolog: Prolog) -> Task:
+    database = Database(prolog.process.clock)
+    try:
+        return _read(settings, prolog, database)
+    except BaseException:
+        database.close()
+        raise
+
+
+def _read(settings: TaskSettings, prolog: Prolog, database: Database) -> Task:
+    if settings.examples:
+        raise GelogError("task.examples is for Prolog tasks: a table's rows are its examples.")
+    sources = [Path(each) for each in (settings.source, *settings.tables) if each]
+    if not sources:
+        raise GelogError("a target column needs tables. Set task.source or task.tables.")
+    tests = table_files(Path(settings.test)) if settings.test else []
+    files = [f for s in sources for f in table_files(s) if f not in tests or not s.is_dir()]
+    files = list(dict.fromkeys(files))
+    target = settings.target or ""
+    opener = Opener(database, [target, target.rpartition(".")[2]])
+    raws = [raw for file in files for raw in opener.open(file)]
+    _check_names(raws, sources[0])
+
+    kb = [Path(each) for each in (*settings.kb, settings.bias) if each]
+    kb_files, declarations = prolog.load(kb) if kb else ([], [])
+    declared = read_declarations(
+        [each for each in declarations if each.term.name != "modeh"], set()
+    )
+    types = {unquote(kind) for mode in declared.body for kind in mode.types}
+    inference = Inference(database, raws, settings, types)
+    schema, by_name = inference.schema(), {raw.name: raw for raw in inference.raws}
+    adopt_types(schema, by_name, database, declared.body, prolog)
+    name_predicates(schema, prolog)
+    schema.kb_compares = any(schema.expresses({mode.predicate}) for mode in declared.body)
+    if not schema.predicates() and not declared.body:
+        raise GelogError(
+            f"{by_name[schema.main.name].place}: no column is left to learn from.\n{schema.text()}"
+        )
+
+    labels = Labels(Dataset(database, schema, by_name))
+    labels.define_classes(settings.positive)
+    classes = list(schema.classes)
+    every = labels.examples(prolog, classes)
+    head, train = head_mode(schema), every[every.labels >= 0]
+    bias = Bias([head], body_modes(schema, declared.body), LIMITS, places=declared.places)
+    bias.notes, bias.constrained = inference.notes, declared.constrained
+    if len(train) < len(every):
+        bias.notes.append(
+            f"Rows with no {schema.target} are not examples: {len(every) - len(train):,} in all."
+        )
+    tables = Tables(schema, Rows(labels.dataset, every.args[:, 0], alone=not kb))
+    task = Task(prolog, bias, {head.predicate: train}, {}, kb, "prolog", kb_files, files + tests)
+    if settings.test:
+        given = opener.open(settings.test)
+        held = Labels(
+            Dataset(database, schema, _test_tables(schema, given, by_name, settings.test))
+        )
+        every = held.examples(prolog, classes)
+        every.args[:, 0] = np.array(list(map(HeldOut, every.args[:, 0])), object)
+        tables.test = Rows(held.dataset, every.args[:, 0], alone=not kb)
+        task.test[head.predicate] = every[every.labels >= 0]
+    task.classes, task.tables = tuple(classes), tables
+    return task
+
+
+def _check_names(raws: list[Raw], source: Path) -> None:
+    if not raws:
+        raise GelogError(f"{source}: there is no table to learn from.")
+    name, count = Counter(raw.name for raw in raws).most_common(1)[0]
+    if count > 1:
+        places = " and ".join(raw.place for raw in raws if raw.name == name)
+        raise GelogError(f"{places} are both the table {name}. Remove or rename one.")
+
+
+def _test_tables(
+    schema: Schema, given: list[Raw], training: dict[str, Raw], place: str
+) -> dict[str, Raw]:
+    """The test's own tables, and the training's in place of related ones that it lacks."""
+    if len(given) == 1:
+        return training | {schema.main.name: given[0]}
+    names = [raw.name for raw in given]
+    lacking = [training[t.name] for t in schema.tables[1:] if not find(t.name, names)]
+    return match_tables(schema, given + lacking, place)

@@ -1,0 +1,73 @@
+"""The rows behind a task's examples, and which of them Prolog has been told about."""
+
+import functools
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gelog.prolog.session import Prolog
+from gelog.task.examples import Examples, Indices
+from gelog.task.tables.dataset import ROW, Dataset
+from gelog.task.tables.inference import locate
+from gelog.task.tables.labels import HeldOut
+from gelog.task.tables.schema import Column, Schema
+
+MAX_EAGER_CELLS = 300_000
+
+
+class Rows:
+    """With no kb (`alone`), a rule about a row of an unlinked table needs no other row's facts."""
+
+    def __init__(self, dataset: Dataset, terms: NDArray[np.object_], alone: bool) -> None:
+        self.dataset, self.terms = dataset, terms
+        linked = any(column.link for _, column in dataset.schema.predicates().values())
+        self._piecemeal = alone and not linked and dataset.cells > MAX_EAGER_CELLS
+        self._loaded = np.zeros(len(terms), bool)
+
+    @functools.cached_property
+    def _positions(self) -> dict[str, int]:
+        return dict(zip(self.terms.tolist(), range(len(self.terms))))
+
+    def positions(self, examples: Examples) -> Indices:
+        found = map(self._positions.__getitem__, examples.args[:, 0].tolist())
+        return np.fromiter(found, np.intp, len(examples))
+
+    def load(self, prolog: Prolog, examples: Examples) -> bool:
+        """Give Prolog the facts that these examples need, and tell whether any were new."""
+        if self._loaded.all():
+            return False
+        new = np.unique(self.positions(examples)) if self._piecemeal else np.arange(len(self.terms))
+        new = new[~self._loaded[new]]
+        if len(new):
+            path = self.dataset.database.file(".pl")
+            self.dataset.write_facts(
+                path, self.dataset.row_numbers[new] if self._piecemeal else None
+            )
+            prolog.load([path])
+            path.unlink()
+            self._loaded[new] = True
+        return bool(len(new))
+
+
+@dataclass
+class Tables:
+    schema: Schema
+    train: Rows
+    test: Rows | None = None
+
+    def rows_of(self, examples: Examples) -> Rows:
+        held = len(examples) and isinstance(examples.args[0, 0], HeldOut)
+        return self.test if held and self.test else self.train
+
+    def values(self, name: str, examples: Examples) -> list[str]:
+        """Each example's cell in a column of the target's table; empty text if it is unknown."""
+        rows = self.rows_of(examples)
+        raw = rows.dataset.raws[self.schema.main.name]
+        texts = rows.dataset.texts(Column(locate(name, [raw], name)[0][1], "key"))
+        query = f"SELECT coalesce(cell, '') FROM ({texts}) ORDER BY {ROW}"
+        found: list[str] = rows.dataset.database.arrays(query)[0][rows.positions(examples)].tolist()
+        return found
+
+    def close(self) -> None:
+        self.train.dataset.database.close()

@@ -109,7 +109,16 @@ def test_reading_and_matching(read, text, measures, matches, misses):
 
 @pytest.mark.parametrize(
     "body",
-    ["=(A, B)", "A = B", "(=) = (=)", "\\+ p(=)", "k(=, 'a. =(b')", "k(A, [1,f(x,y)])", "(=)"],
+    [
+        "=(A, B)",
+        "A = B",
+        "k(=, '=')",
+        "(=) = (=)",
+        "\\+ p(=)",
+        "k(=, 'a. =(b')",
+        "k(A, [1,f(x,y)])",
+        "(=)",
+    ],
 )
 def test_a_schema_prints_as_it_is_written(read, body):
     named = read(f"t(=) :- {body}.")

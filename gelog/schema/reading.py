@@ -8,7 +8,7 @@ from gelog.errors import GelogError, suggestion
 from gelog.logic.modes import call_text
 from gelog.logic.printing import letter
 from gelog.logic.programs import Argument, Clause, Literal, Predicate, Program
-from gelog.logic.terms import CONS, Compound, Term, as_compound, chain
+from gelog.logic.terms import CONS, Compound, Term, as_compound, atom, chain
 from gelog.logic.trees import literal_nodes, tree_of
 from gelog.prolog.session import Prolog
 from gelog.schema.schemata import ANY, Schema
@@ -17,6 +17,7 @@ from gelog.task.task import Bias
 LETTERS = [letter(variable) for variable in range(260)]
 MAX_CHARACTERS = 10_000
 _ANY_NAME = "'$any'"
+_EQUALS_SIGN = "'$equals'"  # stands in for the constant, which is written in quotes
 # Quoted text, which stays as it is; `=` as a predicate's name; and a clause's full stop.
 _TOKEN = re.compile(
     r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|(?<![\w)\]=\\<>:@])(?P<any>=(?=\())|(?P<stop>\.(?:\s+|$))"""
@@ -57,7 +58,7 @@ class Reader:
             (node, label)
             for node, label in enumerate(tree.labels)
             if node not in free
-            and label not in (None, ANY)
+            and label not in (None, _ANY_NAME)
             and not (isinstance(label, Literal) and label.predicate.name == _ANY_NAME)
         )
         return Named(text, Schema(tree.shape, defining), next(iter(targets), None))
@@ -66,6 +67,8 @@ class Reader:
         def rewrite(token: re.Match[str]) -> str:
             if token["stop"]:
                 return " ), ( " if token.end() < len(text) else ""
+            if token[0] == atom(ANY) and not text.startswith("(", token.end()):
+                return _EQUALS_SIGN
             return _ANY_NAME if token["any"] else token[0]
 
         if len(text) > MAX_CHARACTERS:
@@ -114,7 +117,7 @@ class Reader:
 
     def _argument(self, term: Term) -> Argument:
         if not isinstance(term, int):
-            return _constant(term)
+            return _ANY_NAME if term == ANY else _constant(term)
         if term >= len(self.variables):
             raise GelogError(
                 "a variable is no label. Use A, B, C and so on, a name from task.variables, "
@@ -139,7 +142,7 @@ def _constant(term: Term) -> str:
     if isinstance(term, int):
         raise GelogError("a variable is inside an argument. An argument is one node.")
     if not isinstance(term, Compound):
-        return term
+        return ANY if term == _EQUALS_SIGN else term
     if term.name != CONS:
         return f"{term.name}({','.join(map(_constant, term.args))})"
     *items, tail = map(_constant, chain(term, CONS))

@@ -2,7 +2,7 @@
 
 from gelog.logic.printing import program_text
 from gelog.logic.programs import Literal, Node, Predicate
-from gelog.logic.terms import Constant
+from gelog.logic.terms import Constant, atom
 from gelog.logic.trees import Label, Shape, Tree, ends, literal_nodes, program_of
 
 ANY: Constant = "="
@@ -50,6 +50,6 @@ class Schema(Node, frozen=True):
             for node in body:
                 labels[node] = Literal(Predicate(_ANY_NAME, self.shape[node]), ())
         for node, label in self.defining:
-            labels[node] = label
+            labels[node] = atom(ANY) if label == ANY else label
         text = program_text(program_of(Tree(self.shape, tuple(labels))))
         return text.replace(_ANY_NAME + "(", ANY + "(").replace(_ANY_NAME, f"({ANY})")

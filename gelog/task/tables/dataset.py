@@ -3,6 +3,7 @@
 import functools
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from msgspec.structs import replace
@@ -14,7 +15,7 @@ from gelog.logic.terms import unquote
 from gelog.prolog.session import Prolog
 from gelog.task.tables import cells
 from gelog.task.tables.database import Database, QueryError, identifier, literal
-from gelog.task.tables.files import Raw
+from gelog.task.tables.files import Opener, Raw
 from gelog.task.tables.kinds import Sample, misfit
 from gelog.task.tables.links import filled, repeated_key
 from gelog.task.tables.names import find
@@ -31,7 +32,7 @@ def field(column: Column) -> str:
 
 def match_tables(schema: Schema, raws: list[Raw], place: str) -> dict[str, Raw]:
     """Each of the schema's tables among new ones: by its name, or else by its columns."""
-    found = {}
+    found: dict[str, Raw] = {}
     for table in schema.tables:
         name = find(table.name, (raw.name for raw in raws))
         others = [r for r in raws if not find(r.name, (each.name for each in schema.tables))]
@@ -46,6 +47,39 @@ def match_tables(schema: Schema, raws: list[Raw], place: str) -> dict[str, Raw]:
             )
         found[table.name] = options[0]
     return found
+
+
+def open_tables(
+    schema: Schema,
+    called: set[Predicate],
+    data: Any,
+    database: Database,
+    *,
+    lazy: bool = False,
+    spare: bool = False,
+) -> tuple[Schema, dict[str, Raw]]:
+    """New data, and the part of the schema that is `called` or, with `spare`, that is there."""
+    needed = schema.narrowed(called)
+    wanted = [column.name for column in needed.main.columns]
+    raws = Opener(database, wanted, lazy).open(data, schema.main.name)
+    place = str(data) if isinstance(data, str | Path) else "the data"
+    found = match_tables(needed, raws, place)
+    if spare:
+        names = [raw.name for raw in raws]
+        there = {t.name: r for t in schema.tables for r in raws if r.name == find(t.name, names)}
+        there |= found
+        called = called | {
+            predicate
+            for predicate, (table, column) in schema.predicates().items()
+            if {table.name, column.link or table.name} <= set(there)
+            and find(column.name, there[table.name].names)
+        }
+        return schema.narrowed(called), there
+    return needed, found
+
+
+def key_of(table: Table, raw: Raw) -> str | None:
+    return find(table.key, raw.names) if table.key else None
 
 
 def cell_of(raw: Raw, name: str) -> str:
@@ -147,7 +181,7 @@ class Dataset:
     def _clean(self, table: Table) -> str:
         raw, key, kept = self.raws[table.name], "(rowid + 1)::VARCHAR", "true"
         linked = any(c.link == table.name for t in self.schema.tables for c in t.spoken)
-        if table.key is not None and (linked or find(table.key, raw.names)):
+        if table.key is not None and (linked or key_of(table, raw)):
             name = cell_of(raw, table.key)
             key = cells.key(raw.cell(name))
             if linked or self._keyed:

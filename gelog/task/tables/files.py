@@ -51,7 +51,9 @@ class Opener:
         self.database, self.wanted, self.lazy = database, wanted, lazy
 
     def open(self, source: Any, name: str = "data") -> list[Raw]:
-        """The tables of a file, a folder, a data frame, or a mapping from names to those."""
+        """The tables of a file, a folder, a data frame, or a list or dict of those."""
+        if isinstance(source, list):
+            return [raw for each in source for raw in self.open(each, name)]
         if isinstance(source, dict):
             found = [(key, self.open(each, key)) for key, each in source.items()]
             for key, raws in found:

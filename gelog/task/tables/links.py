@@ -77,7 +77,7 @@ class Linker:
             lambda name: name == raw.names[0] and self._is_text(raw, name, len(self.raws) == 1),
             lambda name: words(name) == "unnamed_0",
         )
-        options = (name for rank in ranks for name in free if rank(name))  # type: ignore[no-untyped-call]
+        options = (name for rank in ranks for name in free if rank(name))
         return next((name for name in options if self._unique(raw.name, name)), None)
 
     def _may_be_key(self, raw: Raw, name: str) -> bool:

@@ -21,8 +21,7 @@ class Rows:
 
     def __init__(self, dataset: Dataset, terms: NDArray[np.object_], alone: bool) -> None:
         self.dataset, self.terms = dataset, terms
-        linked = any(column.link for _, column in dataset.schema.predicates().values())
-        self._piecemeal = alone and not linked and dataset.cells > MAX_EAGER_CELLS
+        self._piecemeal = alone and not dataset.schema.linked and dataset.cells > MAX_EAGER_CELLS
         self._loaded = np.zeros(len(terms), bool)
 
     @functools.cached_property

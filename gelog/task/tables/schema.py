@@ -61,6 +61,10 @@ class Schema(Struct, omit_defaults=True):
         """Whether these are all columns and comparisons, and none is the kb's."""
         return called <= {*self.predicates(), AT_MOST, ABOVE, DIFFERS} and not self.kb_compares
 
+    @property
+    def linked(self) -> bool:
+        return any(column.link for table in self.tables for column in table.spoken)
+
     def narrowed(self, called: set[Predicate]) -> "Schema":
         """Just the tables and columns behind these predicates."""
         used = [pair for predicate, pair in self.predicates().items() if predicate in called]

@@ -1,0 +1,15 @@
+"""gelog explain"""
+
+from argparse import Namespace
+from pathlib import Path
+
+from gelog.runs.applying import kb_of
+from gelog.runs.explaining import explain, training_data
+from gelog.runs.folder import Folder
+
+
+def command(args: Namespace) -> None:
+    folder = Folder.open(Path(args.run))
+    model = folder.model()
+    data = args.data or (training_data(folder) if model.schema else None)
+    print(explain(model, args.example, data, kb_of(folder.path, model, args.bk), args.process))

@@ -1,0 +1,50 @@
+"""gelog predict"""
+
+import shutil
+import sys
+from argparse import Namespace
+from contextlib import nullcontext
+from io import BytesIO
+from pathlib import Path
+from typing import BinaryIO
+
+from gelog.errors import GelogError
+from gelog.runs.applying import kb_of
+from gelog.runs.folder import Folder
+from gelog.runs.predicting import predict, sql_predictions
+
+HEADING = b"prediction,rule\n"
+
+
+def command(args: Namespace) -> None:
+    run, data, out = Path(args.run), Path(args.new_data), args.out and Path(args.out)
+    model = Folder.open(run).model()
+    if out and out.is_file():
+        _check_replaceable(out, [run, data, *map(Path, args.bk)])
+    if model.is_sql:
+        with sql_predictions(model, data, args.clock) as path, path.open("rb") as file:
+            _deliver(file, out)
+        return
+    found = predict(model, data, kb_of(run, model, args.bk), args.clock)
+    _deliver(BytesIO(found.csv().encode()), out)
+    if found.in_doubt:
+        print(
+            f"Note: for {found.in_doubt:,} examples a proof raised an error or was cut short, and "
+            "proves nothing. `gelog explain` shows where.",
+            file=sys.stderr,
+        )
+
+
+def _check_replaceable(out: Path, inputs: list[Path]) -> None:
+    """Among the inputs, only earlier predictions may be written over."""
+    if any(out.resolve().is_relative_to(each.resolve()) for each in inputs):
+        with out.open("rb") as file:
+            if not file.readline().endswith(HEADING):
+                raise GelogError(f"--out {out} would overwrite an input. Choose another file.")
+
+
+def _deliver(content: BinaryIO, out: Path | None) -> None:
+    if out:
+        out.parent.mkdir(parents=True, exist_ok=True)
+    with out.open("wb") if out else nullcontext(sys.stdout.buffer) as file:
+        shutil.copyfileobj(content, file)

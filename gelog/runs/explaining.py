@@ -1,0 +1,162 @@
+"""Why a model gives its answer for one example: the proof, or where each rule fails."""
+
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from gelog.errors import GelogError
+from gelog.logic.modes import call_text
+from gelog.logic.programs import Predicate
+from gelog.logic.terms import Compound, Term, as_compound, atom, show
+from gelog.prolog.process import Process
+from gelog.prolog.session import CUT_SHORT, FAILED, PROVED, RAISED
+from gelog.runs.applying import Applied, applied
+from gelog.runs.folder import Folder
+from gelog.runs.model import Model
+from gelog.runs.proofs import Attempt, Goal, Prover
+from gelog.task.examples import Examples
+from gelog.task.tables.database import Database
+
+OUTCOMES = {FAILED: "fails", CUT_SHORT: "does not finish", RAISED: "raises an error"}
+
+
+def explain(
+    model: Model,
+    example: str,
+    data: Any = None,
+    kb: Sequence[Path] = (),
+    process: Process | None = None,
+) -> str:
+    """`example` is a fact or, for tables, the key of a row in `data`.
+
+    `data` is what `predict` takes, or the facts.pl of a run.
+    """
+    with applied(model, kb, process) as rules:
+        if model.schema is None:
+            target, goal = _fact(rules, example)
+            return "\n".join(_lines(rules, target, goal))
+        key = _admit_row(rules, example.strip(), data)
+        verdict, *reasons = _lines(rules, rules.targets[0], (key,))
+        return "\n".join([verdict, *_cells(rules, key), *reasons])
+
+
+def training_data(folder: Folder) -> Any:
+    """The rows that a run on tables learned from, as `data` for `explain`."""
+    if (folder.path / "facts.pl").exists():
+        return folder.path / "facts.pl"
+    task = folder.settings().task
+    return [Path(each) for each in (task.source, *task.tables) if each]
+
+
+def _fact(rules: Applied, example: str) -> tuple[Predicate, Goal]:
+    term = rules.prolog.parse(example.strip().removesuffix("."))
+    if not _is_ground(term):
+        raise GelogError(f"{example} has a variable. Quote names that start with a capital.")
+    fact = as_compound(term)
+    if fact.name in ("pos", "neg") and Predicate(fact.name, len(fact.args)) not in rules.targets:
+        fact = as_compound(fact.args[0]) if fact.args else fact
+    target = Predicate(fact.name, len(fact.args))
+    rules.check_target(target, example)
+    # In Prolog's own spelling, by which a proof knows a goal that it has met.
+    texts = [f"({show(arg)})" for arg in fact.args]
+    values = rules.prolog.answers(Predicate("=", 2), [0], texts, 1000, 1).values if texts else []
+    return target, tuple(values)
+
+
+def _is_ground(term: Term) -> bool:
+    parts = [term]
+    for part in parts:
+        parts += part.args if isinstance(part, Compound) else ()
+    return not any(isinstance(part, int) for part in parts)
+
+
+def _admit_row(rules: Applied, example: str, data: Any) -> str:
+    """Give Prolog the facts about a row, and return its key."""
+    schema, prolog = rules.model.schema, rules.prolog
+    assert schema
+    if data is None:
+        raise GelogError("give the table that holds the row, with --data.")
+    called = re.fullmatch(rf"{re.escape(schema.predicate)}\((.+)\)\.?", example)
+    text = (
+        called[1]
+        if called
+        else example
+        if re.fullmatch(r"0|-?[1-9]\d*", example)
+        else atom(example)
+    )
+    key = show(prolog.parse(text))
+    if isinstance(data, Path) and data.suffix == ".pl":
+        prolog.load([data])
+        own = [Predicate(column.predicate, 2) for column in schema.main.spoken]
+        linking = [p for p, (_, c) in schema.predicates().items() if c.link == schema.main.name]
+        calls = [*((p, [0]) for p in own), *((p, [1]) for p in linking)]
+        if any(prolog.answers(p, given, [key], 1 << 60, 1).counts[0] > 0 for p, given in calls):
+            return key
+    else:
+        with Database(prolog.process.clock) as database:
+            rows = rules.rows(data, database)
+            if key in rows.terms:
+                args = np.array([[key]], object)
+                rows.load(prolog, Examples(rules.targets[0], args, np.zeros(1, np.intp)))
+                return key
+    by = f"its {schema.main.key}" if schema.main.key else "its number, from 1"
+    raise GelogError(
+        f"{schema.main.name} has no row {example}. Name a row by {by}, and give new rows with --data."
+    )
+
+
+def _cells(rules: Applied, key: str) -> Iterator[str]:
+    """The row's own cells that any rule looks at."""
+    assert rules.model.schema
+    called, cells = rules.model.called(), []
+    for column in rules.model.schema.main.spoken:
+        if (predicate := Predicate(column.predicate, 2)) in called:
+            values = rules.prolog.answers(predicate, [0], [key], 1 << 60, 1).values
+            cells.append(f"  {column.name}: {values[0] if values else 'unknown'}")
+    yield from ["", "The row has", *cells] if cells else ()
+
+
+def _lines(rules: Applied, target: Predicate, goal: Goal) -> list[str]:
+    """The verdict, and then each rule up to the one that holds."""
+    model, fact = rules.model, call_text(target, list(goal))
+    reasons, first, numbered = [], 1, model.rules()
+    for owner in model.rule_sets:
+        prover = Prover(rules.prolog, owner, model.inferences) if owner.target == target else None
+        for index in range(len(owner.program.clauses)) if prover else ():
+            assert prover
+            attempt, number = prover.attempt(goal, index), first + index
+            if attempt.outcome != PROVED:
+                reasons += ["", *_failure(number, owner.label, attempt)]
+                continue
+            proof = prover.proof(goal, index)
+            steps = [f"  {text}" for text in attempt.held]
+            if goal in proof:
+                number, steps = first + proof[goal].number, list(prover.lines(proof, goal, first))
+            answer = "true" if owner.label is None else owner.label
+            rule = numbered[number - 1].text()
+            proved = ["", f"Rule {number} holds:", *steps, "", f"Rule {number} is", rule]
+            return [
+                f"{fact} is {answer}, by rule {number}.",
+                *reasons * (owner.label is not None),
+                *proved,
+            ]
+        first += len(owner.program.clauses)
+    if model.default is None:
+        return [f"{fact} is false: no rule proves it.", *reasons]
+    return [f"{fact} is {model.default}, the default: no rule holds.", *reasons]
+
+
+def _failure(number: int, label: str | None, attempt: Attempt) -> list[str]:
+    rule = f"Rule {number}" + f" ({label})" * (label is not None)
+    if attempt.stuck == "head":
+        return [f"{rule} fails: its head does not match."]
+    outcome = OUTCOMES[attempt.outcome]
+    held = [f"  {text}" for text in attempt.held]
+    return [
+        f"{rule} {outcome} at literal {len(held) + 1}:",
+        *held,
+        f"  {attempt.stuck}  <- {outcome}",
+    ]

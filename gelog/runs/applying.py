@@ -16,7 +16,8 @@ from gelog.runs.judging import NO_RULE, chained, first_rules
 from gelog.runs.model import Model
 from gelog.task.examples import Examples
 from gelog.task.tables.database import Database
-from gelog.task.tables.dataset import Dataset, open_tables
+from gelog.task.tables.dataset import Dataset
+from gelog.task.tables.matching import open_tables
 from gelog.task.tables.rows import Rows
 
 

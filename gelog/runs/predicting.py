@@ -5,6 +5,7 @@ For any other it is a file of examples, or a list of facts as text.
 """
 
 import contextlib
+import re
 import tempfile
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -25,8 +26,9 @@ from gelog.runs.model import Model
 from gelog.runs.sql import answers, key_heading, rule_numbers
 from gelog.task.examples import Examples, parse_examples
 from gelog.task.prolog_files import example_files
-from gelog.task.tables.database import Database, literal
-from gelog.task.tables.dataset import KEY, ROW, Dataset, clean_fields, key_of, open_tables
+from gelog.task.tables.database import Database, identifier, literal
+from gelog.task.tables.dataset import KEY, ROW, Dataset, clean_fields
+from gelog.task.tables.matching import key_of, open_tables
 
 
 class Predictions(NamedTuple):
@@ -74,17 +76,11 @@ def sql_predictions(model: Model, data: Any, clock: Clock | None = None) -> Iter
     with Database(clock) as database:
         heading, query = _by_sql(model, data, database)
         path = database.file(".csv")
-        key = (
-            KEY
-            if heading == "row" and not (model.schema and model.schema.main.key)
-            else _inert(KEY)
-        )
+        key = KEY if "INT" in database.rows(f"DESCRIBE {query}")[0][1] else _inert(KEY)
         names = ", ".join(_inert(literal(answer)) for answer in answers(model))
-        header = literal(csv_text([(heading, "prediction", "rule")]))
-        database.run(
-            f"COPY (SELECT {key}, [{names}][rule + 1], rule FROM ({query})) TO {literal(path)} "
-            f"(HEADER false, PREFIX {header}, SUFFIX {literal(chr(10))})"
-        )
+        first = identifier("'" * bool(re.match(FORMULA, heading, re.S)) + heading)
+        fields = f"{key} AS {first}, [{names}][rule + 1] AS prediction, rule"
+        database.run(f"COPY (SELECT {fields} FROM ({query})) TO {literal(path)} (HEADER)")
         yield path
 
 

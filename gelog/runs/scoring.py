@@ -92,7 +92,11 @@ class _Theory:
             self._holders.append(prolog)
             defined = prolog.user_predicates()
             with tempfile.TemporaryDirectory() as scratch:
-                lines = [f":- abolish({each}).\n" for each in self.targets if str(each) in defined]
+                lines = [
+                    f":- abolish({each}), retractall(gelog:bulk({each.name}, {each.arity})).\n"
+                    for each in self.targets
+                    if str(each) in defined
+                ]
                 (before := Path(scratch, "before.pl")).write_text("".join(lines), encoding="utf-8")
                 prolog.load([before, self.path], self.task.dialect)
             self._check(prolog, set(defined))

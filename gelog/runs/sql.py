@@ -58,6 +58,8 @@ def model_sql(model: Model) -> str:
     return (
         "-- The rules of best.pl, for DuckDB. Each row gets the answer of the first rule that holds\n"
         "-- of it, or else the default, which is rule 0. An empty cell satisfies no condition.\n"
+        "-- Load each table under its name first, a CSV file best as text:\n"
+        "--   CREATE TABLE name AS FROM read_csv('file.csv', all_varchar = true);\n"
         f"WITH {', '.join(parts)}\n"
         f"SELECT\n  {KEY} AS {identifier(key_heading(schema))},\n"
         f"  [{', '.join(map(literal, answers(model)))}][rule + 1] AS prediction,\n  rule\n"

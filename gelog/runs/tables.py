@@ -56,13 +56,13 @@ def _dated(clause: Clause, schema: Schema) -> Clause:
     body = []
     for each in clause.body:
         if each.predicate in (AT_MOST, ABOVE) and each.args[0] in dates:
-            moment = _latest(int(float(each.args[1])), dates[each.args[0]].timed)
+            moment = latest_date(int(float(each.args[1])), dates[each.args[0]].timed)
             each = Literal(each.predicate, (each.args[0], moment), each.negated)
         body.append(each)
     return Clause(clause.head, tuple(body))
 
 
-def _latest(threshold: int, timed: bool) -> str:
+def latest_date(threshold: int, timed: bool) -> str:
     """The last real date that is at most the threshold, which parts all dates as that does."""
     digits = f"{threshold:0{14 if timed else 8}}"
     parts = [int(digits[:4]), *(int(digits[n : n + 2]) for n in range(4, len(digits), 2))]

@@ -20,7 +20,7 @@ _ISO = r"\d{4}[-/]\d\d?[-/]\d\d?([ T].*)?"
 
 
 def text(cell: str) -> str:
-    return f"nfc_normalize(trim({cell}::VARCHAR, ' \t\u00a0'))"
+    return f"nfc_normalize(trim({cell}::VARCHAR))"
 
 
 def value(column: Column, cell: str, sql_type: str = "") -> str:
@@ -43,7 +43,8 @@ def parsed(column: Column, cell: str, sql_type: str = "") -> str:
     """The number or date in a cell, or NULL if the column's notation cannot read it."""
     if column.kind == "date":
         shape = "%Y%m%d%H%M%S" if column.timed else "%Y%m%d"
-        return f"strftime({moment(column.notation, cell)}, '{shape}')::BIGINT"
+        found = f"{cell}::TIMESTAMP" if sql_type == "DATE" else moment(column.notation, cell)
+        return f"strftime({found}, '{shape}')::BIGINT"
     if _EXACT.fullmatch(sql_type):
         return f"{cell}::DOUBLE"
     if not column.notation or sql_type not in ("", "VARCHAR"):
@@ -61,7 +62,10 @@ def parsed(column: Column, cell: str, sql_type: str = "") -> str:
 
 def moment(notation: str, cell: str) -> str:
     """A timestamp, with the time of day as it is written, whatever the zone."""
-    iso = f"TRY_CAST(regexp_extract({text(cell)}, '^{_ISO}$') AS TIMESTAMP)"
+    iso = (
+        f"TRY_CAST(CASE WHEN {cell}::VARCHAR LIKE '____-__-__' THEN {cell}::VARCHAR "
+        f"ELSE regexp_extract({text(cell)}, '^{_ISO}$') END AS TIMESTAMP)"
+    )
     if notation == ISO:
         return iso
     times = ("", " %H:%M", " %H:%M:%S", " %I:%M %p", " %I:%M:%S %p")
@@ -80,14 +84,14 @@ def _category(column: Column, cell: str) -> str:
     if column.notation == WHOLE:
         return f"nullif({key(cell)}, 'NA')"
     known = _known(cell, _UNKNOWN if column.notation == CODES else (*_UNKNOWN, "NA"))
-    if "/" not in column.notation:
-        return known
-    cases = [
+    cases = [f"WHEN {text(cell)} = {literal(a)} THEN {literal(b)}" for a, b in column.slips.items()]
+    cases += [
         f"WHEN lower(trim({cell}::VARCHAR)) IN {spellings} THEN {literal(word)}"
         for spellings, word in zip((TRUE, FALSE), column.notation.split("/"))
+        if "/" in column.notation
     ]
-    return f"CASE {' '.join(cases)} ELSE {known} END"
+    return f"CASE {' '.join(cases)} ELSE {known} END" if cases else known
 
 
 def _known(cell: str, unknown: tuple[str, ...]) -> str:
-    return f"CASE WHEN {cell}::VARCHAR NOT IN {unknown} THEN nullif({text(cell)}, '') END"
+    return f"CASE WHEN trim({cell}::VARCHAR) NOT IN {unknown} THEN {text(cell)} END"

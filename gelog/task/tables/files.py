@@ -87,6 +87,8 @@ class Opener:
 
     def _typed(self, name: str, place: str, relation: str) -> Raw:
         names, types, *_ = zip(*self.database.rows(f"DESCRIBE FROM {relation}"))
+        if any("TIME ZONE" in each for each in types):
+            self.database.run("SET TimeZone = 'UTC'")
         aliases = ", ".join(f"c{n}" for n in range(len(names)))
         query = f"FROM {relation} AS given({aliases})"
         return Raw(name, place, self._keep(query), _header(names, place), list(types))

@@ -43,6 +43,7 @@ class Inference:
         self.database, self.types = database, types
         self.notes: list[str] = []
         main, self.target = _target(raws, settings.target)
+        self._drop_margins(main)
         self.stated: Stated = {}
         for name, told in settings.columns.items():
             for raw, column in locate(name, raws, "task.columns"):
@@ -58,6 +59,20 @@ class Inference:
 
     def schema(self) -> Schema:
         return Schema([self._table(raw) for raw in self.raws], self.target)
+
+    def _drop_margins(self, raw: Raw) -> None:
+        """A row of units under the header and a row of totals at the end are no examples."""
+        cell = f"concat_ws(' ', {', '.join(map(raw.cell, raw.names))})"
+        blank = cells.blank(raw.cell(self.target))
+        rows = f"SELECT rowid, {cell}, {blank} IS NOT FALSE FROM {raw.relation}"
+        top = self.database.rows(f"{rows} LIMIT 2")
+        last = self.database.rows(f"{rows} WHERE rowid = (SELECT max(rowid) FROM {raw.relation})")
+        digits = [bool(re.search(r"(^| )[-+]?\d", text)) for _, text, _ in top]
+        units = top[:1] if digits == [False, True] else []
+        totals = [row for row in last if re.match(r"(?i)(grand )?(totals?|sum)\b", row[1])]
+        for number, _, unlabelled in units + totals:
+            if unlabelled:
+                self.database.run(f"DELETE FROM {raw.relation} WHERE rowid = {number}")
 
     def _checked(self, name: str, told: str) -> str:
         if told in self.types or told in (cells.POINT, cells.COMMA) or re.match("->|.*%", told):
@@ -114,7 +129,8 @@ class Inference:
             return sample.as_date(told)
         if told == "target":
             found = sample.category()
-            return Column(name, "target", notation=found.notation * (found.notation != cells.WHOLE))
+            self._note_cases(raw, found, sample.texts)
+            return replace(found, kind="target", notation=found.notation.replace(cells.WHOLE, ""))
         column = sample.as_kind(told) if told in KINDS else replace(sample.column(), type=kind)
         if not told and not sample.texts and sample.distinct < 2:
             return Column(name, "ignore", why="empty")
@@ -127,7 +143,7 @@ class Inference:
     def _note_cases(self, raw: Raw, column: Column, texts: list[str]) -> None:
         first: dict[str, str] = {}
         for text in texts if "/" not in column.notation else ():
-            if first.setdefault(text.casefold(), text) != text:
+            if text not in column.slips and first.setdefault(text.casefold(), text) != text:
                 self.notes.append(
                     f"In {column.name} of {raw.name}, {first[text.casefold()]} and {text} count as "
                     "different values. If they are one, spell them alike."

@@ -1,6 +1,8 @@
 """Tells from its cells whether a column holds numbers, dates or categories, and in what notation."""
 
 import re
+import unicodedata
+from collections import Counter
 from collections.abc import Sequence
 
 from msgspec.structs import replace
@@ -14,6 +16,7 @@ from gelog.task.tables.schema import Column
 SAMPLE = 2000  # distinct values
 MOSTLY = 0.85  # with this share of numbers or dates, the other cells are mistakes
 FEW = 8  # so few numbers beside a word are categories, as in 1, 2, 3, many
+SLIP = 0.25  # a spelling at most this common, beside the usual one, is the same value
 DATES = (
     cells.ISO,
     *(
@@ -49,6 +52,10 @@ def plain_numbers(database: Database, raw: Raw, names: Sequence[str]) -> set[str
     return {name for name, plain in zip(names, found) if plain}
 
 
+def folded(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).strip().casefold().removesuffix(".")
+
+
 class Sample:
     """A column's distinct values, or as many as it takes to tell what they are."""
 
@@ -60,8 +67,10 @@ class Sample:
             f"WHERE cell IS NOT NULL GROUP BY cell ORDER BY n DESC, hash(cell) LIMIT {SAMPLE})"
         )
         rows = database.rows(f"SELECT cell, n, total, {cells.blank('cell')} FROM {self.table}")
-        self.texts = list(dict.fromkeys(row[0] for row in rows if not row[3]))
-        self.cells = sum(row[1] for row in rows if not row[3])
+        self.counts = Counter[str]()
+        for text, count, *_ in (row for row in rows if not row[3]):
+            self.counts[text] += count
+        self.texts, self.cells = list(self.counts), self.counts.total()
         self.distinct = rows[0][2] if len(rows) == SAMPLE else len({row[0] for row in rows} - {""})
 
     def column(self) -> Column:
@@ -87,15 +96,21 @@ class Sample:
 
     def category(self) -> Column:
         column = Column(self.name, "category", values=self.distinct)
-        sides = [[t for t in self.texts if t.lower() in side] for side in (cells.TRUE, cells.FALSE)]
-        spellings = [{text.lower() for text in side} for side in sides]
-        if list(map(len, spellings)) == [1, 1] and sum(map(len, sides)) == len(self.texts):
-            return replace(column, notation=f"{sides[0][0]}/{sides[1][0]}", values=2)
+        for pair in zip(cells.TRUE, cells.FALSE):
+            spelt = {text.lower(): text for text in reversed(self.texts)}
+            if spelt and set(spelt) <= set(pair):
+                return replace(column, notation="/".join(spelt.get(w, w) for w in pair), values=2)
         if self.texts and all(re.fullmatch(r"-?\d+(\.0)?", text) for text in self.texts):
             return replace(column, notation=cells.WHOLE)
         if self.texts and all(re.fullmatch("[A-Z]{2,5}", text) for text in self.texts):
             return replace(column, notation=cells.CODES)  # among which NA is one
-        return column
+        usual: dict[str, str] = {}
+        for text, count in self.counts.most_common():
+            first = usual.setdefault(folded(text), text)
+            # In short codes, such as the genotypes AA and Aa, case has a meaning.
+            if text != first and len(first) > 2 and count <= SLIP * self.counts[first]:
+                column.slips[text] = first
+        return replace(column, values=column.values - len(column.slips))
 
     def _number(self, told: bool = False) -> tuple[Column, float]:
         plain = Column(self.name, "number")

@@ -1,5 +1,7 @@
 """The target column's classes, and the rows that have one as examples."""
 
+from collections.abc import Collection
+
 import numpy as np
 
 from gelog.errors import GelogError, suggestion
@@ -9,6 +11,7 @@ from gelog.task.examples import Examples
 from gelog.task.tables import cells
 from gelog.task.tables.dataset import Dataset
 from gelog.task.tables.inference import listed
+from gelog.task.tables.kinds import folded
 
 MAX_CLASSES = 200
 
@@ -61,16 +64,15 @@ class Labels:
         else:
             schema.classes = tuple(values)
 
-    def examples(self, prolog: Prolog, classes: list[str]) -> Examples:
-        """The labelled rows. A class that `classes` lacks is added to it."""
+    def examples(self, prolog: Prolog, classes: list[str], training: "Labels") -> Examples:
+        """All rows, with -1 for no label. A class that `classes` lacks is added to it."""
         schema, numbers = self.dataset.schema, []
-        for value in self.counts:
-            if schema.positive:
-                numbers.append(int(_same(value, list(schema.positive), loosely=False) is None))
-            else:
-                known = _same(value, classes, loosely=False)
-                classes += [value] * (known is None)
-                numbers.append(classes.index(known or value))
+        for text in self.counts:
+            value = _same(text, training.counts) or text
+            classes += [value] * (not schema.positive and value not in classes)
+            numbers.append(
+                int(value not in schema.positive) if schema.positive else classes.index(value)
+            )
         (ranks,) = self.dataset.database.arrays(
             f"SELECT CASE WHEN cell IS NULL THEN -1 ELSE rank - 1 END FROM {self.table} LEFT JOIN "
             "(SELECT cell, row_number() OVER (ORDER BY TRY_CAST(cell AS DOUBLE), cell) AS rank "
@@ -82,17 +84,16 @@ class Labels:
         return Examples(Predicate(schema.predicate, 1), keys, labels)
 
 
-def _same(text: str, values: list[str], loosely: bool = True) -> str | None:
-    """The value that is this text, the same number or, `loosely`, the same word."""
+def _same(text: str, values: Collection[str]) -> str | None:
+    """The value that is this text, or else the same number, truth value or word."""
 
-    def folded(each: str) -> object:
+    def meaning(each: str) -> object:
         try:
             return each if each[:1] == "0" and each[1:2].isdigit() else float(each)
         except ValueError:
-            word = each.strip().casefold()
-            truth = word in cells.TRUE if word in cells.TRUE + cells.FALSE else word
-            return str(truth) if loosely else each
+            word = folded(each)
+            return str(word in cells.TRUE) if word in cells.TRUE + cells.FALSE else word
 
     if text in values:
         return text
-    return next((value for value in values if folded(value) == folded(text)), None)
+    return next((value for value in values if meaning(value) == meaning(text)), None)

@@ -75,6 +75,7 @@ class Linker:
             ),
             lambda name: words(name) in elsewhere and without_id(name) != words(name),
             lambda name: name == raw.names[0] and self._is_text(raw, name, len(self.raws) == 1),
+            lambda name: name == raw.names[0] and self._is_serial(raw, name),
             lambda name: words(name) == "unnamed_0",
         )
         options = (name for rank in ranks for name in free if rank(name))
@@ -94,6 +95,12 @@ class Linker:
         )
         worded = sum(not re.fullmatch(measured, text) for text in texts)
         return len(texts) >= (MIN_ROWS if long else 1) and worded * 2 > len(texts)
+
+    def _is_serial(self, raw: Raw, name: str) -> bool:
+        """Whether it is named like `patientid` or `Order No.`, and holds whole numbers."""
+        whole = f"SELECT bool_and({raw.cell(name)}::VARCHAR ~ '[0-9]+') FROM {raw.relation}"
+        named = name == "#" or re.fullmatch(r".*id|(.*_)?(no|nr|key)", words(name))
+        return bool(named and self.database.rows(whole)[0][0])
 
     def _count_unique(self, table: str, name: str) -> bool:
         return repeated_key(self.database, self._by_name[table], name) is None

@@ -11,11 +11,12 @@ from gelog.prolog.session import Prolog
 from gelog.settings import TaskSettings
 from gelog.task.declarations import read_declarations
 from gelog.task.tables.database import Database
-from gelog.task.tables.dataset import Dataset, match_tables
+from gelog.task.tables.dataset import Dataset
 from gelog.task.tables.files import Opener, Raw
 from gelog.task.tables.formats import table_files
 from gelog.task.tables.inference import Inference
 from gelog.task.tables.labels import HeldOut, Labels
+from gelog.task.tables.matching import match_tables
 from gelog.task.tables.modes import LIMITS, adopt_types, body_modes, head_mode
 from gelog.task.tables.names import find, name_predicates
 from gelog.task.tables.rows import Rows, Tables
@@ -65,7 +66,7 @@ def _read(settings: TaskSettings, prolog: Prolog, database: Database) -> Task:
     labels = Labels(Dataset(database, schema, by_name))
     labels.define_classes(settings.positive)
     classes = list(schema.classes)
-    every = labels.examples(prolog, classes)
+    every = labels.examples(prolog, classes, labels)
     head, train = head_mode(schema), every[every.labels >= 0]
     bias = Bias([head], body_modes(schema, declared.body), LIMITS, places=declared.places)
     bias.notes, bias.constrained = inference.notes, declared.constrained
@@ -80,7 +81,7 @@ def _read(settings: TaskSettings, prolog: Prolog, database: Database) -> Task:
         held = Labels(
             Dataset(database, schema, _test_tables(schema, given, by_name, settings.test))
         )
-        every = held.examples(prolog, classes)
+        every = held.examples(prolog, classes, labels)
         every.args[:, 0] = np.array(list(map(HeldOut, every.args[:, 0])), object)
         tables.test = Rows(held.dataset, every.args[:, 0], alone=not kb)
         task.test[head.predicate] = every[every.labels >= 0]

@@ -21,6 +21,7 @@ class Column(Struct, omit_defaults=True):
     timed: bool = False  # a date has a time of day
     link: str = ""  # the table whose key it holds
     values: int = 0  # how many a category has
+    slips: dict[str, str] = {}  # rare spellings of its values, and the usual ones
     why: str = ""  # it is ignored
 
 

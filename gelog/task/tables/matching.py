@@ -1,0 +1,72 @@
+"""Finds a schema's tables and columns in new data."""
+
+from pathlib import Path
+from typing import Any
+
+from gelog.errors import GelogError, suggestion
+from gelog.logic.programs import Predicate
+from gelog.task.tables.database import Database
+from gelog.task.tables.files import Opener, Raw
+from gelog.task.tables.names import find
+from gelog.task.tables.schema import Schema, Table
+
+
+def match_tables(schema: Schema, raws: list[Raw], place: str) -> dict[str, Raw]:
+    """Each of the schema's tables among new ones: by its name, or else by its columns."""
+    found: dict[str, Raw] = {}
+    for table in schema.tables:
+        name = find(table.name, (raw.name for raw in raws))
+        others = [r for r in raws if not find(r.name, (each.name for each in schema.tables))]
+        alike = [r for r in others if all(find(c.name, r.names) for c in table.spoken)]
+        if len(raws) == 1 and table is schema.main:
+            alike = raws
+        options = [raw for raw in raws if raw.name == name] or alike
+        if len(options) != 1 or options[0] in found.values():
+            names = ", ".join(each.name for each in schema.tables)
+            raise GelogError(
+                f"{place}: the table {table.name} is not there. Give a folder or database with {names}."
+            )
+        found[table.name] = options[0]
+    return found
+
+
+def open_tables(
+    schema: Schema,
+    called: set[Predicate],
+    data: Any,
+    database: Database,
+    *,
+    lazy: bool = False,
+    spare: bool = False,
+) -> tuple[Schema, dict[str, Raw]]:
+    """New data, and the part of the schema that is `called` or, with `spare`, that is there."""
+    needed = schema.narrowed(called)
+    wanted = [column.name for column in needed.main.columns]
+    raws = Opener(database, wanted, lazy).open(data, schema.main.name)
+    place = str(data) if isinstance(data, str | Path) else "the data"
+    found = match_tables(needed, raws, place)
+    if spare:
+        names = [raw.name for raw in raws]
+        there = {t.name: r for t in schema.tables for r in raws if r.name == find(t.name, names)}
+        there |= found
+        called = called | {
+            predicate
+            for predicate, (table, column) in schema.predicates().items()
+            if {table.name, column.link or table.name} <= set(there)
+            and find(column.name, there[table.name].names)
+        }
+        return schema.narrowed(called), there
+    return needed, found
+
+
+def key_of(table: Table, raw: Raw) -> str | None:
+    return find(table.key, raw.names) if table.key else None
+
+
+def cell_of(raw: Raw, name: str) -> str:
+    """The name under which new data has one of the schema's columns."""
+    found = find(name, raw.names)
+    if found is None:
+        hint = suggestion(name, raw.names).replace("you mean", "it become") or " Add it."
+        raise GelogError(f"{raw.place}: the column {name} is missing.{hint}")
+    return found

@@ -1,0 +1,114 @@
+"""gelog predict, and the other ways to the same answers."""
+
+import pickle
+import random
+import shutil
+
+import pandas as pd
+import pytest
+
+from gelog.errors import GelogError
+from gelog.files import csv_text
+from gelog.runs.predicting import predict, sql_predictions, write_facts
+from tests.tables import by_sql, by_swipl, learn, read_rows, write_csv
+
+HEADER = ["id", 'it\'s "größe" %', "=<script>", "when", "paid", "kind'); --"]
+WORDS = ["O'Brien", "=1+1", "café", 'a "b", c', "back\\slash", "two\nlines"]
+CLASSES = ["=cmd()", "très 'bon'", "<script>%s", "no"]
+
+
+def table(count, seed, words):
+    draw, rows = random.Random(seed), [HEADER]
+    for number in range(count):
+        pools = range(100), words, ["2021-03-05", "2022-11-20", "2023-01-02"], ["yes", "no"]
+        x, word, day, paid = (draw.choice(pool) if draw.random() > 0.1 else "" for pool in pools)
+        holds = [word in WORDS[:3] and paid == "yes", x != "" and x < 20, day > "2022-12", True]
+        rows.append(
+            [f"é{number}" if number else "=A1", x, word, day, paid, CLASSES[holds.index(True)]]
+        )
+    return rows
+
+
+@pytest.fixture(scope="module")
+def outcome(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("awkward")
+    return learn(write_csv(folder / "data.csv", table(400, 0, WORDS)), HEADER[-1], folder / "run")
+
+
+def test_all_ways_agree_on_awkward_text_empty_cells_and_unseen_values(outcome, gelog, tmp_path):
+    rows = table(200, 1, [*WORDS, "unseen"])
+    new = write_csv(tmp_path / "new.csv", [row[:-1] for row in rows])
+    run, model = (
+        shutil.copytree(outcome.folder, tmp_path / "moved"),
+        pickle.loads(pickle.dumps(outcome.model)),
+    )
+    found = predict(model, new)
+    answers = found.answers.tolist()
+    assert (found.answers == [row[-1] for row in rows[1:]]).mean() > 0.85
+    assert set(answers) == set(CLASSES)
+    printed = gelog("predict", run, new)
+    assert printed == found.csv()
+    assert printed.splitlines()[1].startswith("'=A1,")
+    assert ",'=cmd()," in printed
+    assert predict(model, pd.read_csv(new)).answers.tolist() == answers
+    for options in ({}, {"all_varchar": True}):
+        exported = by_sql((run / "best.sql").read_text(), {"data": new}, **options)
+        assert exported == list(zip(answers, found.rules.tolist()))
+    write_facts(model, new, tmp_path / "new.pl")
+    keys = [f"'\\xe9\\{n}'" if n else "'=A1'" for n in range(200)]
+    assert by_swipl("kind", keys, tmp_path / "new.pl", run / "best.pl") == answers
+
+
+def test_new_data_may_be_written_another_way(outcome, tmp_path):
+    rows = table(50, 2, WORDS)
+    expected = predict(outcome.model, write_csv(tmp_path / "a.csv", rows)).answers.tolist()
+    for row in rows[1:]:
+        row[1] = row[1] if row[1] == "" else f"{row[1]},0"
+        row[3], row[4] = (
+            ".".join(row[3].split("-")[::-1]),
+            {"yes": "TRUE", "no": "FALSE"}.get(row[4], ""),
+        )
+    other = write_csv(tmp_path / "b.csv", [row[:0:-1] for row in rows], delimiter=";")
+    found = predict(outcome.model, other)
+    assert (found.heading, found.answers.tolist()) == ("row", expected)
+
+
+def test_faults_in_new_data_are_named(outcome, tmp_path):
+    rows = table(5, 2, WORDS)
+    with pytest.raises(GelogError, match="the column when is missing"):
+        predict(outcome.model, write_csv(tmp_path / "a.csv", [row[:3] + row[4:] for row in rows]))
+    rows[3][1] = "lots"
+    with pytest.raises(GelogError, match=r"in row 3, .* is 'lots', which is not a number"):
+        predict(outcome.model, write_csv(tmp_path / "b.csv", rows))
+
+
+def test_a_header_alone_gives_a_header_alone(outcome, tmp_path):
+    with sql_predictions(outcome.model, write_csv(tmp_path / "a.csv", [HEADER])) as path:
+        assert path.read_text() == csv_text([["id", "prediction", "rule"]])
+
+
+def test_out_never_replaces_the_data(outcome, gelog, tmp_path):
+    new = write_csv(tmp_path / "new.csv", table(5, 2, WORDS))
+    assert "overwrite an input" in gelog("predict", outcome.folder, new, "--out", new, fails=True)
+    assert gelog("predict", outcome.folder, new, "--out", "answers.csv") == ""
+    assert len(read_rows((tmp_path / "answers.csv").read_text())) == 5
+
+
+def test_a_prolog_task_answers_from_its_moved_folder(write, gelog, tmp_path):
+    facts = "".join(f"round(b{n}). " for n in range(12)) + "".join(
+        f"red(b{n}). " for n in range(6, 18)
+    )
+    write("task/kb.pl", f"modeh(1, p(+t)). modeb(1, round(+t)). modeb(1, red(+t)).\n{facts}")
+    write(
+        "task/exs.pl", "".join(f"{'pos' if 6 <= n < 12 else 'neg'}(p(b{n})).\n" for n in range(20))
+    )
+    gelog("run", write("task/c.yaml", "task: {kb: kb.pl, examples: exs.pl}"), "--out", "run")
+    shutil.rmtree(tmp_path / "task")
+    (tmp_path / "run").rename(tmp_path / "moved")
+    new, more = (
+        write("new.pl", "neg(p(b7)).\np(b1).\np('New one')."),
+        write("more.pl", "red('New one'). round('New one')."),
+    )
+    printed = gelog("predict", "moved", new, "--bk", more)
+    assert printed == "example,prediction,rule\np(b7),true,1\np(b1),false,0\np('New one'),true,1\n"
+    assert "the rules are for p/1, not red/1" in gelog("predict", "moved", more, fails=True)

@@ -1,10 +1,13 @@
 """A Dask cluster as a pool of workers that share no disk with us."""
 
 import contextlib
+import functools
 import logging
 import pickle
+import threading
 import time
 import uuid
+from collections.abc import Callable
 from concurrent.futures import CancelledError, Future
 from typing import Any
 
@@ -14,6 +17,7 @@ from gelog.runs.remote import Order, release, work
 CONNECT_SECONDS = 10
 CENSUS_SECONDS = 1
 EMPTY_SECONDS = 300  # for a batch system to start the first worker
+_LOG = logging.getLogger("distributed.client")
 
 
 class Cluster:
@@ -22,7 +26,6 @@ class Cluster:
         import distributed
 
         self.address, self.owner = address, uuid.uuid4().hex
-        logging.getLogger("distributed").setLevel(logging.CRITICAL)  # we report what matters
         try:
             self._client = distributed.Client(
                 address, timeout=CONNECT_SECONDS, set_as_default=False
@@ -32,6 +35,7 @@ class Cluster:
                 f"no Dask scheduler answers at {address}. Start one with `dask scheduler`, "
                 "and give the address that it prints, such as tcp://10.0.0.5:8786."
             ) from None
+        _LOG.addFilter(self._hush)
         self._executor = self._client.get_executor(pure=False)
         self._threads, self._counted, self._staffed = 0, -float("inf"), time.monotonic()
 
@@ -53,14 +57,12 @@ class Cluster:
         return max(self._threads, 1)
 
     def submit(self, order: Order) -> "Future[Any]":
-        import cloudpickle  # type: ignore[import-untyped]
         import dask.config
 
         if self._client.status != "running":
             raise self._lost()
-        # As bytes, so that Dask does not search the arguments for tasks and keys of its own.
         with dask.config.set({"distributed.admin.large-graph-warning-threshold": "1TB"}):
-            future: Future[Any] = self._executor.submit(_work, cloudpickle.dumps(order))
+            future: Future[Any] = self._executor.submit(*_sealed(_work, order))
         return future
 
     def result(self, future: "Future[Any]") -> Any:
@@ -76,27 +78,45 @@ class Cluster:
                 "one job's workers died again and again. Look in their logs; if they ran out of "
                 "memory, lower evaluation.memory."
             ) from None
-        except (ImportError, RuntimeError) as error:
-            if isinstance(error, RuntimeError) and "deserializ" not in str(error):
-                raise
+        except ImportError as error:
             raise GelogError(
-                f"the cluster at {self.address} cannot load this job. Install the same gelog, "
-                "with the same extras, for its scheduler and for every worker."
+                f"a worker at {self.address} cannot load this job: {error}. Install the same "
+                "gelog, with the same extras, for every worker."
             ) from None
 
     def close(self) -> None:
-        with contextlib.suppress(OSError, RuntimeError, CancelledError, ImportError):
+        with contextlib.suppress(OSError, RuntimeError, CancelledError):
             if self._client.status == "running":
                 self._executor.shutdown(wait=False)  # which cancels what has not begun
-                self._client.run(release, self.owner, on_error="ignore")
+                self._client.run(*_sealed(_release, self.owner), on_error="ignore")
         self._client.close()
+        _LOG.removeFilter(self._hush)
+
+    def _hush(self, record: logging.LogRecord) -> bool:
+        """Dask logs tracebacks when its scheduler goes, which we report in one line."""
+        return False
 
     def _lost(self) -> GelogError:
         return GelogError(f"the Dask scheduler at {self.address} has gone. Start it again.")
 
 
-def _work(order: bytes) -> Any:
+def _sealed(function: Callable[[Any], Any], argument: object) -> tuple[Callable[..., Any], bytes]:
+    """A call that Dask can carry without importing gelog, and cannot search for keys of its own."""
+    import cloudpickle  # type: ignore[import-untyped]
+
+    def unseal(call: bytes) -> Any:  # being local, it travels as code and not by name
+        return pickle.loads(call)()
+
+    return unseal, cloudpickle.dumps(functools.partial(function, argument))
+
+
+def _release(owner: str) -> None:
+    """In a thread, since the worker's own must never wait for a job."""
+    threading.Thread(target=release, args=(owner,), daemon=True).start()
+
+
+def _work(order: Order) -> Any:
     import distributed
 
     # Dask sweeps a worker's own folder, even after the worker was killed.
-    return work(pickle.loads(order), distributed.get_worker().local_directory)
+    return work(order, distributed.get_worker().local_directory)

@@ -44,6 +44,39 @@ def ancestry(folder: Path, islands: dict[int, list[Statistic]], winner: str) -> 
     def peak(rows: list[Statistic]) -> Statistic:
         return max(rows, key=lambda row: row.best_fitness)
 
+    for rows in sorted(islands.values(), key=lambda own: peak(own).generation):
+        files = _Files(folder, rows)
+        since = files.population_from(rows.index(peak(rows))).values()
+        if own := [each for each in since if unguarded(each.program) == winner]:
+            break
+    else:
+        return Ancestry([], False)
+    members = list(files.line(min(own, key=lambda each: each.individual)))[::-1]
+    line: list[Ancestor]  # oldest first, without those that are copies of their parent
+    whole: bool  # else the file that held the next parent was not written
+
+
+def clauses_of(program: str) -> list[str]:
+    return [clause.strip() for clause in _CLAUSE.findall(program)]
+
+
+def last_searches(statistics: Sequence[Statistic]) -> dict[str, dict[int, list[Statistic]]]:
+    """For each target, each island's rows of the last search. A search counts individuals from 0."""
+    found: dict[str, dict[int, list[Statistic]]] = {}
+    for row in statistics:
+        islands = found.setdefault(unguarded(row.target), {})
+        if row.island in islands and row.evaluations <= islands[row.island][-1].evaluations:
+            islands.clear()
+        islands.setdefault(row.island, []).append(row)
+    return found
+
+
+def ancestry(folder: Path, islands: dict[int, list[Statistic]], winner: str) -> Ancestry:
+    """From the island that had the winner first, since the others may have been sent it."""
+
+    def peak(rows: list[Statistic]) -> Statistic:
+        return max(rows, key=lambda row: row.best_fitness)
+
     rows = min(islands.values(), key=lambda own: (-peak(own).best_fitness, peak(own).generation))
     files = _Files(folder, rows)
     since = files.population_from(rows.index(peak(rows))).values()
@@ -57,7 +90,7 @@ def ancestry(folder: Path, islands: dict[int, list[Statistic]], winner: str) -> 
             marked = [(each, before is not None and each not in before) for each in clauses]
             line.append(Ancestor(rows[files.birth(member.individual)].generation, member, marked))
         before = clauses
-    return Ancestry(line, bool(members) and not members[0].parents)
+    return Ancestry(line, not members[0].parents)
 
 
 class _Files:

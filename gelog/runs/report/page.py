@@ -42,7 +42,7 @@ def write_report(path: Path, out: Path | None = None) -> Path:
     )
     environment.filters |= {
         "count": "{:,}".format,
-        "percent": "{:.2%}".format,
+        "percent": _percent,
         "picture": _picture,
     }
     template = environment.get_template("study.html" if is_study else "run.html")
@@ -51,6 +51,11 @@ def write_report(path: Path, out: Path | None = None) -> Path:
     out.parent.mkdir(parents=True, exist_ok=True)
     write_atomically(out, page.encode(errors="replace"))
     return out
+
+
+def _percent(share: float) -> str:
+    """Only a perfect score shows as 100%."""
+    return "100%" if share == 1 else f"{min(share, 0.9999):.2%}"
 
 
 def _picture(figure: "Figure") -> str:

@@ -66,14 +66,21 @@ def run_study(
 
 def _manifest(plan: Plan, home: Path, workers: Workers) -> Manifest:
     """Opens every task, so that a fault in any shows before the first run."""
-    design, inputs = plan.design, {}
+    design, inputs, tested = plan.design, {}, False
     for settings in plan.settings.values():
         method_named(settings.adaptation.method)
-        bias = configured(workers.session(settings).task, settings).bias
-        pool(settings.evolution.operators, Language(bias.heads[0], ()))
+        task = configured(workers.session(settings).task, settings)
+        pool(settings.evolution.operators, Language(task.bias.heads[0], ()))
+        tested |= any(map(len, task.test.values()))
         for file in workers.inputs(settings):
             if (name := os.path.relpath(file, home)) not in inputs:
                 inputs[name] = digest(file)
+    for measure in design.compare:
+        if measure.startswith("test_") and not tested:
+            raise GelogError(
+                f"the study compares {measure}, but has no held-out examples. "
+                "Give its task a `test` file, or `holdout: 0.3`."
+            )
     portable = [_essence(settings, home) for settings in plan.settings.values()]
     runs = _hash([__version__, design.tasks, design.axes, design.seeds, portable])
     return Manifest(design, runs, dict(sorted(inputs.items())))

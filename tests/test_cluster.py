@@ -1,0 +1,158 @@
+"""Studies and islands on a real Dask scheduler and two workers, on the loopback interface."""
+
+import json
+import os
+import signal
+import socket
+import subprocess
+import sys
+from pathlib import Path
+from types import SimpleNamespace
+
+import psutil
+import pytest
+
+from gelog.config import load_settings
+from gelog.errors import GelogError
+from gelog.runs import cluster as clusters
+from gelog.runs.remote import FilesWanted, Order, Parcel, release, work
+from gelog.runs.workers import Job, Workers
+from tests.studies import (
+    finished,
+    listening,
+    only_line,
+    results,
+    running,
+    starting,  # noqa: F401
+    wait_for,
+    write_study,
+    write_task,
+)
+
+DASK = str(Path(sys.executable).with_name("dask"))
+LOOPBACK = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
+
+
+@pytest.fixture
+def settings(write):
+    write_task(write)
+    return load_settings(write("t.yaml", "task: {kb: task/kb.pl, examples: task/examples.pl}"), {})
+
+
+@pytest.fixture
+def cluster(tmp_path_factory):
+    """A scheduler. `add_worker()` gives it a worker, in a folder of its own."""
+    home, processes = tmp_path_factory.mktemp("cluster"), []
+
+    def launch(*words, **env):
+        log = home / f"{len(processes)}.log"
+        with log.open("w") as file:
+            command = [DASK, *words, *LOOPBACK, "--scheduler-file", home / "scheduler.json"]
+            processes.append(
+                subprocess.Popen(command, cwd=home, stdout=file, stderr=file, env=os.environ | env)
+            )
+        return psutil.Process(processes[-1].pid), log
+
+    def add_workers(count, **env):
+        options = "--nthreads", "1", "--no-nanny", "--local-directory", home
+        started = [launch("worker", *options, **env) for _ in range(count)]
+        wait_for(lambda: all("Registered to" in log.read_text() for _, log in started))
+        return [process for process, _ in started]
+
+    try:
+        scheduler, _ = launch("scheduler", "--port", "0")
+        file = home / "scheduler.json"
+        wait_for(lambda: file.exists() and file.read_text().rstrip().endswith("}"))
+        address = json.loads(file.read_text())["address"]
+        yield SimpleNamespace(
+            address=address, home=home, scheduler=scheduler, add_workers=add_workers
+        )
+    finally:
+        for process in processes:
+            process.kill()
+            process.wait()
+
+
+def files_of(session, settings):
+    return [*session.task.kb_files, *session.task.data_files]
+
+
+def test_a_worker_asks_once_for_the_files_and_needs_none_of_ours(settings, tmp_path):
+    with Workers() as workers:
+        parcel = Parcel.of(workers.inputs(settings))
+    (tmp_path / "task").rename(tmp_path / "hidden")
+    (scratch := tmp_path / "scratch").mkdir()
+    order = Order(files_of, settings, (), "me", parcel._replace(files=None))
+    assert isinstance(work(order), FilesWanted)
+    files = work(order._replace(parcel=parcel), str(scratch))
+    assert len(files) == 3
+    assert all(file.is_relative_to(scratch) for file in files)
+    assert work(order) == files
+    assert isinstance(work(order._replace(parcel=Parcel("edited", None))), FilesWanted)
+    with pytest.raises(GelogError, match="Install the same"):
+        work(order._replace(version="0"))
+    release("me")
+    assert not list(scratch.iterdir())
+
+
+@pytest.mark.slow
+def test_a_study_gives_the_local_result_though_a_worker_is_killed(
+    cluster, start, gelog, write, tmp_path
+):
+    write_study(write, seeds=12, generations=60)
+    gelog("study", "study.yaml", "--out", "local")
+    victim, survivor = cluster.add_workers(2)
+    child = start("study", "study.yaml", "--out", "far", "--scheduler", cluster.address)
+    wait_for(lambda: victim.children() and survivor.children() and finished(tmp_path / "far") >= 3)
+    assert not listening([psutil.Process(child.pid), *victim.children()])
+    assert len(list(cluster.home.glob("**/parts/arithmetic.pl"))) == 2  # a copy each
+    orphans = victim.children()
+    victim.kill()
+    assert finished(tmp_path / "far") < 24
+    errors = child.communicate(timeout=200)[1]
+    assert child.returncode == 0, errors
+    assert results(tmp_path / "far") == results(tmp_path / "local")
+    wait_for(lambda: not running(orphans + survivor.children()), 10)
+    wait_for(lambda: len(list(cluster.home.glob("*/*/gelog-*"))) == 1, 10)  # the dead one's copy
+
+    islands = "run", "task/kb.pl", "--set", "task.examples=task/examples.pl", "--islands", 2
+    gelog(*islands, "--out", "here", "--workers", 1)
+    gelog(*islands, "--out", "there", "--scheduler", cluster.address)
+    for name in ("best.pl", "operators.csv"):
+        assert (tmp_path / "here" / name).read_text() == (tmp_path / "there" / name).read_text()
+
+
+@pytest.mark.slow
+def test_an_interrupt_frees_the_cluster_and_a_lost_scheduler_is_an_error(cluster, start, write):
+    write_study(write, generations=10**8)
+    (worker,) = cluster.add_workers(1)
+    words = "study", "study.yaml", "--scheduler", cluster.address, "--quiet"
+    child = start(*words)
+    wait_for(worker.children)
+    child.send_signal(signal.SIGINT)
+    line = only_line(child)
+    assert "0 of 6 runs are kept" in line
+    wait_for(lambda: not running(worker.children()), 10)
+
+    child = start(*words)
+    wait_for(worker.children)
+    cluster.scheduler.kill()
+    line = only_line(child)
+    assert f"scheduler at {cluster.address} has gone" in line
+
+
+@pytest.mark.slow
+def test_a_cluster_that_cannot_work_is_an_error(cluster, settings, write, monkeypatch):
+    def fails(address, message):
+        with pytest.raises(GelogError, match=message), Workers(scheduler=address) as workers:
+            list(workers.map(len, [Job(settings)]))
+
+    with monkeypatch.context() as patch, socket.socket() as deaf:
+        patch.setattr(clusters, "CONNECT_SECONDS", 1)
+        patch.setattr(clusters, "EMPTY_SECONDS", 0.2)
+        deaf.bind(("127.0.0.1", 0))
+        fails(f"127.0.0.1:{deaf.getsockname()[1]}", "no Dask scheduler answers")
+        fails(cluster.address, "has had no workers")
+    absent = write("absent/gelog/__init__.py", "raise ModuleNotFoundError('gelog')")
+    cluster.add_workers(1, PYTHONPATH=str(absent.parent.parent))
+    fails(cluster.address, "Install the same gelog")

@@ -52,36 +52,6 @@ def ancestry(folder: Path, islands: dict[int, list[Statistic]], winner: str) -> 
     else:
         return Ancestry([], False)
     members = list(files.line(min(own, key=lambda each: each.individual)))[::-1]
-    line: list[Ancestor]  # oldest first, without those that are copies of their parent
-    whole: bool  # else the file that held the next parent was not written
-
-
-def clauses_of(program: str) -> list[str]:
-    return [clause.strip() for clause in _CLAUSE.findall(program)]
-
-
-def last_searches(statistics: Sequence[Statistic]) -> dict[str, dict[int, list[Statistic]]]:
-    """For each target, each island's rows of the last search. A search counts individuals from 0."""
-    found: dict[str, dict[int, list[Statistic]]] = {}
-    for row in statistics:
-        islands = found.setdefault(unguarded(row.target), {})
-        if row.island in islands and row.evaluations <= islands[row.island][-1].evaluations:
-            islands.clear()
-        islands.setdefault(row.island, []).append(row)
-    return found
-
-
-def ancestry(folder: Path, islands: dict[int, list[Statistic]], winner: str) -> Ancestry:
-    """From the island that had the winner first, since the others may have been sent it."""
-
-    def peak(rows: list[Statistic]) -> Statistic:
-        return max(rows, key=lambda row: row.best_fitness)
-
-    rows = min(islands.values(), key=lambda own: (-peak(own).best_fitness, peak(own).generation))
-    files = _Files(folder, rows)
-    since = files.population_from(rows.index(peak(rows))).values()
-    own = [each for each in since if unguarded(each.program) == winner]
-    members = list(files.line(min(own, key=lambda each: each.individual)))[::-1] if own else []
     line: list[Ancestor] = []
     before = None
     for member in members:

@@ -58,6 +58,7 @@ class Oracle:
         self.cache = Cache(settings.memory)
         self.errors: dict[Predicate, str] = {}  # the first trouble that each predicate gave
         self._inputs: dict[Predicate, list[tuple[int, ...]]] = {}
+        self._troubled: set[Predicate] = set()
         self._epoch = 0
 
     def declare(self, modes: Sequence[Mode]) -> None:
@@ -113,14 +114,17 @@ class Oracle:
         limit = NO_LIMIT if self.kind(predicate) == "facts" else self.limit
         values: list[str] = []
         counts: list[int] = []
+        declared = any(set(each) <= set(bound) for each in self._inputs.get(predicate) or [()])
         for start in range(0, rows, BATCH):
             batch = texts[start : start + BATCH]
             answers = self.prolog.answers(predicate, bound, batch, limit, MAX_CUT_SHORT)
             values += answers.values
             counts += answers.counts
-            if answers.error:
+            if min(answers.counts) < 0:
+                self._troubled.add(predicate)
+            if answers.error and declared:
                 self.errors.setdefault(predicate, f"raises an error: {answers.error}")
-            if -2 in answers.counts:
+            if -2 in answers.counts and (declared or len(answers.counts) < len(batch)):
                 row, args = counts.index(-2), ["_"] * predicate.arity
                 for position, column in zip(bound, keys):
                     args[position] = self.symbols.texts[column[row]]
@@ -166,7 +170,7 @@ class Oracle:
         if table is not cached:
             nbytes = table.finder.nbytes + values.nbytes + counts.nbytes * (3 + len(bound))
             self.cache.put(key, table, nbytes)
-        troubled = doubt[codes] if doubt is not None and predicate in self.errors else None
+        troubled = doubt[codes] if doubt is not None and predicate in self._troubled else None
         return Solutions(counts[codes], starts[codes], values, troubled)
 
     def _first_table(self, predicate: Predicate, bound: tuple[int, ...]) -> Table:

@@ -8,7 +8,7 @@ from gelog.adaptation.ancestry import Birth, History, Step, inherit
 from gelog.adaptation.registry import INITIAL, Standing, made_by, method_named
 from gelog.evolution.population import Generation, Individual, OperatorRecord, State
 from gelog.evolution.selection import cumulative_weights, ranked, survivors
-from gelog.evolution.stopping import stop_reason
+from gelog.evolution.stopping import note_progress, stop_reason
 from gelog.fitness.measures import LOWEST
 from gelog.guidance.guide import Guide
 from gelog.guidance.problem import Problem
@@ -41,13 +41,19 @@ class Evolution:
             names = [each.name for each in operators if each.group == group and used]
             state.standings.setdefault(group, Standing(dict.fromkeys(names, INITIAL)))
 
+        if not state.population:
+            state.untried = [each.name for each in operators if each.family == "guided"]
+            state.untried = [
+                name for name in state.untried if name in state.standings["mutation"].values
+            ]
+
     def generations(self) -> Iterator[Generation]:
         while not self.stop_reason:
             yield self.step()
 
     @property
     def stop_reason(self) -> str | None:
-        return stop_reason(self.state, self.problem, self.settings)
+        return stop_reason(self.state, self.settings)
 
     def step(self) -> Generation:
         state, evolution = self.state, self.settings.evolution
@@ -60,6 +66,8 @@ class Evolution:
             children = [self._breed(weights, probabilities, births) for _ in range(count)]
             for standing in state.standings.values():
                 self.adapt(standing, births, self.settings.adaptation)
+            used = made_by(state.untried, births)
+            state.untried = [name for name in state.untried if name not in used]
             state.population = survivors(state.population, children, evolution, self.random)
         else:
             children = self._founders()
@@ -129,11 +137,12 @@ class Evolution:
     ) -> Individual:
         state = self.state
         self.problem.charge(BIRTH_WORK)
-        fitness, counts = self.problem.score(program, inherited)
+        fitness, counts, _ = self.problem.score(program, inherited)
         individual = Individual(state.evaluations, program, fitness, counts, history)
         state.evaluations += 1
         if state.best is None or fitness > state.best.fitness:
             state.best, state.work_at_record = individual, self.problem.work
+            note_progress(state, self.problem)
         rival = state.front.get(size := program.literals)
         if fitness > LOWEST and (rival is None or counts.errors < rival.counts.errors):
             state.front[size] = individual

@@ -27,10 +27,13 @@ class State(Struct):
     evaluations: int = 0
     work: int = 0
     work_at_record: int = 0
+    work_at_progress: int = 0
+    fitness_at_progress: float = 0.0
     population: list[Individual] = []
     best: Individual | None = None  # kept outside the population
     front: dict[int, Individual] = {}  # the fewest errors at each number of literals
     standings: dict[str, Standing] = {}  # for each group of operators
+    untried: list[str] = []  # guided operators that have not had a turn
     archive: Archive = field(default_factory=Archive)
 
     @classmethod

@@ -16,7 +16,9 @@ EXACT_BITS = 6.0
 
 
 class Measure(Protocol):
-    def fitness(self, counts: Confusion, program: Program) -> float: ...
+    highest: float
+
+    def fitness(self, counts: Confusion, program: Program, surcharge: int = 0) -> float: ...
 
 
 @functools.lru_cache(1 << 14)
@@ -34,8 +36,9 @@ class PaperFitness:
 
     def __init__(self, weights: FitnessSettings) -> None:
         self.weights = weights
+        self.highest = weights.completeness + weights.consistency
 
-    def fitness(self, counts: Confusion, program: Program) -> float:
+    def fitness(self, counts: Confusion, program: Program, surcharge: int = 0) -> float:
         weights = self.weights
         worth = (
             weights.completeness * counts.completeness + weights.consistency * counts.consistency
@@ -49,6 +52,8 @@ class DescriptionLength:
     `shares` says how many real positives and negatives each example stands for.
     """
 
+    highest = 100.0
+
     def __init__(
         self,
         weights: FitnessSettings,
@@ -60,15 +65,19 @@ class DescriptionLength:
         worth = weights.completeness * shares[0], weights.consistency * shares[1]
         self.positive_weight, self.negative_weight = (each / min(worth) for each in worth)
         # More examples let more accidents through, so a literal must explain more.
-        self.literal_bits = weights.size * max(0.8, math.log2(positives + negatives + 1) / 4)
+        self.literal_bits = weights.size * math.log2(positives + negatives + 1) / 6
+        whole = self.positive_weight == self.negative_weight
+        self._factorials = _log2_factorial(np.arange(positives + negatives + 1)) if whole else None
         self.exact_bits: Callable[[int, int, int], float] = functools.lru_cache(1 << 14)(
             lambda tp, fp, size: round(float(self.bits(tp, fp, size)), 9)
         )
         self.empty_bits = self.exact_bits(0, 0, 0)
 
-    def fitness(self, counts: Confusion, program: Program) -> float:
+    def fitness(self, counts: Confusion, program: Program, surcharge: int = 0) -> float:
         """50 for the empty program, and towards 100 as the description shrinks."""
-        bits = self.exact_bits(counts.tp, counts.fp, sum(map(clause_size, program.clauses)))
+        bits = self.exact_bits(
+            counts.tp, counts.fp, sum(map(clause_size, program.clauses)) + surcharge
+        )
         return 100 * self.empty_bits / (self.empty_bits + bits)
 
     def bits(self, tp: Any, fp: Any, size: Any) -> Any:
@@ -82,6 +91,9 @@ class DescriptionLength:
 
     def _label_bits(self, positives: Any, negatives: Any) -> Any:
         """The bits that tell which of some examples are positive."""
+        if self._factorials is not None:
+            table = self._factorials
+            return table[positives + negatives] - table[positives] - table[negatives]
         p, n = positives * self.positive_weight, negatives * self.negative_weight
         return _log2_factorial(p + n) - _log2_factorial(p) - _log2_factorial(n)
 

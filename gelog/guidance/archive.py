@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from gelog.coverage.arrays import Ids, Words
 from gelog.guidance.drafts import Draft
-from gelog.logic.programs import Clause
+from gelog.logic.programs import Clause, Program
 
 CAPACITY = 2000
 MAX_BYTES = 3_000_000
@@ -30,6 +30,9 @@ class Archive(Struct):
     queued: list[Clause] = []  # canonical forms of all that joined the frontier
     visited: list[Draft] = []  # bases whose grids have been paid for
     skeletons_tried: int = 0
+    skeletons_left: bool = False  # that have not been tried once, and could yield a better program
+    recursive: Program | None = None  # the best that a skeleton has yielded
+    shortest: float = 1e300  # its description length
 
     def add(self, covered: Words, entry: Entry) -> None:
         key = covered.tobytes()

@@ -17,7 +17,7 @@ from gelog.coverage.symbols import MISSING
 from gelog.guidance.problem import Problem
 from gelog.guidance.thresholds import between, gaps
 from gelog.logic.modes import CONSTANT, INPUT, OUTPUT, Mode, compatible
-from gelog.logic.programs import SAME, Literal, size_of
+from gelog.logic.programs import CONSTANT_SIZE, SAME, Literal, size_of
 from gelog.logic.terms import Constant, Variable
 
 MAX_SUPPORT = 4  # literals behind one condition's inputs
@@ -28,6 +28,7 @@ CALLS = 2_500_000  # rows times assignments, for one table
 ASSIGNMENTS = (300, 2500)
 BATCH_ROWS = 250_000
 FRESH = 1000  # new variables are numbered from here, clear of the table's own
+UNBOUND = 1 << 30  # the depth of a column that may be matched, but is no input
 EQUALITY = Mode(SAME, INPUT * 2, ("", ""))
 
 
@@ -69,11 +70,16 @@ class Conditions:
         positive: Flags,
         pack: Callable[[Flags], Words],
         equatable: Sequence[Column] = (),
+        *,
+        modes: Sequence[Mode] | None = None,
+        levels: int = MAX_SUPPORT + 1,
+        assignments: int | None = None,
+        fresh: int = FRESH,
     ) -> None:
         self._problem, self._language, self._oracle = problem, problem.language, problem.oracle
         self._origins, self._positive, self._pack = origins, positive, pack
         self._rows = len(origins)
-        self._fresh = itertools.count(FRESH)
+        self._fresh = itertools.count(fresh)
         self._distinct = {(column.type, column.values.tobytes()) for column in columns}
         everything = pack(np.ones((1, self._rows), bool))
         self._held: dict[bytes, Condition] = {}
@@ -84,7 +90,9 @@ class Conditions:
         for one, other in itertools.combinations(equatable, 2):
             if compatible(one.type, other.type):
                 self._keep([Condition(EQUALITY, (one, other))], (one.values == other.values)[None])
-        self._enumerate()
+        affordable = min(max(CALLS // self._rows, ASSIGNMENTS[0]), ASSIGNMENTS[1])
+        modes = self._language.background if modes is None else modes
+        self._enumerate(modes, levels, assignments or affordable)
         for trivial in (everything, everything & 0):
             self._held.pop(trivial.tobytes(), None)
         self.conditions = list(self._held.values())
@@ -108,10 +116,8 @@ class Conditions:
             self._literals[index] = _literals(self.conditions[index], fresh)
         return self._literals[index]
 
-    def _enumerate(self) -> None:
-        left = min(max(CALLS // self._rows, ASSIGNMENTS[0]), ASSIGNMENTS[1])
-        modes = self._language.background
-        for cost in range(min(MAX_SUPPORT + 1, self._language.limits.max_body)):
+    def _enumerate(self, modes: Sequence[Mode], levels: int, left: int) -> None:
+        for cost in range(min(levels, self._language.limits.max_body)):
             choices = self._choices()
             wanted = [
                 list(itertools.islice(self._assign(m, cost, choices), left + 1)) for m in modes
@@ -138,7 +144,7 @@ class Conditions:
         options: list[dict[int, Sequence[Column | None]]] = []
         for mark, kind in zip(mode.marks, mode.types):
             own: dict[int, Sequence[Column | None]] = {} if mark == CONSTANT else {**choices[kind]}
-            if mark == INPUT and limits.max_depth <= MAX_SUPPORT + limits.max_body:
+            if mark == INPUT:
                 own = {
                     k: [c for c in v if c.depth < limits.max_depth]
                     for k, v in choices[kind].items()
@@ -309,7 +315,10 @@ def _literals(condition: Condition, fresh: Iterator[Variable]) -> tuple[Literal,
 
 
 def _size(condition: Condition) -> int:
-    sizes = [arg.size if isinstance(arg, Column) else arg is not None for arg in condition.args]
+    sizes = [
+        arg.size if isinstance(arg, Column) else (arg is not None) * CONSTANT_SIZE
+        for arg in condition.args
+    ]
     return sum(sizes) + (condition.mode is not EQUALITY)
 
 

@@ -3,13 +3,16 @@
 import numpy as np
 
 from gelog.coverage.bindings import TooLarge, join, start
-from gelog.guidance.conditions import Column, Conditions
+from gelog.guidance.conditions import MAX_SUPPORT, Column, Conditions
 from gelog.guidance.drafts import Draft
 from gelog.guidance.lanes import Lanes
 from gelog.guidance.problem import Problem
 from gelog.logic.language import Scope
 from gelog.logic.modes import CONSTANT
 from gelog.logic.programs import SAME
+
+SHORT_BASE = 2
+NEAR_LEVELS = 3
 
 
 class Grid:
@@ -64,5 +67,9 @@ def _build(problem: Problem, base: Draft) -> Grid | None:
         for variable, kind in scope.types.items()
     ]
     in_head = [column for column in columns if column.variable < head.predicate.arity]
-    conditions = Conditions(problem, columns, bindings.origins, positive, lanes.pack, in_head)
+    # A long base has bound the variables that lookahead would reach.
+    levels = MAX_SUPPORT + 1 if len(base) <= SHORT_BASE else NEAR_LEVELS
+    conditions = Conditions(
+        problem, columns, bindings.origins, positive, lanes.pack, in_head, levels=levels
+    )
     return Grid(base, lanes, conditions)

@@ -1,6 +1,5 @@
 """The guided operators' view of a problem: they search into the archive, and cover from it."""
 
-import itertools
 import math
 from collections.abc import Iterable
 
@@ -23,9 +22,10 @@ from gelog.guidance.drafts import (
 from gelog.guidance.grid import Grid, grid_of, max_rows
 from gelog.guidance.lanes import Lanes, Layout
 from gelog.guidance.problem import Problem
+from gelog.guidance.simplify import simplified
 from gelog.logic.canonical import canonical
 from gelog.logic.modes import OUTPUT
-from gelog.logic.programs import Argument, Clause, Program
+from gelog.logic.programs import Clause, Program
 
 FRESH_PRICES = (1, 2, 4, 8)
 MAX_SINGLES = 60
@@ -195,29 +195,15 @@ class Guide:
             return key
         del self.archive.entries[key]
         clause = clause_of(entry.draft, self.language)
-        return self.remember(self._simplified(clause)) if clause else None
-
-    def _simplified(self, clause: Clause) -> Clause:
-        """The clause without the literals and variables that make no difference to its coverage."""
+        if clause is None:
+            return None
         covered = self.problem.fast.clause(clause)
-        for simpler in self._simplifications(clause):
-            self.problem.charge(self.problem.clause_work(clause))
-            if simpler and self.problem.fast.clause(simpler) == covered:
-                return self._simplified(simpler)
-        return clause
 
-    def _simplifications(self, clause: Clause) -> Iterable[Clause | None]:
-        for one, other in itertools.combinations(clause.body, 2):
-            if one.predicate == other.predicate and one.negated == other.negated:
-                merged: dict[Argument, Argument] = {
-                    b: a for a, b in zip(one.args, other.args) if a != b
-                }
-                own = all(isinstance(b, int) and b not in clause.head.args for b in merged)
-                if own and len(merged) < len(one.args):
-                    yield self.language.finish(clause.substitute(merged))
-        for index in reversed(range(len(clause.body))):
-            shorter = clause.without(index)
-            yield shorter.renumbered() if self.language.allows(shorter) else None
+        def as_good(simpler: Clause) -> bool:
+            self.problem.charge(self.problem.clause_work(simpler))
+            return self.problem.fast.clause(simpler) == covered
+
+        return self.remember(simplified(clause, self.language, as_good))
 
     def _search(
         self, lanes: Lanes, base: Draft, options: beam.Options, focus: Flags, seed: int | None

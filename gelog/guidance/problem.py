@@ -8,7 +8,8 @@ from gelog.coverage.fast import FastEvaluator
 from gelog.coverage.oracle import Oracle
 from gelog.coverage.plain import PlainProver
 from gelog.fitness.confusion import Confusion
-from gelog.fitness.measures import LOWEST, DescriptionLength, Measure, PaperFitness
+from gelog.fitness.measures import LOWEST, DescriptionLength, Measure, PaperFitness, clause_size
+from gelog.guidance.strays import SURCHARGE, Strays
 from gelog.logic.language import Language
 from gelog.logic.programs import Clause, Program
 from gelog.settings import Settings
@@ -18,12 +19,13 @@ from gelog.task.examples import Examples
 class Score(NamedTuple):
     fitness: float
     counts: Confusion  # a proof in doubt counts as an error, whatever the example's label
+    surcharge: int = 0  # on its size, for stray answers
 
 
 class Problem:
     """Work is counted from what is asked, never from what it took, so a seed reproduces a run.
 
-    Its unit is about a microsecond on a desktop machine.
+    Its unit is about half a microsecond on a desktop machine.
     """
 
     def __init__(
@@ -46,6 +48,7 @@ class Problem:
         self.length = DescriptionLength(settings.fitness, self.positives, self.negatives, shares)
         paper = settings.fitness.measure == "paper"
         self.measure: Measure = PaperFitness(settings.fitness) if paper else self.length
+        self.strays = Strays(self.fast)
         self.work = 0
         self._clock = oracle.prolog.process.clock
         self._positive_bits = (1 << self.positives) - 1
@@ -64,18 +67,24 @@ class Problem:
             return Score(LOWEST, Confusion(0, self.positives, 0, self.negatives))
         coverage = self.engine.coverage(program)
         counts = self.counts(coverage)
-        recursive = self.language.recursive and program.recursive
-        if recursive:
-            self.charge(self.size * program.literals * 2 + bool(coverage.doubtful) * 4000)
-        else:
-            self.charge(coverage.doubtful.bit_count() * 20)
-            for clause in program.clauses:
-                self.charge(5 if clause in inherited else self.clause_work(clause))
-        if self.clause_limits and not recursive:
+        if self.language.recursive and program.recursive:
+            self.charge(300 + self.size * program.literals * 2 + bool(coverage.doubtful) * 8000)
+            strays = self.strays.of(program) if counts.tp else []
+            surcharge = SURCHARGE * (strays != [])
+            return Score(self.measure.fitness(counts, program, surcharge), counts, surcharge)
+        self.charge(coverage.doubtful.bit_count() * 20)
+        self.charge(sum([5 if c in inherited else self.clause_work(c) for c in program.clauses]))
+        if self.clause_limits:
             alone = (self.counts(self.engine.coverage(Program((c,)))) for c in program.clauses)
             if not all(self.admits(each.tp, each.fp) for each in alone):
                 return Score(LOWEST, counts)
         return Score(self.measure.fitness(counts, program), counts)
+
+    def bits(self, program: Program) -> float:
+        """A program's description length, which is what guided operators go by."""
+        _, counts, surcharge = self.score(program)
+        size = sum(map(clause_size, program.clauses)) + surcharge
+        return self.length.exact_bits(counts.tp, counts.fp, size)
 
     def clause_work(self, clause: Clause) -> float:
         return 30 + len(clause.body) * (40 + self.size / 100)

@@ -124,7 +124,8 @@ class Survey:
     def _try(self, declared: Mode) -> bool:
         """Settle how a mode can be used. False if its inputs have no values yet."""
         kind, clauses, _ = self.oracle.prolog.definition(declared.predicate)
-        if kind == "facts" and clauses <= FEW_ANSWERS:
+        needs_input = INPUT in declared.marks and declared.predicate not in self.bias.undirected
+        if kind == "facts" and clauses <= (1 if needs_input else FEW_ANSWERS):
             self.standalone.add(declared.predicate)
         if kind == "facts" and self.bias.free_facts:
             variants = [replace(declared, marks=OUTPUT * len(declared.marks))]
@@ -153,6 +154,10 @@ class Survey:
                     usable.append(mode)
                 answered |= bool(outcome)
         self.oracle.declare(usable)
+        if usable and (len(variants) > 1 or declared in self.closed):
+            self.oracle.errors.pop(
+                declared.predicate, None
+            )  # from ways of calling that are not used
         if not usable:
             trouble = self.oracle.errors.get(declared.predicate, "has no constants to use")
             self._note(declared, f"is left out: it {trouble}.")

@@ -110,10 +110,12 @@ class Language:
         scope, body = self.scope(clause.head), list[Literal]()
         left = list(dict.fromkeys(clause.body))
 
-        def urgency(literal: Literal) -> tuple[bool, bool, int]:
-            bound = [scope.depths[v] for v in literal.variables if v in scope.depths]
-            opens = len(bound) < len(literal.variables)
-            return literal.predicate == self.target, opens, -max(bound, default=-1) * opens
+        def urgency(literal: Literal) -> tuple[bool, bool, bool]:
+            """Tests come as early as they can, and recursive calls after all that can precede them."""
+            bound = [variable in scope.depths for variable in literal.variables]
+            adrift = not any(bound) and literal.predicate not in self.standalone
+            waits = adrift or (self.recursive and not any(bound))
+            return waits, literal.predicate == self.target, not all(bound)
 
         while left:
             ready = (each for each in sorted(left, key=urgency) if self._ready(scope, each, left))

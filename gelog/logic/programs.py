@@ -90,6 +90,9 @@ def variables_of(literals: Iterable[Literal]) -> list[Variable]:
     return list({a: None for literal in literals for a in literal.args if isinstance(a, int)})
 
 
+CONSTANT_SIZE = 2  # a constant is one of more choices than a literal is
+
+
 def size_of(literals: Iterable[Literal]) -> int:
-    """The choices that the literals spell out: one for each, and one for each constant."""
-    return sum([1 + [*map(type, literal.args)].count(str) for literal in literals])
+    """The choices that the literals spell out: one for each, and more for each constant."""
+    return sum([1 + CONSTANT_SIZE * [*map(type, literal.args)].count(str) for literal in literals])

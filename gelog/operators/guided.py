@@ -7,6 +7,7 @@ import numpy as np
 from gelog.coverage.arrays import Flags
 from gelog.guidance.drafts import draft_of, roots
 from gelog.guidance.grid import Grid
+from gelog.guidance.recursion.search import recursive_program
 from gelog.logic.programs import Clause, Program
 from gelog.operators.registry import Context, operator
 
@@ -92,6 +93,13 @@ def conjoin(context: Context, parent: Program) -> Program:
         context.guide.conjoin(focus, _draw(context, focus) if seeded else None)
 
     return _covering(context, parent, search)
+
+
+@operator("mutation", "guided", lambda language: language.recursive)
+def recurse(context: Context, parent: Program) -> Program:
+    """Completes recursive skeletons with their best guards and base cases."""
+    guide = context.guide
+    return recursive_program(guide.problem, guide.archive, parent, context.random)
 
 
 @operator("recombination", "guided")

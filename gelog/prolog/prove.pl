@@ -27,7 +27,7 @@ all_facts(Outputs, Goal) :-
 answers(Key, Outputs, Goal, Limit, MaxCut, Keys) :-
     retractall(ask(_, _)),
     retractall(raised(_)),
-    assertz((ask(Key, Outputs) :- user:Goal, grounded(Outputs))),
+    assertz((ask(Key, Outputs) :- Goal, grounded(Outputs))),
     answer_each(Keys, Outputs, Limit, MaxCut, Counts),
     format(reply, "~n~w~n", [Counts]),
     ( retract(raised(Error)) -> error_text(Error, Text), write(reply, Text) ; true ).
@@ -81,7 +81,7 @@ prove(Module, Name, Which, Limit, MaxCut) :-
     nb_getval(Name, Goals),
     Left = left(MaxCut),
     (   ( Which == all -> arg(_, Goals, Goal) ; element(Index, Which), arg(Index, Goals, Goal) ),
-        ( Module == tabled -> abolish_module_tables(tabled) ; true ),
+        ( Module == tabled -> abolish_all_tables ; true ),
         attempt(Module:Goal, Limit, Outcome),
         put_code(reply, Outcome),
         Outcome == 0'2,
@@ -102,7 +102,7 @@ first_clauses(Module, Goals, Limit) :-
              put_char(reply, ' ') )).
 
 first_clause(Module:Goal, Limit, Number) :-
-    ( Module == tabled -> abolish_module_tables(tabled) ; true ),
+    ( Module == tabled -> abolish_all_tables ; true ),
     attempt(Module:Goal, Limit, Outcome),
     (   Outcome == 0'1
     ->  (   attempt(by_clause(Module:Goal, Reference), Limit, 0'1)

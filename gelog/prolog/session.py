@@ -108,12 +108,18 @@ class Prolog:
         return self.process.ask(request, f"listing {predicate}").split("\t")[:-1]
 
     def answers(
-        self, predicate: Predicate, inputs: Sequence[int], keys: list[str], limit: int, max_cut: int
+        self,
+        predicate: Predicate,
+        inputs: Sequence[int],
+        keys: list[str],
+        limit: int,
+        max_cut: int,
+        module: str = "user",
     ) -> Answers:
         """All answers for each key, which holds the values of the inputs joined by commas."""
         outputs = [i for i in range(predicate.arity) if i not in inputs]
         request = (
-            f"answers([{_variables(inputs)}], [{_variables(outputs)}], ({_goal(predicate)}), "
+            f"answers([{_variables(inputs)}], [{_variables(outputs)}], {module}:({_goal(predicate)}), "
             f"{limit}, {max_cut}, [[{'],['.join(keys)}]])"
         )
         values, counts, error = self.process.ask(request, f"calling {predicate}").split("\n", 2)

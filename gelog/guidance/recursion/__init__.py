@@ -1,0 +1,1 @@
+"""Recursive programs. A base case and a step score nothing apart, so they are found together."""

@@ -2,6 +2,7 @@
 
 import base64
 import importlib.resources
+import re
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -43,6 +44,7 @@ def write_report(path: Path, out: Path | None = None) -> Path:
     environment.filters |= {
         "count": "{:,}".format,
         "percent": _percent,
+        "brief": lambda cell: f"{float(cell):.2f}" if re.fullmatch(r"\d+\.\d{3,}", cell) else cell,
         "picture": _picture,
     }
     template = environment.get_template("study.html" if is_study else "run.html")

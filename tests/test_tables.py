@@ -68,6 +68,18 @@ def test_positive_sets_one_class_against_the_rest(tmp_path):
     assert outcome.summary.train.tp == [row[2] for row in graded(200)].count("b")
 
 
+def test_linked_tables_get_rules_for_yes_even_if_it_is_commonest(tmp_path):
+    draw = random.Random(0)
+    cars = [[draw.randrange(60), draw.choice("ab"), draw.choice("cd")] for _ in range(300)]
+    fast = {train for train, *kind in cars if kind == ["a", "c"]}
+    assert len(fast) > 30
+    write_csv(tmp_path / "db/cars.csv", [["train_id", "shape", "roof"], *cars])
+    trains = [[n, "yes" if n in fast else "no"] for n in range(60)]
+    write_csv(tmp_path / "db/trains.csv", [["id", "fast"], *trains])
+    outcome = learn(tmp_path / "db", "fast", tmp_path / "run")
+    assert (outcome.summary.train.accuracy, outcome.summary.clauses) == (1, 1)
+
+
 def test_test_rows_change_nothing_that_is_learned(tmp_path):
     data = write_csv(tmp_path / "d.csv", graded(150))
     # Their row numbers are those of training rows, and they bring a class and a colour of their own.

@@ -6,7 +6,6 @@ For any other it is a file of examples, or a list of facts as text.
 
 import contextlib
 import re
-import tempfile
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -26,7 +25,7 @@ from gelog.runs.model import Model
 from gelog.runs.sql import answers, key_heading, rule_numbers
 from gelog.task.examples import Examples, parse_examples
 from gelog.task.prolog_files import example_files
-from gelog.task.tables.database import Database, identifier, literal
+from gelog.task.tables.database import Database, identifier, literal, scratch
 from gelog.task.tables.dataset import KEY, ROW, Dataset, clean_fields
 from gelog.task.tables.matching import key_of, open_tables
 
@@ -73,9 +72,8 @@ def predict(
 @contextlib.contextmanager
 def sql_predictions(model: Model, data: Any, clock: Clock | None = None) -> Iterator[Path]:
     """A CSV file as `Predictions.csv` would write it, made without touching a row in Python."""
-    with Database(clock) as database:
+    with Database(clock) as database, scratch("predictions.csv") as path:
         heading, query = _by_sql(model, data, database)
-        path = database.file(".csv")
         key = KEY if "INT" in database.rows(f"DESCRIBE {query}")[0][1] else _inert(KEY)
         names = ", ".join(_inert(literal(answer)) for answer in answers(model))
         first = identifier("'" * bool(re.match(FORMULA, heading, re.S)) + heading)
@@ -127,10 +125,10 @@ def _by_sql(model: Model, data: Any, database: Database) -> tuple[str, str]:
 
 
 def _of_examples(rules: Applied, data: Any) -> tuple[NDArray[np.object_], Ids]:
-    with tempfile.TemporaryDirectory() as scratch:
+    with scratch("examples.pl") as path:
         if not isinstance(data, str | Path):
             facts = "".join(f"{fact.strip().removesuffix('.')}.\n" for fact in data)
-            (data := Path(scratch, "examples.pl")).write_text(facts, encoding="utf-8")
+            (data := path).write_text(facts, encoding="utf-8")
         files = [file for file, _ in example_files(str(data))]
         text = "".join(rules.prolog.read_examples(file, "pos") for file in files)
     cells = [line.split("\t") for line in text.split("\n")[:-1]]

@@ -140,9 +140,9 @@ def stages(task: Task) -> list[Stage]:
 
 
 def class_order(task: Task) -> list[int]:
-    """The positive class first, if one was named. Classes that only a test has take no part."""
-    if task.tables and task.tables.schema.positive:
-        return [0, 1]
+    """From rarest to commonest, unless the tables name a first. Classes of a test alone take no part."""
+    if task.tables and (first := task.tables.schema.first_class) is not None:
+        return [first, 1 - first]
     labels = task.train[task.bias.heads[0].predicate].labels
     known = len(task.tables.schema.classes if task.tables else task.classes)
     order: list[int] = np.argsort(np.bincount(labels, minlength=known), kind="stable").tolist()

@@ -10,6 +10,7 @@ from gelog.logic.programs import Clause, Literal, Program
 from gelog.runs.folder import Folder
 from gelog.runs.model import Model
 from gelog.runs.sql import model_sql, rule_numbers
+from gelog.task.tables.database import scratch
 from gelog.task.tables.dataset import ROW, Dataset
 from gelog.task.tables.schema import ABOVE, AT_MOST, Schema
 from gelog.task.task import Task
@@ -44,8 +45,9 @@ def write_exports(folder: Folder, model: Model, task: Task) -> None:
         folder.write("best.sql", model_sql(model))
     dataset = task.tables.train.dataset
     if dataset.cells <= MAX_EXPORTED_CELLS:
-        dataset.write_facts(path := dataset.database.file(".pl"))
-        folder.write("facts.pl", path.read_bytes())
+        with scratch("facts.pl") as path:
+            dataset.write_facts(path)
+            folder.write(path.name, path.read_bytes())
 
 
 def _dated(clause: Clause, schema: Schema) -> Clause:

@@ -1,8 +1,11 @@
 """A private DuckDB in memory, which downloads nothing and stops when the clock says so."""
 
+import contextlib
 import itertools
 import tempfile
 import threading
+import uuid
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -22,7 +25,6 @@ class Database:
         import duckdb
 
         self.clock = clock or Clock()
-        self._scratch = tempfile.TemporaryDirectory(prefix="gelog-")
         self._numbers = itertools.count()
         self._error = duckdb.Error
         self.connection = duckdb.connect(
@@ -30,7 +32,7 @@ class Database:
                 "autoinstall_known_extensions": False,
                 "autoload_known_extensions": False,
                 "python_enable_replacements": False,
-                "temp_directory": self._scratch.name,
+                "temp_directory": str(Path(tempfile.gettempdir(), f"gelog-{uuid.uuid4().hex}")),
             }
         )
         self.connection.execute("SET enable_progress_bar = false")
@@ -43,15 +45,10 @@ class Database:
 
     def close(self) -> None:
         self.connection.close()
-        self._scratch.cleanup()
 
     def name(self) -> str:
         """For a new table."""
         return f"t{next(self._numbers)}"
-
-    def file(self, suffix: str) -> Path:
-        """A new path, which is removed with the database."""
-        return Path(self._scratch.name, self.name() + suffix)
 
     def store(self, query: str) -> str:
         """The name of a new table with the query's rows, in their order."""
@@ -84,6 +81,13 @@ class Database:
         while not done.wait(POLL_SECONDS):
             if self.clock.elapsed() > self.clock.limit:
                 self.connection.interrupt()
+
+
+@contextlib.contextmanager
+def scratch(name: str) -> Iterator[Path]:
+    """A path for a short-lived file, so that a killed worker leaves no data lying about."""
+    with tempfile.TemporaryDirectory(prefix="gelog-") as folder:
+        yield Path(folder, name)
 
 
 def literal(text: object) -> str:

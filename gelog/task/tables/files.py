@@ -14,7 +14,7 @@ from typing import Any
 
 from gelog.errors import GelogError, require
 from gelog.files import existing, read_text
-from gelog.task.tables.database import Database, QueryError, identifier, literal
+from gelog.task.tables.database import Database, QueryError, identifier, literal, scratch
 from gelog.task.tables.formats import SHEETS, TEXT, table_files
 from gelog.task.tables.names import find
 
@@ -150,8 +150,8 @@ class Opener:
         if not head:
             raise GelogError(f"{place}: this is empty. A table needs a header and rows.")
         start = 0 if top else self._header_row([row for _, row in head])
-        header, tidy = head[start][1], self.database.file(".csv")
-        with tidy.open("w", encoding="utf-8", newline="") as file:
+        header = head[start][1]
+        with scratch("tidy.csv") as tidy, tidy.open("w", encoding="utf-8", newline="") as file:
             writer = csv.writer(file, quoting=csv.QUOTE_ALL)
             for line, row in itertools.chain(head[start:], rows):
                 self.database.clock.check()
@@ -162,7 +162,8 @@ class Opener:
                         "round cells that hold the separator."
                     )
                 writer.writerow([*row, *[""] * (len(header) - len(row))][: len(header)])
-        return self._delimited(name, place, tidy, header, ",")
+            file.flush()
+            return Opener(self.database, self.wanted)._delimited(name, place, tidy, header, ",")
 
     def _workbook(self, path: Path) -> list[Raw]:
         require("tables", "python_calamine")

@@ -32,6 +32,7 @@ class Linker:
         self.keys: dict[str, str] = {}
         self.links: dict[tuple[str, str], str] = {}
         self._unique = functools.cache(self._count_unique)
+        self._keys = functools.cache(self._store_keys)
         self._by_name = {raw.name: raw for raw in raws}
         for raw in raws:
             if key := self._key(raw):
@@ -105,6 +106,11 @@ class Linker:
     def _count_unique(self, table: str, name: str) -> bool:
         return repeated_key(self.database, self._by_name[table], name) is None
 
+    def _store_keys(self, table: str) -> str:
+        raw = self._by_name[table]
+        key = cells.key(raw.cell(self.keys[table]))
+        return self.database.store(f"SELECT {key} AS k FROM {raw.relation}")
+
     def _link(self, raw: Raw, name: str) -> str | None:
         told = self.stated.get((raw.name, name), "")
         if told.startswith("->"):
@@ -165,11 +171,14 @@ class Linker:
 
     def _share(self, raw: Raw, name: str, other: Raw) -> float:
         """Of a column's values that are keys, or of the keys that it holds if that is more."""
-        own = f"SELECT DISTINCT {cells.key(raw.cell(name))} AS k FROM {raw.relation}"
-        keys = f"SELECT {cells.key(other.cell(self.keys[other.name]))} AS k FROM {other.relation}"
+        distinct = f"SELECT DISTINCT {raw.cell(name)} AS cell FROM {raw.relation}"
+        own, keys = (
+            f"SELECT DISTINCT {cells.key('cell')} AS k FROM ({distinct})",
+            self._keys(other.name),
+        )
         both, values, rows = self.database.rows(
-            f"SELECT count(*) FILTER (a.k = b.k), count(a.k), count(b.k) "
-            f"FROM ({own}) a FULL JOIN ({keys}) b ON a.k = b.k"
+            f"SELECT count(*) FILTER (k IN (FROM {keys})), count(k), (SELECT count(k) FROM {keys}) "
+            f"FROM ({own})"
         )[0]
         # Rows that are held out leave links that lead nowhere.
         named = without_id(name) == singular(other.name) != words(name)

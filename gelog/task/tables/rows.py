@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from gelog.prolog.session import Prolog
 from gelog.task.examples import Examples, Indices
+from gelog.task.tables.database import scratch
 from gelog.task.tables.dataset import ROW, Dataset
 from gelog.task.tables.inference import locate
 from gelog.task.tables.labels import HeldOut
@@ -39,12 +40,10 @@ class Rows:
         new = np.unique(self.positions(examples)) if self._piecemeal else np.arange(len(self.terms))
         new = new[~self._loaded[new]]
         if len(new):
-            path = self.dataset.database.file(".pl")
-            self.dataset.write_facts(
-                path, self.dataset.row_numbers[new] if self._piecemeal else None
-            )
-            prolog.load([path])
-            path.unlink()
+            numbers = self.dataset.row_numbers[new] if self._piecemeal else None
+            with scratch("facts.pl") as path:
+                self.dataset.write_facts(path, numbers)
+                prolog.load([path])
             self._loaded[new] = True
         return bool(len(new))
 

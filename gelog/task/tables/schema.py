@@ -9,6 +9,7 @@ from gelog.logic.programs import Predicate
 
 Kind: TypeAlias = Literal["number", "date", "category", "link", "key", "target", "ignore"]
 AT_MOST, ABOVE, DIFFERS = Predicate("=<", 2), Predicate(">", 2), Predicate("\\=", 2)
+AFFIRMATIVE = ("true", "t", "yes", "y", "1", "1.0", "pos", "positive")
 
 
 class Column(Struct, omit_defaults=True):
@@ -61,6 +62,17 @@ class Schema(Struct, omit_defaults=True):
     def expresses(self, called: set[Predicate]) -> bool:
         """Whether these are all columns and comparisons, and none is the kb's."""
         return called <= {*self.predicates(), AT_MOST, ABOVE, DIFFERS} and not self.kb_compares
+
+    @property
+    def first_class(self) -> int | None:
+        """Which of two classes gets the rules, if that does not go by their sizes.
+
+        Rules can say that some related row is so and so, but not that none is: so it is the `yes`.
+        """
+        if self.positive:
+            return 0
+        affirmed = [n for n, name in enumerate(self.classes) if name.lower() in AFFIRMATIVE]
+        return affirmed[0] if self.linked and len(self.classes) == 2 and affirmed else None
 
     @property
     def linked(self) -> bool:

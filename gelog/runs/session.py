@@ -102,7 +102,7 @@ class Session:
         """`shares` says how many positives and negatives each one in the window stands for."""
         if window.positives == len(window) and not self.task.classes:
             window += presumed_negatives(self.oracle, language, window, settings.seed)
-        return Problem(self.oracle, window, language, settings, shares)
+        return Problem(self.oracle, window, language, settings, shares, bool(self.task.classes))
 
     def first_rules(self, rules: RuleSet, examples: Examples) -> Ids:
         """For each example, the number of the first clause that proves it."""

@@ -5,14 +5,16 @@ import itertools
 import tempfile
 import threading
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from gelog.clock import Clock
 from gelog.errors import GelogError, require
 
 POLL_SECONDS = 0.05
+BATCH = 64
+_T = TypeVar("_T")
 
 
 class QueryError(GelogError):
@@ -88,6 +90,11 @@ def scratch(name: str) -> Iterator[Path]:
     """A path for a short-lived file, so that a killed worker leaves no data lying about."""
     with tempfile.TemporaryDirectory(prefix="gelog-") as folder:
         yield Path(folder, name)
+
+
+def batches(columns: Sequence[_T]) -> list[Sequence[_T]]:
+    """DuckDB's time to plan a query grows with the square of its width."""
+    return [columns[start : start + BATCH] for start in range(0, len(columns), BATCH)]
 
 
 def literal(text: object) -> str:

@@ -1,6 +1,7 @@
 """Tables read under a schema: clean values in DuckDB, and the same as Prolog facts."""
 
 import functools
+import itertools
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -13,7 +14,7 @@ from gelog.logic.programs import Predicate
 from gelog.logic.terms import unquote
 from gelog.prolog.session import Prolog
 from gelog.task.tables import cells
-from gelog.task.tables.database import Database, QueryError, identifier, literal
+from gelog.task.tables.database import Database, QueryError, batches, identifier, literal
 from gelog.task.tables.files import Raw
 from gelog.task.tables.kinds import Sample, misfit
 from gelog.task.tables.links import filled, repeated_key
@@ -101,20 +102,26 @@ class Dataset:
             file.writelines(line + "\n" for line in declared)
 
     def _fact_queries(self, relations: dict[str, str]) -> Iterator[str]:
-        for table in self.schema.tables:
-            keyed = f"(SELECT *, {_term(KEY)} AS _term FROM {relations[table.name]})"
-            for start in range(0, len(table.spoken), 16):
-                parts = []
-                for column in table.spoken[start : start + 16]:
-                    cell = field(column)
-                    value = {"number": _number(cell), "date": cell}.get(column.kind, _term(cell))
-                    if column.link:
-                        known = f"{cell} IN (SELECT {KEY} FROM {relations[column.link]})"
-                        value = f"CASE WHEN {known} THEN {value} END"
-                    opening = literal(column.predicate + "(")
-                    fact = f"{opening} || _term || ', ' || {value} || ').' || chr(10)"
-                    parts.append(f"array_to_string(list({fact} ORDER BY {ROW}), '')")
-                yield f"SELECT unnest([{', '.join(parts)}]) FROM {keyed}"
+        """Each gives one text for each of some columns of a kind."""
+        values = {"number": _number("cell"), "date": "cell"}
+        for table, kind in itertools.product(self.schema.tables, (*values, "category", "link")):
+            for batch in batches([column for column in table.spoken if column.kind == kind]):
+                names = ", ".join(literal(column.predicate) for column in batch)
+                known = ", ".join(
+                    f"(SELECT {KEY} FROM {relations[c.link]} WHERE {KEY} = own.{field(c)})"
+                    if c.link
+                    else field(c)
+                    for c in batch
+                )
+                fact = f"name || '(' || term || ', ' || {values.get(kind, _term('cell'))} || ').'"
+                yield (
+                    f"SELECT string_agg({fact} || chr(10), '' ORDER BY {ROW}) "
+                    "FROM (SELECT _term AS term, "
+                    f"{ROW}, unnest([{names}]) AS name, unnest(_cells) AS cell, "
+                    f"unnest(range({len(batch)})) AS place FROM (SELECT {ROW}, {_term(KEY)} AS _term, "
+                    f"[{known}] AS _cells "
+                    f"FROM {relations[table.name]} own)) GROUP BY place ORDER BY place"
+                )
 
     def _clean(self, table: Table) -> str:
         raw, key, kept = self.raws[table.name], "(rowid + 1)::VARCHAR", "true"

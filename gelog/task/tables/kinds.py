@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from gelog.errors import GelogError
 from gelog.task.tables import cells
-from gelog.task.tables.database import Database, QueryError
+from gelog.task.tables.database import Database, QueryError, batches
 from gelog.task.tables.files import Raw
 from gelog.task.tables.schema import Column
 
@@ -48,7 +48,8 @@ def plain_numbers(database: Database, raw: Raw, names: Sequence[str]) -> set[str
         else:
             numeric = re.fullmatch(r"\w*INT(EGER)?|DOUBLE|FLOAT|DECIMAL\([\d,]+\)", raw.type(name))
             tests.append(f"{bool(numeric)} AND count({cell}) > 0")
-    found = database.rows(f"SELECT {', '.join(tests)} FROM {raw.relation}")[0] if names else ()
+    queries = (f"SELECT {', '.join(batch)} FROM {raw.relation}" for batch in batches(tests))
+    found = (plain for query in queries for plain in database.rows(query)[0])
     return {name for name, plain in zip(names, found) if plain}
 
 

@@ -33,6 +33,9 @@ class Linker:
         self.links: dict[tuple[str, str], str] = {}
         self._unique = functools.cache(self._count_unique)
         self._keys = functools.cache(self._store_keys)
+        self._first_rows = functools.cache(
+            lambda relation: database.rows(f"SELECT COLUMNS(*)::VARCHAR FROM {relation} LIMIT 200")
+        )
         self._by_name = {raw.name: raw for raw in raws}
         for raw in raws:
             if key := self._key(raw):
@@ -88,9 +91,8 @@ class Linker:
 
     def _is_text(self, raw: Raw, name: str, long: bool = False) -> bool:
         """Whether its first cells are words or codes, not numbers or dates."""
-        cell = raw.cell(name)
-        query = f"SELECT {cell}::VARCHAR FROM {raw.relation} WHERE {cell} IS NOT NULL LIMIT 50"
-        texts = [text for (text,) in self.database.rows(query)]
+        place = raw.names.index(name)
+        texts = [row[place] for row in self._first_rows(raw.relation) if row[place]]
         measured = (
             r"[\W\d]*\d[\W\d]*([T ][\d:.+Z-]+|e[-+]\d+| \w+|[- ]\w{3,9}[- ]\d+)?|\w+ \d+, \d{4}"
         )

@@ -16,6 +16,13 @@ class Stopped(Exception):
         self.reason = reason
         self.busy = busy
 
+    def explanation(self) -> str:
+        """For when there was nothing to show yet."""
+        where = f" while {self.busy}" if self.busy else ""
+        if self.reason == "interrupted":
+            return f"interrupted{where}."
+        return f"the time ran out{where}, before there was a result. Allow more --seconds."
+
 
 class Clock:
     def __init__(self) -> None:

@@ -63,6 +63,13 @@ def with_entries(settings: Settings, entries: list[Entry]) -> Settings:
     return settings
 
 
+def full_key(name: str) -> str:
+    """A setting's dotted key, from `evolution__mu` or just `mu`."""
+    name = name.replace("__", ".").removesuffix("_")
+    matches = [key for key in fields() if key.endswith(f".{name}")]
+    return matches[0] if len(matches) == 1 and not _is_section(name) else name
+
+
 def parse_assignment(text: str) -> tuple[str, Any]:
     """`key=value` from the command line."""
     key, equals, value = text.partition("=")
@@ -171,7 +178,7 @@ def _convert(entry: Entry) -> Any:
             f"{entry.place}there is no setting {key}.{hint or ' See docs/settings.md.'}"
         )
     kind = fields()[key].type
-    if fields()[key].default == () and not isinstance(value, list | tuple):
+    if isinstance(fields()[key].default, tuple) and not isinstance(value, list | tuple):
         value = [] if value is None else [value]
     if key in PATHS and isinstance(value, list | tuple):
         value = [_absolute(each, entry.folder) for each in value]

@@ -10,6 +10,8 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from gelog.logic.terms import atom
+
 ROOT = Path(__file__).parent.parent
 GELOG = str(Path(sys.executable).with_name("gelog"))
 
@@ -63,7 +65,7 @@ def summary(folder):
 
 def swipl(goal, *files):
     """What a goal prints in plain swipl, which must load the files in silence."""
-    loads = [word for file in files for word in ("-s", str(file))]
+    loads = [word for file in files for word in ("-g", f"consult({atom(str(file))})")]
     done = subprocess.run(
         ["swipl", "-q", "-f", "none", *loads, "-g", goal, "-t", "halt"],
         capture_output=True,

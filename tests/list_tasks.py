@@ -119,13 +119,33 @@ TASKS = {
     "maximum": ("+list -int", LISTS, function(nonempty, max)),
     "last": ("+list -int", LISTS, function(nonempty, lambda items: items[-1])),
     "total": ("+list -int", f"{LISTS} sum inc", function(numbers, sum)),
-    "count_even": ("+list -int", f"{LISTS} inc", function(numbers, lambda xs: sum(x % 2 == 0 for x in xs))),
+    "count_even": (
+        "+list -int",
+        f"{LISTS} inc",
+        function(numbers, lambda xs: sum(x % 2 == 0 for x in xs)),
+    ),
     "reverse": ("+list -list", f"{LISTS} cons snoc", function(numbers, lambda items: items[::-1])),
-    "add_one": ("+list -list", f"{LISTS} cons inc", function(numbers, lambda xs: [x + 1 for x in xs])),
-    "keep_odd": ("+list -list", f"{LISTS} cons", function(numbers, lambda xs: [x for x in xs if x % 2])),
+    "add_one": (
+        "+list -list",
+        f"{LISTS} cons inc",
+        function(numbers, lambda xs: [x + 1 for x in xs]),
+    ),
+    "keep_odd": (
+        "+list -list",
+        f"{LISTS} cons",
+        function(numbers, lambda xs: [x for x in xs if x % 2]),
+    ),
     "all_even": ("+list", LISTS, all_even),
-    "factorial": ("+int -int", "zero one dec inc times positive", function(lambda r: r.randint(0, 9), factorial)),
-    "tree_size": ("+tree -int", "left right label leaf zero one sum inc", function(tree, lambda t: len(labels(t)))),
+    "factorial": (
+        "+int -int",
+        "zero one dec inc times positive",
+        function(lambda r: r.randint(0, 9), factorial),
+    ),
+    "tree_size": (
+        "+tree -int",
+        "left right label leaf zero one sum inc",
+        function(tree, lambda t: len(labels(t))),
+    ),
     "in_tree": ("+tree -int", "left right label leaf zero one", in_tree),
     "cyclic_graph": ("+node -node", "edge", reachable),
 }

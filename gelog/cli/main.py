@@ -35,10 +35,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     except GelogError as error:
         return _fail(str(error))
     except Stopped as stop:
-        where = f" while {stop.busy}" if stop.busy else ""
-        if clock.interrupted:
-            return _fail(f"interrupted{where}.", INTERRUPTED)
-        return _fail(f"the time ran out{where}, before there was a result. Allow more --seconds.")
+        return _fail(stop.explanation(), INTERRUPTED if clock.interrupted else 1)
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 128 + signal.SIGPIPE

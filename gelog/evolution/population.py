@@ -28,7 +28,7 @@ class State(Struct):
     work: int = 0
     work_at_record: int = 0
     work_at_progress: int = 0
-    fitness_at_progress: float = 0.0
+    progress: tuple[float, int] = (0.0, 0)  # the fitness and the errors then
     population: list[Individual] = []
     best: Individual | None = None  # kept outside the population
     front: dict[int, Individual] = {}  # the fewest errors at each number of literals

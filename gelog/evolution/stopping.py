@@ -8,16 +8,20 @@ from gelog.settings import Settings
 
 PATIENCE = 700_000
 PATIENCE_WHEN_EXACT = 120_000
-MAX_WORK = 60_000_000
+MAX_WORK = 30_000_000
 PROGRESS = 0.03  # the share of the way to the highest fitness that counts as progress
+PROGRESS_ERRORS = 20  # and so do this many errors fewer
+SMALL_TASK = 4000  # examples; more of them make each step dearer, and the patience longer
 
 
 def note_progress(state: State, problem: Problem) -> None:
     """Call this on a new best. Small gains are kept, but only their sum renews the patience."""
     assert state.best
-    left = problem.measure.highest - state.fitness_at_progress
-    if state.best.fitness - state.fitness_at_progress >= PROGRESS * left or _exact(state):
-        state.fitness_at_progress, state.work_at_progress = state.best.fitness, problem.work
+    fitness, errors = state.best.fitness, state.best.counts.errors
+    earlier_fitness, earlier_errors = state.progress
+    share = (fitness - earlier_fitness) / (problem.measure.highest - earlier_fitness + 1e-9)
+    if share >= PROGRESS or earlier_errors - errors >= PROGRESS_ERRORS or not errors:
+        state.progress, state.work_at_progress = (fitness, errors), problem.work
 
 
 def stop_reason(state: State, settings: Settings) -> str | None:
@@ -29,10 +33,11 @@ def stop_reason(state: State, settings: Settings) -> str | None:
     unlimited = generations is not None or (stop.seconds and not stop.early)
     if state.work >= (stop.work or (math.inf if unlimited else MAX_WORK * stop.patience)):
         return "work"
+    scale = max(sum(state.best.counts) / SMALL_TASK, 1)
     if _exact(state):
         reason, patience = "exact", PATIENCE_WHEN_EXACT + state.work_at_progress / 4
     else:
-        reason, patience = "no_progress", PATIENCE + state.work_at_progress / 3
+        reason, patience = "no_progress", PATIENCE * scale + state.work_at_progress / 3
     waited = state.work - state.work_at_progress
     if state.untried or state.archive.skeletons_left:
         patience *= 10  # there are likely places that have not been searched at all

@@ -12,7 +12,8 @@ from gelog.logic.programs import Clause, Program, size_of
 from gelog.settings import FitnessSettings
 
 LOWEST = 1e-6
-EXACT_BITS = 6.0
+EXACT_BITS = 8.0
+SMALL_PROGRAM = 25
 
 
 class Measure(Protocol):
@@ -49,7 +50,8 @@ class PaperFitness:
 class DescriptionLength:
     """The bits that spell out the program, and then the labels that it gets wrong.
 
-    `shares` says how many real positives and negatives each example stands for.
+    `shares` says how many real positives and negatives each example stands for. A `decisive`
+    program is one of an ordered list: it takes rows from later rules, so only its errors count.
     """
 
     highest = 100.0
@@ -60,10 +62,14 @@ class DescriptionLength:
         positives: int,
         negatives: int,
         shares: tuple[float, float] = (1.0, 1.0),
+        decisive: bool = False,
     ) -> None:
+        self.decisive = decisive
         self.positives, self.negatives = positives, negatives
         worth = weights.completeness * shares[0], weights.consistency * shares[1]
-        self.positive_weight, self.negative_weight = (each / min(worth) for each in worth)
+        # Weights shift the evidence between the labels, and add none.
+        mean = (worth[0] * positives + worth[1] * negatives) / (positives + negatives or 1) or 1.0
+        self.positive_weight, self.negative_weight = (round(each / mean, 12) for each in worth)
         # More examples let more accidents through, so a literal must explain more.
         self.literal_bits = weights.size * math.log2(positives + negatives + 1) / 6
         whole = self.positive_weight == self.negative_weight
@@ -83,19 +89,39 @@ class DescriptionLength:
     def bits(self, tp: Any, fp: Any, size: Any) -> Any:
         """The description length. It takes numbers or arrays."""
         fn, tn = self.positives - tp, self.negatives - fp
-        # A program that favours the negatives explains nothing, however well it sorts them.
-        useful = tp * self.negatives >= fp * self.positives
-        sorted_bits = self._label_bits(tp, fp) + self._label_bits(fn, tn)
-        labels = np.where(useful, sorted_bits, self._label_bits(self.positives, self.negatives))
-        return labels + self.literal_bits * size + EXACT_BITS * (fn + fp > 0)
+        if self.decisive:
+            wrong = fn * self.positive_weight + fp * self.negative_weight
+            half = (
+                self.positives * self.positive_weight + self.negatives * self.negative_weight
+            ) / 2
+            few = np.minimum(wrong, half)
+            labels = _log2_choose(few, 2 * half - few) + (wrong - few)
+        else:
+            # A program that favours the negatives explains nothing, however well it sorts them.
+            useful = tp * self.negatives >= fp * self.positives
+            unsorted = self._label_bits(self.positives, self.negatives)
+            labels = np.where(useful, self._label_bits(tp, fp) + self._label_bits(fn, tn), unsorted)
+        return labels + self.size_bits(size) + EXACT_BITS * (fn + fp > 0)
+
+    def size_bits(self, size: Any) -> Any:
+        """The first literals cost most. Once many have paid, the task is one with much to say.
+
+        So a short true theory takes on no clauses that fit noise, and a long one is not cut short.
+        """
+        return self.literal_bits * (
+            0.45 * size + 1.15 * SMALL_PROGRAM * -np.expm1(-size / SMALL_PROGRAM)
+        )
 
     def _label_bits(self, positives: Any, negatives: Any) -> Any:
         """The bits that tell which of some examples are positive."""
         if self._factorials is not None:
             table = self._factorials
             return table[positives + negatives] - table[positives] - table[negatives]
-        p, n = positives * self.positive_weight, negatives * self.negative_weight
-        return _log2_factorial(p + n) - _log2_factorial(p) - _log2_factorial(n)
+        return _log2_choose(positives * self.positive_weight, negatives * self.negative_weight)
+
+
+def _log2_choose(some: Any, others: Any) -> Any:
+    return _log2_factorial(some + others) - _log2_factorial(some) - _log2_factorial(others)
 
 
 def _log2_factorial(x: Any) -> Any:

@@ -34,8 +34,7 @@ class Archive(Struct):
     recursive: Program | None = None  # the best that a skeleton has yielded
     shortest: float = 1e300  # its description length
 
-    def add(self, covered: Words, entry: Entry) -> None:
-        key = covered.tobytes()
+    def add(self, key: bytes, entry: Entry) -> None:
         old = self.entries.pop(key, entry)
         self.entries[key] = entry if entry.size < old.size else old
 

@@ -186,6 +186,8 @@ class Conditions:
             stacks = [None if stack is None else stack[cells] for stack in stacks]
         found = self._oracle.call(mode.predicate, stacks, len(cells))
         self.work += 60 + 4 * len(batch) + len(valid) / 150 + len(cells) / 60
+        if self._oracle.kind(mode.predicate) != "facts":
+            self.work += min(len(cells), 1500)  # some of the calls are new to Prolog
         self._problem.charge(0)
         if found.doubt is not None:
             valid[cells[found.doubt]] = False
@@ -210,13 +212,13 @@ class Conditions:
         free = [i for i, arg in enumerate(batch[0]) if arg is None]
         places = [n for n, i in enumerate(free) if mode.marks[i] == CONSTANT]
         others = [n for n in range(len(free)) if n not in places]
-        if found.counts.sum() > CALLS:
+        if found.counts.sum() > BATCH_ROWS + len(cells):
             return
         calls, answers = spread(found.starts, found.counts)
         assignment, rows = np.divmod(cells[calls], self._rows)
         groups = Index([assignment, *(found.values[answers, n] for n in places)], len(calls))
         codes, firsts = groups.codes - 1, groups.firsts()
-        self.work += 150 + len(calls) / 15
+        self.work += 150 + len(calls) / 8
         last_origin = np.empty(groups.size, np.intp)
         last_origin[codes] = self._origins[rows]
         recalled = flags_at(codes[answers - found.starts[calls] < mode.recall], groups.size)

@@ -1,5 +1,6 @@
 """The guided operators' view of a problem: they search into the archive, and cover from it."""
 
+import functools
 import math
 from collections.abc import Iterable
 
@@ -38,6 +39,7 @@ class Guide:
         self.language = problem.language
         self.arity = self.language.target.arity
         self.layout = Layout(problem.positives, problem.negatives)
+        self._described = functools.lru_cache(500)(self._describe)
         # Drafts are checked when they are chosen, unless many would fail.
         self._strict = OUTPUT in self.language.head.marks or bool(self.language.veto)
 
@@ -136,17 +138,24 @@ class Guide:
 
     def remember(self, clause: Clause) -> bytes | None:
         """Archive a clause under its true coverage, and return that."""
+        known = self._described(clause)
+        self.problem.charge(20)
+        if known:
+            self.archive.add(*known)
+        return known and known[0]
+
+    def _describe(self, clause: Clause) -> tuple[bytes, Entry] | None:
         if clause.recursive or not self.language.allows(clause):
             return None
         coverage = self.problem.fast.clause(clause)
         counts = self.problem.counts(coverage)
-        self.problem.charge(40 + self.problem.size / 200)
         if not counts.tp or coverage.doubtful:
             return None
-        words = self.layout.pack(to_flags(coverage.proved, self.problem.size))
-        draft = draft_of(clause)
-        self.archive.add(words, Entry(draft, draft_size(draft), counts.tp, counts.fp, clause))
-        return words.tobytes()
+        words, draft = (
+            self.layout.pack(to_flags(coverage.proved, self.problem.size)),
+            draft_of(clause),
+        )
+        return words.tobytes(), Entry(draft, draft_size(draft), counts.tp, counts.fp, clause)
 
     def cover(self, clauses: Iterable[Clause], *, afresh: bool = False) -> Program:
         """The best program that adding, dropping and swapping reach from the clauses."""
@@ -228,5 +237,5 @@ class Guide:
                 flags[:, lanes.examples] = lanes.layout.unpack(words)
                 words = self.layout.pack(flags)
             for each, covered, *counts in zip(found, words, p.tolist(), n.tolist()):
-                self.archive.add(covered, Entry(each.draft, each.size, *counts))
+                self.archive.add(covered.tobytes(), Entry(each.draft, each.size, *counts))
             self.problem.charge(80 + len(found) * (3 + self.problem.size / 500))

@@ -35,6 +35,7 @@ class Problem:
         language: Language,
         settings: Settings,
         shares: tuple[float, float] = (1.0, 1.0),
+        decisive: bool = False,
     ) -> None:
         self.oracle = oracle
         self.examples = examples.positives_first()
@@ -45,7 +46,9 @@ class Problem:
         self.prover = PlainProver(oracle.prolog, self.examples, language, oracle.limit)
         self.fast = FastEvaluator(oracle, self.prover)
         self.engine: Engine = self.fast if settings.evaluation.engine == "fast" else self.prover
-        self.length = DescriptionLength(settings.fitness, self.positives, self.negatives, shares)
+        self.length = DescriptionLength(
+            settings.fitness, self.positives, self.negatives, shares, decisive
+        )
         paper = settings.fitness.measure == "paper"
         self.measure: Measure = PaperFitness(settings.fitness) if paper else self.length
         self.strays = Strays(self.fast)

@@ -37,7 +37,9 @@ class Strays:
             return []
         module = define(oracle.prolog, target, program, tabled=False)
         keys = [",".join(self.known[example, self.inputs]) for example in self.examples]
-        texts, counts, _ = oracle.prolog.answers(target, self.inputs, keys, oracle.limit // 10, 1, module)
+        texts, counts, _ = oracle.prolog.answers(
+            target, self.inputs, keys, oracle.limit // 10, 1, module
+        )
         if min(counts) < 0:
             return None
         answers, strays = oracle.symbols.intern(texts).reshape(-1, len(self.outputs)).tolist(), []

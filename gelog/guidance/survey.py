@@ -30,6 +30,7 @@ FEW_ANSWERS = 32
 class Finding(NamedTuple):
     text: str
     serious: bool = True  # `run` always shows these, and the others when it fits badly
+    fatal: bool = False  # `run` stops at these
 
 
 class Probe(NamedTuple):
@@ -103,9 +104,9 @@ class Survey:
     def _of(self, kind: str) -> list[Ids]:
         return [column for own, column in self.columns if compatible(own, kind)]
 
-    def _note(self, mode: Mode, text: str, serious: bool = True) -> None:
+    def _note(self, mode: Mode, text: str, serious: bool = True, fatal: bool = False) -> None:
         place = self.bias.places.get(mode.predicate)
-        finding = Finding(f"{place + ': ' if place else ''}{mode.predicate} {text}", serious)
+        finding = Finding(f"{place + ': ' if place else ''}{mode.predicate} {text}", serious, fatal)
         self.findings += [finding] * (finding not in self.findings)
 
     def _defined(self, mode: Mode) -> bool:
@@ -118,8 +119,10 @@ class Survey:
         if self.bias.lenient:
             self._note(mode, f"{text}{'' if definition.missing else ', so it is left out'}.{hint}")
             return bool(definition.missing)
-        self._note(mode, f"{text}.{hint or ' Define it in the kb, or remove the mode.'}")
-        raise GelogError(self.findings[-1].text)
+        self._note(
+            mode, f"{text}.{hint or ' Define it in the kb, or remove the mode.'}", fatal=True
+        )
+        return False
 
     def _try(self, declared: Mode) -> bool:
         """Settle how a mode can be used. False if its inputs have no values yet."""

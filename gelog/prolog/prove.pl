@@ -118,37 +118,3 @@ first_clause(Module:Goal, Limit, Number) :-
 by_clause(Module:Goal, Reference) :-
     clause(Module:Goal, Body, Reference),
     Module:Body.
-
-% How far a clause gets on a goal: the outcome of its first literal that cannot be reached or
-% proved (1 if there is none, 4 if the head does not match), then the literals up to that one.
-progress(Module, Goal, Head, Body, Limit) :-
-    (   Goal = Head
-    ->  furthest(Module, [], Body, Limit)
-    ;   format(reply, "4~n", [])
-    ).
-
-furthest(Module, Done, [], Limit) :-
-    report(Module, Done, [], 0'1, Limit).
-furthest(Module, Done, [Next|Rest], Limit) :-
-    '$append'(Done, [Next], Longer),
-    copy_term(Longer, Trial),
-    attempt(all_of(Trial, Module), Limit, Outcome),
-    (   Outcome == 0'1
-    ->  furthest(Module, Longer, Rest, Limit)
-    ;   report(Module, Done, [Next], Outcome, Limit)
-    ).
-
-report(Module, Done, Stuck, Outcome, Limit) :-
-    attempt(all_of(Done, Module), Limit, _),
-    '$append'(Done, Stuck, Shown),
-    term_variables(Shown, Open),
-    anonymous(Open),
-    format(reply, "~c~n", [Outcome]),
-    forall(element(Literal, Shown),
-           format(reply, "~W~n", [Literal, [quoted(true), numbervars(true), spacing(next_argument)]])).
-
-anonymous([]).
-anonymous(['$VAR'('_')|Variables]) :- anonymous(Variables).
-
-all_of([], _).
-all_of([Goal|Goals], Module) :- Module:Goal, all_of(Goals, Module).

@@ -156,11 +156,6 @@ class Prolog:
         request = f"first_clauses({module}, [{','.join(goals)}], {limit})"
         return list(map(int, self.process.ask(request, doing).split()))
 
-    def progress(self, module: str, goal: str, head: str, body: list[str], limit: int) -> list[str]:
-        """How far a clause gets: an outcome, then the literals up to where it stops."""
-        request = f"progress({module}, ({goal}), ({head}), [{','.join(body)}], {limit})"
-        return self.process.ask(request, f"explaining {goal}").split("\n")[:-1]
-
     def vetoes(self, clause: Clause, limit: int) -> bool:
         """Whether a constraint or prune/1 of the kb rejects the clause."""
         request = f"vetoed(({clause_text(clause)}), {limit})"

@@ -1,7 +1,5 @@
 """What may be wrong with a task. `check` reports all of it, and `run` what matters."""
 
-from collections import defaultdict
-
 import numpy as np
 
 from gelog.errors import suggestion
@@ -42,9 +40,16 @@ def task_findings(session: Session, task: Task) -> list[Finding]:
     return [Finding(text) for text in found]
 
 
+def troubles(session: Session, known: list[Finding]) -> list[Finding]:
+    """The predicates that have raised or been cut short so far, and are still in use."""
+    return [
+        Finding(f"{predicate} sometimes {trouble}. Such calls prove nothing, negated or not.")
+        for predicate, trouble in session.oracle.errors.items()
+        if not any(f" {predicate} is left out" in f" {each.text}" for each in known)
+    ]
+
+
 def _contradictions(examples: Examples) -> list[str]:
-    goals: defaultdict[int, list[str]] = defaultdict(list)
-    for label in (0, 1):
-        goals[label] = examples[np.equal(examples.labels, label)].goals()
-    negatives = set(goals[0])
-    return [goal for goal in dict.fromkeys(goals[1]) if goal in negatives]
+    negatives = set(examples[np.equal(examples.labels, 0)].goals())
+    positives = dict.fromkeys(examples[np.equal(examples.labels, 1)].goals())
+    return [goal for goal in positives if goal in negatives]

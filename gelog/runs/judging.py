@@ -1,5 +1,6 @@
 """What a model answers, as plain SWI-Prolog proves it, and how often that is right."""
 
+import statistics
 from collections.abc import Iterable
 
 import numpy as np
@@ -27,6 +28,14 @@ class Scores(Struct, omit_defaults=True):
     consistency: float
     in_doubt: int  # proofs that raised or were cut short; they prove nothing
     classes: dict[str, dict[str, int]] | None = None  # true class, then answer
+
+    @property
+    def balanced_accuracy(self) -> float:
+        """The mean, over the classes that occur, of the share that is answered rightly."""
+        tallies = [(self.tp, self.tp + self.fn), (self.tn, self.tn + self.fp)]
+        if self.classes:
+            tallies = [(row[name], sum(row.values())) for name, row in self.classes.items()]
+        return statistics.fmean(right / total for right, total in tallies if total)
 
     @classmethod
     def of(cls, counts: Confusion, in_doubt: int = 0) -> "Scores":

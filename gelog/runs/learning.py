@@ -9,12 +9,14 @@ import msgspec
 import numpy as np
 
 from gelog.clock import Stopped
-from gelog.coverage.arrays import Ids
+from gelog.coverage.arrays import Flags, Ids
+from gelog.errors import GelogError
 from gelog.evolution.loop import Evolution
 from gelog.evolution.population import Generation, Individual, State
 from gelog.fitness.confusion import Confusion
 from gelog.guidance.problem import Problem
 from gelog.guidance.survey import Finding, unrepeatable
+from gelog.logic.language import Language
 from gelog.logic.programs import Predicate, Program
 from gelog.runs import verdict
 from gelog.runs.checkpoint import Checkpoint, Learned
@@ -62,8 +64,11 @@ class Learning:
         self.progress = checkpoint or Checkpoint()
         self.stages = stages(task)
         self.findings: list[Finding] = []
+        self.languages: list[tuple[Language, Examples]] = []  # of each stage, with its window
         self.stuck = ""  # what Prolog was doing, if it had to be killed
         self._states: list[State] = []
+        self._failure: Exception | None = None  # held back until the best program is safe
+        self._whole = True  # after a stop in mid-generation, `resume` needs the last checkpoint
         self._proofs: dict[int, Ids] = {}
 
     def run(self) -> None:
@@ -79,6 +84,8 @@ class Learning:
             finally:
                 clock.limit = clock.limit if clock.interrupted else ceiling
             self.progress.round, self.progress.hard, self.progress.carried = 0, [], None
+            if self._failure:
+                raise self._failure
 
     @property
     def model(self) -> Model:
@@ -102,7 +109,7 @@ class Learning:
                 if examples is not None:
                     found = self.session.first_rules(learned.rules, own[numbers <= NO_RULE])
                 elif (found := self._proofs.get(index)) is None:  # type: ignore[assignment]
-                    found = self._proofs[index] = self._confirm(learned, own[numbers <= NO_RULE])
+                    found = self._proofs[index] = self._confirm(index, own[numbers <= NO_RULE])
                 numbers = chained(numbers, found, before)
             before += len(learned.rules.program.clauses)
         return numbers
@@ -110,14 +117,18 @@ class Learning:
     def _label(self, stage: Stage) -> str | None:
         return None if stage.label is None else self.task.classes[stage.label]
 
+    def _contested(self, examples: Examples, index: int) -> Flags:
+        """Rows of an earlier class that its rules missed are lost already, and teach nothing."""
+        earlier = [stage.label for stage in self.stages[:index] if stage.label is not None]
+        return np.isin(examples.labels, earlier, invert=True)
+
     def _learn(self, stage: Stage, ceiling: float) -> Learned:
         progress, clock = self.progress, self.session.prolog.process.clock
         examples = self.task.train[stage.head.predicate]
         if stage.label is not None:
             limit, clock.limit = clock.limit, ceiling
-            examples = examples[self.rule_numbers(stage.head.predicate) <= NO_RULE].against_rest(
-                stage.label
-            )
+            left = examples[self.rule_numbers(stage.head.predicate) <= NO_RULE]
+            examples = left[self._contested(left, len(progress.learned))].against_rest(stage.label)
             clock.limit = clock.limit if clock.interrupted else limit
         if not examples.positives:
             nothing = RuleSet(stage.head.predicate, Program(), [], label=self._label(stage))
@@ -140,7 +151,8 @@ class Learning:
                 np.flatnonzero((proof > NO_RULE) != examples.labels), self._window(examples)
             )
             if not len(wrong):
-                self._proofs[len(progress.learned)] = proof
+                if stage.label is None or not progress.learned:
+                    self._proofs[len(progress.learned)] = proof
                 return learned
             room = self.settings.evaluation.sample // 3 // MAX_ROUNDS + 1
             progress.hard += wrong[:: len(wrong) // room + 1].tolist()
@@ -161,7 +173,10 @@ class Learning:
             [each.rules for each in progress.learned],
         )
         language, findings = self.session.language(self.task.bias, stage.head, window, earlier)
+        for fault in (each for each in findings if each.fatal):
+            raise GelogError(fault.text)
         self.findings += [each for each in findings if each not in self.findings]
+        self.languages[len(progress.learned) :] = [(language, window)]
         seen, real = (np.bincount(each.labels, minlength=2) for each in (window, examples))
         negatives, positives = (np.maximum(real, 1) / np.maximum(seen, 1)).tolist()
         problem = self.session.problem(language, window, (positives, negatives), settings)
@@ -178,7 +193,11 @@ class Learning:
             reason = self._evolve(problem, assignment, label or str(stage.head.predicate))
         except Stopped as stop:
             reason, self.stuck = stop.reason, stop.busy
-            self.recorder = self.recorder and _NoMoreCheckpoints(self.recorder)
+            self._whole = False
+        except (GelogError, OSError) as error:
+            if not any(state.population for state in self._states):
+                raise
+            reason, self._failure, self._whole = "error", error, False
         states, progress.islands = self._states, []
         found = [state.best for state in states if state.best]
         nothing = Individual(0, Program(), 0.0, Confusion(0, problem.positives, problem.negatives))
@@ -202,7 +221,7 @@ class Learning:
         ), best
 
     def _evolve(self, problem: Problem, assignment: Assignment, name: str) -> str:
-        progress, count = self.progress, self.settings.evolution.islands
+        progress, count, self._states = self.progress, self.settings.evolution.islands, []
         seeds = [
             f"{self.settings.seed} {len(progress.learned)} {progress.round} {n}"
             for n in range(count)
@@ -239,33 +258,22 @@ class Learning:
             yield [(n, each) for n, epoch in enumerate(epochs) for each in epoch.generations]
 
     def _save(self) -> None:
-        if self.recorder:
+        if self.recorder and self._whole:
             self.progress.islands = [msgspec.msgpack.encode(state) for state in self._states]
             self.recorder.save(self.progress)
 
-    def _confirm(self, learned: Learned, examples: Examples) -> Ids:
+    def _confirm(self, index: int, examples: Examples) -> Ids:
         """Prove the program again in plain Prolog, which must agree with what the search found."""
+        learned = self.progress.learned[index]
         proof = self.session.first_rules(learned.rules, examples)
+        seen = proof[self._contested(examples, index)]
         expected = learned.counts.tp + learned.counts.fp
-        comparable = sum(learned.counts) == len(examples) and IN_DOUBT not in proof
-        if comparable and np.count_nonzero(proof) != expected:
+        comparable = sum(learned.counts) == len(seen) and IN_DOUBT not in seen
+        if comparable and np.count_nonzero(seen) != expected:
             called = {each.predicate for c in learned.rules.program.clauses for each in c.body}
             names = sorted(str(p) for p in called if self.session.oracle.kind(p) == "impure")
             raise unrepeatable(" or ".join(names or sorted(map(str, called))))
         return proof
 
 
-_CUT = ("time_limit", "interrupted")
-
-
-class _NoMoreCheckpoints:
-    """After a stop in mid-generation, `resume` must go back to the last whole one."""
-
-    def __init__(self, recorder: Recorder) -> None:
-        self.record = recorder.record
-
-    def due(self) -> bool:
-        return False
-
-    def save(self, checkpoint: Checkpoint) -> None:
-        pass
+_CUT = ("time_limit", "interrupted", "error")

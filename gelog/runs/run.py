@@ -13,10 +13,11 @@ from gelog.config import override
 from gelog.errors import GelogError
 from gelog.prolog.process import Process
 from gelog.runs.checkpoint import Checkpoint
-from gelog.runs.findings import task_findings
+from gelog.runs.findings import task_findings, troubles
 from gelog.runs.folder import Folder
 from gelog.runs.learning import Learning
 from gelog.runs.model import Model
+from gelog.runs.reach import unreachable
 from gelog.runs.records import Records, Watcher, observers_for
 from gelog.runs.session import Session
 from gelog.runs.summary import Summary, confirm, unconfirmed_summary
@@ -29,6 +30,7 @@ from gelog.task.task import Task
 EXIT_SECONDS = 0.1  # for the interpreter to start, and for the last files to be written
 PROOF_SECONDS = 12e-6  # to confirm the result on one example
 GRACE_SECONDS = 0.45  # to confirm it after an interrupt
+INCOMPLETE = 0.75  # below this, the run looks for positives that the bias cannot reach
 RESUMABLE = (
     "stop.",
     "output.every",
@@ -143,13 +145,15 @@ def rule_comments(model: Model, summary: Summary) -> list[str]:
 
 def _notes(summary: Summary, learning: Learning, task: Task) -> list[str]:
     fits = summary.generalises and summary.train and summary.train.accuracy == 1
-    notes = [each.text for each in learning.findings if each.serious or not fits]
-    for predicate, trouble in learning.session.oracle.errors.items():
-        mentioned = any(f" {predicate} is left out" in f" {note}" for note in notes)
-        if not mentioned and predicate not in task.bias.undirected:
-            notes.append(
-                f"{predicate} sometimes {trouble}. Those calls prove nothing, negated or not."
-            )
+    session, findings = learning.session, list(learning.findings)
+    findings += troubles(session, findings)
+    unhurried = summary.confirmed and summary.stop_reason in ("no_progress", "work")
+    incomplete = summary.train and summary.train.completeness < INCOMPLETE
+    if unhurried and not task.classes and (incomplete or not summary.generalises):
+        with contextlib.suppress(Stopped):
+            for language, examples in learning.languages:
+                findings += unreachable(session, language, examples, learning.settings)
+    notes = [each.text for each in findings if each.serious or not fits]
     if learning.stuck:
         notes.append(f"SWI-Prolog was stopped while {learning.stuck}.")
     if not summary.confirmed:

@@ -43,6 +43,7 @@ class Summary(Struct):
     tradeoffs: dict[str, list[Tradeoff]] = {}
     notes: list[str] = []
     mistakes: list[Mistake] = []
+    tables: str = ""  # their types, keys and links
     format: int = FORMAT
 
 
@@ -63,6 +64,7 @@ def unconfirmed_summary(learning: Learning, stop_reason: str | None = None) -> S
         progress.evaluations,
         progress.work,
         train=Scores.of(learned[0].counts) if len(learned) == len(learning.stages) == 1 else None,
+        tables=learning.task.schema_text(),
         generalises=any(each.generalises and each.rules.program.clauses for each in learned),
         clauses=sum(len(each.rules.program.clauses) for each in learned),
         literals=sum(each.rules.program.literals for each in learned),

@@ -52,6 +52,8 @@ def scores_text(parts: dict[str, Scores]) -> str:
 
 def _lines(outcome: Outcome) -> Iterator[str]:
     folder, model, summary = outcome
+    if summary.tables:
+        yield summary.tables.rstrip() + "\n"
     yield model.text(rule_comments(model, summary))
     parts = {name: s for name, s in (("training", summary.train), ("held out", summary.test)) if s}
     if parts:

@@ -26,7 +26,9 @@ CONFIRMED = 4
 RETRIES = 2
 
 
-def recursive_program(problem: Problem, archive: Archive, rival: Program, random: Random) -> Program:
+def recursive_program(
+    problem: Problem, archive: Archive, rival: Program, random: Random
+) -> Program:
     """The best recursive program after some more skeletons have been tried, or else the rival."""
     vocabulary = _vocabulary(problem)
     skeletons, to_beat = vocabulary.skeletons, min(problem.bits(rival), problem.length.empty_bits)
@@ -36,7 +38,7 @@ def recursive_program(problem: Problem, archive: Archive, rival: Program, random
     def could_win(skeleton: Skeleton) -> bool:
         """If it were exact, with the smallest base case."""
         size = sum(rule.size for rule in skeleton) + 2
-        return size * problem.length.literal_bits < min(to_beat, archive.shortest)
+        return bool(problem.length.size_bits(size) < min(to_beat, archive.shortest))
 
     # The search presses on until a program convinces, and after that tries one skeleton at a time.
     settled = _convinced(problem, archive, to_beat)
@@ -52,7 +54,9 @@ def recursive_program(problem: Problem, archive: Archive, rival: Program, random
             _try(archive, skeletons[place], unfolder, examples)
             if settled := _convinced(problem, archive, to_beat):
                 break
-    archive.skeletons_left = not settled and any(map(could_win, skeletons[archive.skeletons_tried :]))
+    archive.skeletons_left = not settled and any(
+        map(could_win, skeletons[archive.skeletons_tried :])
+    )
     return archive.recursive or rival
 
 
@@ -61,7 +65,9 @@ def _convinced(problem: Problem, archive: Archive, to_beat: float) -> bool:
     if archive.recursive is None or archive.shortest > to_beat:
         return False
     errors = problem.counts(problem.fast.coverage(archive.recursive)).errors
-    return not errors or (errors >= NOISE and archive.shortest < SETTLED * problem.length.empty_bits)
+    return not errors or (
+        errors >= NOISE and archive.shortest < SETTLED * problem.length.empty_bits
+    )
 
 
 def _try(archive: Archive, skeleton: Skeleton, unfolder: Unfolder, examples: list[int]) -> None:
@@ -72,7 +78,7 @@ def _try(archive: Archive, skeleton: Skeleton, unfolder: Unfolder, examples: lis
         program = _complete(skeleton, unfolder, positives)
         if program is None:
             return
-        surcharge = problem.score(program).surcharge * problem.length.literal_bits
+        surcharge = problem.length.size_bits(problem.score(program).surcharge)
         if problem.bits(program) - surcharge < archive.shortest:
             program = _without_strays(_simplified(problem, program), skeleton, vocabulary, examples)
             if (bits := problem.bits(program)) < archive.shortest:

@@ -1,0 +1,117 @@
+"""gelog as a scikit-learn classifier."""
+
+import tempfile
+from numbers import Integral
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+from msgspec.structs import replace
+from numpy.typing import NDArray
+
+from gelog.config import full_key, load_settings
+from gelog.errors import GelogError, require
+from gelog.learner import write_frames
+from gelog.runs.learning import Learning
+from gelog.runs.model import Model
+from gelog.runs.predicting import predict
+from gelog.runs.session import Session
+from gelog.runs.tables import with_schema
+from gelog.task.sources import configured
+
+require("sklearn", "sklearn", "duckdb", "pandas")
+
+import pandas as pd  # noqa: E402
+from sklearn.base import BaseEstimator, ClassifierMixin  # noqa: E402
+from sklearn.utils import check_random_state  # noqa: E402
+from sklearn.utils.multiclass import check_classification_targets  # noqa: E402
+from sklearn.utils.validation import check_is_fitted, validate_data  # noqa: E402
+
+
+class GelogClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
+    """Ordered rules with a default. Text columns are categories, and NaN or None is unknown.
+
+    `size` weighs a program's size against its errors: raise it for fewer rules. `seconds` is a
+    ceiling on the search. `settings` holds any others, as for `gelog.learn`. After `fit`,
+    `program_` has the rules as Prolog.
+    """
+
+    def __init__(
+        self,
+        size: float = 1.0,
+        seconds: float | None = None,
+        random_state: Any = None,
+        settings: dict[str, Any] | None = None,
+    ) -> None:
+        self.size = size
+        self.seconds = seconds
+        self.random_state = random_state
+        self.settings = settings
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = tags.input_tags.string = tags.input_tags.categorical = True
+        return tags
+
+    def fit(self, X: Any, y: Any) -> Self:
+        checked, y = validate_data(self, X, y, dtype=None, ensure_all_finite="allow-nan")
+        check_classification_targets(y)
+        self.classes_, labels = np.unique(y, return_inverse=True)
+        self.model_: Model | None = None
+        self.program_ = ""
+        if len(self.classes_) > 1:
+            try:
+                self.model_ = self._learn(self._frame(X, checked), labels)
+            except GelogError as error:
+                raise ValueError(str(error)) from None
+            self.program_ = _relabelled(self.model_, list(map(str, self.classes_))).text()
+        return self
+
+    def predict(self, X: Any) -> NDArray[Any]:
+        check_is_fitted(self)
+        checked = validate_data(self, X, reset=False, dtype=None, ensure_all_finite="allow-nan")
+        labels = np.zeros(len(checked), np.intp)
+        if self.model_:
+            labels = predict(self.model_, self._frame(X, checked)).answers.astype(np.intp)
+        answers: NDArray[Any] = self.classes_[labels]
+        return answers
+
+    def _frame(self, given: Any, checked: NDArray[Any]) -> Any:
+        """The data under the names that `fit` saw. A frame keeps its own column types."""
+        default = [f"x{number}" for number in range(checked.shape[1])]
+        frame = given.copy() if isinstance(given, pd.DataFrame) else pd.DataFrame(checked)
+        frame.columns = list(getattr(self, "feature_names_in_", default))
+        return frame.infer_objects().reset_index(drop=True)
+
+    def _learn(self, frame: Any, labels: NDArray[np.intp]) -> Model:
+        kinds = {"i": "number", "u": "number", "f": "number", "M": "date"}
+        columns = {name: kinds.get(dtype.kind, "category") for name, dtype in frame.dtypes.items()}
+        target = "class"
+        while target in map(str.casefold, columns):
+            target += "_label"
+        seed = self.random_state
+        if not isinstance(seed, Integral):
+            seed = 1 if seed is None else check_random_state(seed).randint(1 << 30)
+        changes = {
+            "seed": seed,
+            "fitness.size": self.size,
+            "task.target": target,
+            "task.columns": columns,
+        }
+        changes |= {full_key(name): value for name, value in (self.settings or {}).items()}
+        with tempfile.TemporaryDirectory() as scratch:
+            source = write_frames(frame.assign(**{target: labels}), Path(scratch))
+            settings = load_settings(source, changes | {"stop.seconds": self.seconds})
+            with Session(settings) as session:
+                task = configured(session.task, settings)
+                if settings.stop.seconds:
+                    session.prolog.process.clock.limit = settings.stop.seconds
+                learning = Learning(session, task, settings)
+                learning.run()
+                return with_schema(learning.model, task)
+
+
+def _relabelled(model: Model, names: list[str]) -> Model:
+    """The model with the classes' own names in place of their numbers."""
+    rule_sets = [replace(each, label=names[int(str(each.label))]) for each in model.rule_sets]
+    return replace(model, rule_sets=rule_sets, default=names[int(str(model.default))])

@@ -1,0 +1,152 @@
+"""The Python interface."""
+
+import os
+import shutil
+import tempfile
+import weakref
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from gelog.clock import Stopped
+from gelog.config import full_key, load_settings, override
+from gelog.errors import GelogError, require
+from gelog.prolog.process import Process
+from gelog.runs.applying import kb_of
+from gelog.runs.explaining import explain, training_data
+from gelog.runs.folder import Folder
+from gelog.runs.judging import Scores
+from gelog.runs.predicting import predict
+from gelog.runs.run import Options, Outcome, start
+from gelog.runs.summary import Summary
+from gelog.runs.text import outcome_text
+
+Prolog: TypeAlias = str | os.PathLike[str]  # a file, or Prolog text
+
+
+class Result:
+    """A finished run. Printing it shows what `gelog run` shows."""
+
+    def __init__(self, outcome: Outcome) -> None:
+        self._outcome = outcome
+        self.folder = outcome.folder.absolute()
+        self.summary: Summary = outcome.summary
+        self.program: str = outcome.model.text()
+        self.train: Scores | None = self.summary.train
+        self.test: Scores | None = self.summary.test
+
+    def __str__(self) -> str:
+        return outcome_text(self._outcome)
+
+    def __repr__(self) -> str:
+        return f"<gelog.Result\n{self.program}>"
+
+    def predict(self, data: Any, bk: Prolog | Sequence[Prolog] = ()) -> list[Any]:
+        """For facts as text, or a file of them: True or False. For rows of tables: their classes."""
+        model = self._outcome.model
+        if (
+            model.schema is None
+            and isinstance(data, str)
+            and not Path(data[:255]).exists()
+            and "(" in data
+        ):
+            data = [data]
+        with tempfile.TemporaryDirectory() as scratch:
+            kb = kb_of(self.folder, model, _files(bk, Path(scratch), "bk"))
+            answers: list[str] = predict(model, data, kb).answers.tolist()
+        return answers if model.default is not None else [answer == "true" for answer in answers]
+
+    def explain(self, example: object, data: Any = None, bk: Prolog | Sequence[Prolog] = ()) -> str:
+        """The proof of a fact or of a row, given by its key; or where each rule fails."""
+        model = self._outcome.model
+        if data is None and model.schema:
+            data = training_data(Folder(self.folder))
+        with tempfile.TemporaryDirectory() as scratch:
+            kb = kb_of(self.folder, model, _files(bk, Path(scratch), "bk"))
+            return explain(model, str(example), data, kb)
+
+
+def learn(
+    source: Any = None,
+    *,
+    bk: Prolog | Sequence[Prolog] = (),
+    positives: Iterable[str] = (),
+    negatives: Iterable[str] = (),
+    out: str | os.PathLike[str] | None = None,
+    workers: int | None = None,
+    scheduler: str | None = None,
+    **settings: Any,
+) -> Result:
+    """Learn a program.
+
+    `source` is anything that `gelog run` takes, or Prolog text with its modes, a data frame, or a
+    dict of data frames by table name. `bk` adds Prolog. `positives` and `negatives` are facts as
+    text. Settings go by their last name (`seed=2, max_body=4`) or by section (`evolution={"mu": 9}`).
+    Without `out`, the run folder is temporary, and goes when the result does.
+    """
+    scratch = Path(tempfile.mkdtemp(prefix="gelog-"))
+    try:
+        changes = {full_key(name): value for name, value in settings.items()}
+        kb = _files(bk, scratch, "bk")
+        if _is_text(source):
+            source, kb = None, _files(source, scratch, "kb") + kb
+        elif not isinstance(source, str | os.PathLike | None):
+            source = write_frames(source, scratch)
+        if _is_text(changes.get("task.bias")):
+            changes["task.bias"] = _files(changes["task.bias"], scratch, "bias")[0]
+        lines = [
+            f"{label}({str(fact).strip().removesuffix('.')}).\n"
+            for label, facts in (("pos", positives), ("neg", negatives))
+            for fact in ([facts] if isinstance(facts, str) else facts)
+        ]
+        if lines:
+            changes["task.examples"] = _files("".join(lines), scratch, "examples")
+        resolved = load_settings(source and os.fspath(source), changes)
+        resolved = override(resolved, {"task.kb": [*resolved.task.kb, *kb]})
+        options = Options(Process(), workers, scheduler)
+        result = Result(start(resolved, Path(out or scratch / "run"), "", options))
+    except BaseException as error:
+        shutil.rmtree(scratch)
+        if isinstance(error, Stopped):
+            raise GelogError(error.explanation()) from None
+        raise
+    weakref.finalize(result, shutil.rmtree, scratch, ignore_errors=True)
+    return result
+
+
+def load(run: str | os.PathLike[str]) -> Result:
+    """The result in a run folder."""
+    folder = Folder.open(Path(run))
+    return Result(Outcome(folder.path, folder.model(), folder.read("summary.json", Summary)))
+
+
+def write_frames(frames: Any, folder: Path) -> Path:
+    """A data frame as a file, or a dict of them as a folder of tables."""
+    require("tables", "duckdb")
+    from gelog.task.tables.database import Database, literal
+
+    several = isinstance(frames, Mapping)
+    (folder := folder / "tables").mkdir()
+    with Database() as database:
+        for name, frame in frames.items() if several else [("data", frames)]:
+            if Path(str(name)).name != name or name.startswith("."):
+                raise GelogError(f"{name!r} cannot name a table. Use letters, digits and spaces.")
+            database.connection.register(view := database.name(), frame)
+            database.run(f"COPY {view} TO {literal(folder / f'{name}.parquet')} (FORMAT parquet)")
+    return folder if several else folder / "data.parquet"
+
+
+def _is_text(value: object) -> bool:
+    """Prolog text ends in a full stop or has several lines, and a path does neither."""
+    return isinstance(value, str) and (
+        "\n" in value or ("(" in value and value.rstrip().endswith("."))
+    )
+
+
+def _files(given: Prolog | Sequence[Prolog], folder: Path, stem: str) -> list[Path]:
+    paths = []
+    for number, each in enumerate([given] if isinstance(given, str | os.PathLike) else given):
+        paths.append(folder / f"{stem}{number or ''}.pl" if _is_text(each) else Path(each))
+        if _is_text(each):
+            paths[-1].write_text(f"{each}\n", encoding="utf-8")
+    return paths

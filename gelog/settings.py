@@ -53,7 +53,7 @@ class EvolutionSettings(Section, frozen=True):
     rho: Annotated[int, _is("ρ, parents to a recombination; 1 means none.", ge=1, le=1000)] = 2
     lambda_: Annotated[
         int, _is("λ, children a generation. `generational` makes μ.", ge=1, le=MAX_POPULATION)
-    ] = field(default=8, name="lambda")
+    ] = field(default=4, name="lambda")
     generations: Annotated[
         Annotated[int, Meta(ge=0)] | None, _is("The most generations for one program.")
     ] = None

@@ -4,6 +4,7 @@ import statistics
 import sys
 from argparse import Namespace
 from pathlib import Path
+from typing import Any
 
 from gelog.cli.options import settings_of
 from gelog.config import override
@@ -39,7 +40,7 @@ def command(args: Namespace) -> None:
     figures = [
         (f.scores.accuracy, f.scores.balanced_accuracy, f.clauses, f.literals) for f in folds
     ]
-    rows = [(fold.name, *own) for fold, own in zip(folds, figures)]
+    rows: list[tuple[Any, ...]] = [(fold.name, *own) for fold, own in zip(folds, figures)]
     if args.out:
         Path(args.out).write_bytes(csv_text([HEADER, *rows]).encode())
     for name, measure in (("mean", statistics.fmean), ("deviation", statistics.stdev)):

@@ -7,7 +7,9 @@ from gelog.guidance.problem import Problem
 from gelog.settings import Settings
 
 PATIENCE = 700_000
-PATIENCE_WHEN_EXACT = 120_000
+PATIENCE_WHEN_EXACT = (
+    15_000  # for each literal, as a larger program is likelier to have a smaller rival
+)
 MAX_WORK = 30_000_000
 PROGRESS = 0.03  # the share of the way to the highest fitness that counts as progress
 PROGRESS_ERRORS = 20  # and so do this many errors fewer
@@ -35,7 +37,8 @@ def stop_reason(state: State, settings: Settings) -> str | None:
         return "work"
     scale = max(sum(state.best.counts) / SMALL_TASK, 1)
     if _exact(state):
-        reason, patience = "exact", PATIENCE_WHEN_EXACT + state.work_at_progress / 4
+        reason, patience = "exact", PATIENCE_WHEN_EXACT * min(state.best.program.literals, 30)
+        patience += state.work_at_progress / 5
     else:
         reason, patience = "no_progress", PATIENCE * scale + state.work_at_progress / 3
     waited = state.work - state.work_at_progress

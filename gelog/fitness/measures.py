@@ -13,7 +13,7 @@ from gelog.settings import FitnessSettings
 
 LOWEST = 1e-6
 EXACT_BITS = 8.0
-SMALL_PROGRAM = 25
+LITERAL_BITS = 1.4
 
 
 class Measure(Protocol):
@@ -70,8 +70,9 @@ class DescriptionLength:
         # Weights shift the evidence between the labels, and add none.
         mean = (worth[0] * positives + worth[1] * negatives) / (positives + negatives or 1) or 1.0
         self.positive_weight, self.negative_weight = (round(each / mean, 12) for each in worth)
-        # More examples let more accidents through, so a literal must explain more.
-        self.literal_bits = weights.size * math.log2(positives + negatives + 1) / 6
+        # A handful of examples can pay for little, and very many let more accidents through.
+        scale = math.log2(positives + negatives + 1)
+        self.literal_bits = weights.size * min(scale / 4.5, max(LITERAL_BITS, scale / 9))
         whole = self.positive_weight == self.negative_weight
         self._factorials = _log2_factorial(np.arange(positives + negatives + 1)) if whole else None
         self.exact_bits: Callable[[int, int, int], float] = functools.lru_cache(1 << 14)(
@@ -101,16 +102,7 @@ class DescriptionLength:
             useful = tp * self.negatives >= fp * self.positives
             unsorted = self._label_bits(self.positives, self.negatives)
             labels = np.where(useful, self._label_bits(tp, fp) + self._label_bits(fn, tn), unsorted)
-        return labels + self.size_bits(size) + EXACT_BITS * (fn + fp > 0)
-
-    def size_bits(self, size: Any) -> Any:
-        """The first literals cost most. Once many have paid, the task is one with much to say.
-
-        So a short true theory takes on no clauses that fit noise, and a long one is not cut short.
-        """
-        return self.literal_bits * (
-            0.45 * size + 1.15 * SMALL_PROGRAM * -np.expm1(-size / SMALL_PROGRAM)
-        )
+        return labels + self.literal_bits * size + EXACT_BITS * (fn + fp > 0)
 
     def _label_bits(self, positives: Any, negatives: Any) -> Any:
         """The bits that tell which of some examples are positive."""

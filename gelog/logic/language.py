@@ -160,6 +160,8 @@ class Language:
             elif arg in scope.types:
                 if not compatible(scope.types[arg], kind):
                     return 0
+                if not scope.types[arg] and kind in self.limits.unique_types:
+                    return 0
                 linked = True
                 if mark == INPUT:
                     if arg not in scope.depths:

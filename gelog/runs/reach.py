@@ -68,7 +68,7 @@ def unreachable(
 
 def _pure_clauses(problem: Problem, wanted: Flags) -> list[tuple[Clause, Flags]]:
     """Clauses that between them cover as many of the wanted positives as a short search can."""
-    guide, left, found = Guide(problem, Archive()), wanted.copy(), []
+    guide, left, found = Guide(problem, Archive()), wanted.copy(), list[tuple[Clause, Flags]]()
     allowed, least = problem.language.limits.max_negatives or 0, min(2, problem.positives)
     while left.any() and problem.work < WORK and (grid := guide.next_base()):
         before = -1
@@ -94,7 +94,8 @@ def _raises(clause: Clause, language: Language, widest: dict[str, Any]) -> list[
     """Each limit that the clause breaks, with the least value that lets it in."""
 
     def allowed(name: str, value: int) -> bool:
-        limits = replace(language.limits, **(widest | {name: value}))
+        values: dict[str, Any] = widest | {name: value}
+        limits = replace(language.limits, **values)
         return replace(language, limits=limits).allows(clause)
 
     needed = {

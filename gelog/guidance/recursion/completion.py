@@ -31,6 +31,10 @@ class Choices(NamedTuple):
     def sizes(self) -> Ids:
         return np.array([sum(map(draft_size, each)) for each in self.drafts], np.intp)
 
+    def any(self) -> "Choices":
+        """One choice that holds wherever any of these does."""
+        return Choices([((),)], np.any(self.holds, axis=0, keepdims=True))
+
     def take(self, which: Ids) -> "Choices":
         return Choices([self.drafts[index] for index in which.tolist()], self.holds[which])
 
@@ -58,7 +62,7 @@ class Completion:
         bases = self._bases()
         if not bases.drafts:
             return
-        anywhere = Choices([((),)], bases.holds.any(axis=0)[None])
+        anywhere = bases.any()
         guards = [self._guards(index, anywhere) for index in range(len(self.skeleton))]
         slots = [*guards, bases]
         if not all(slot.drafts for slot in slots):
@@ -71,7 +75,7 @@ class Completion:
         errors = (self.positives - tp + fp).ravel()
         close = np.flatnonzero(errors <= errors.min() + 1)
         picks = np.unravel_index(close, tp.shape)
-        size = sum(slot.sizes[pick] for slot, pick in zip(slots, picks))
+        size = np.sum([slot.sizes[pick] for slot, pick in zip(slots, picks)], axis=0)
         self.problem.charge(proved.size / 300)
         # Of equals, the narrowest base is likeliest to give no further, wrong answers.
         breadth = bases.holds.sum(1)[picks[-1]]
@@ -102,7 +106,7 @@ class Completion:
         cases = cases if outputs else tests
         room = min(self.language.limits.max_recursive_clauses, self.language.limits.max_clauses)
         two = room >= len(self.skeleton) + 2
-        if self._reach(Choices([((),)], cases.holds.any(axis=0)[None]))[0] * 2 < self.positives:
+        if self._reach(cases.any())[0] * 2 < self.positives:
             return cases.take(np.arange(0))
         reach = self._reach(cases)
         both = any(len(rule.step.calls) > 1 for rule in self.skeleton)
@@ -132,7 +136,9 @@ class Completion:
         if endless:
             late = set(rows[0]) - set(endless[0])
             early = [late.isdisjoint(variables_of(draft)) for (draft,) in guards.drafts]
-            guards = guards.take(np.flatnonzero(early & ~guards.holds[:, len(edges) :].any(axis=1)))
+            guards = guards.take(
+                np.flatnonzero(np.array(early) & ~guards.holds[:, len(edges) :].any(axis=1))
+            )
         guards = Choices(guards.drafts, guards.holds[:, : len(edges)])
         trial = [guards if other == index else each for other, each in enumerate(self._open)]
         proved = self._prove(trial, bases).reshape(len(self.graph.roots), -1)
@@ -174,7 +180,7 @@ class Completion:
             assignments=ASSIGNMENTS,
             fresh=FRESH,
         )
-        self.problem.charge(2 * found.work + 15 * len(found.conditions))
+        self.problem.charge(found.work / 2 + 15 * len(found.conditions))
         holds = np.unpackbits(found.matrix, axis=1, count=len(wanted)).view(bool)
         return Choices([(found.literals(index),) for index in range(len(holds))], holds)
 

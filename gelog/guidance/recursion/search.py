@@ -38,7 +38,7 @@ def recursive_program(
     def could_win(skeleton: Skeleton) -> bool:
         """If it were exact, with the smallest base case."""
         size = sum(rule.size for rule in skeleton) + 2
-        return bool(problem.length.size_bits(size) < min(to_beat, archive.shortest))
+        return size * problem.length.literal_bits < min(to_beat, archive.shortest)
 
     # The search presses on until a program convinces, and after that tries one skeleton at a time.
     settled = _convinced(problem, archive, to_beat)
@@ -78,7 +78,7 @@ def _try(archive: Archive, skeleton: Skeleton, unfolder: Unfolder, examples: lis
         program = _complete(skeleton, unfolder, positives)
         if program is None:
             return
-        surcharge = problem.length.size_bits(problem.score(program).surcharge)
+        surcharge = problem.length.literal_bits * problem.score(program).surcharge
         if problem.bits(program) - surcharge < archive.shortest:
             program = _without_strays(_simplified(problem, program), skeleton, vocabulary, examples)
             if (bits := problem.bits(program)) < archive.shortest:

@@ -42,6 +42,12 @@ class Rule(NamedTuple):
         literals = tuple(dict.fromkeys(self.step.literals + self.expressions + self.builders))
         return draft_size(literals) + len(self.results)
 
+    @property
+    def ignores_results(self) -> bool:
+        """Whether only a guard could use what the calls return, as in the maximum of a list."""
+        used = set(variables_of(self.builders))
+        return any(v >= RESULTS and v not in used for results in self.results for v in results)
+
 
 Skeleton = tuple[Rule, ...]
 
@@ -93,7 +99,7 @@ class Vocabulary:
         found: list[Skeleton] = []
         for step in steps + pairs:
             rules = sorted(self._rules(step), key=lambda rule: rule.size)[:MAX_BUILDERS]
-            found += [(rule,) for rule in rules]
+            found += [(rule,) for rule in rules if not rule.ignores_results]
             if len(step.calls) == 1 and step in steps[:3]:
                 found += [(rules[0], rule) for rule in rules]
                 found += itertools.combinations(rules[1:5], 2)
@@ -177,11 +183,12 @@ class Vocabulary:
 
 
 def _intricacy(skeleton: Skeleton) -> int:
-    """Literals that rules share count once. Long steps and constants count more."""
+    """Literals that rules share count once. Long steps, constants and builders count more."""
     literals = {each for r in skeleton for each in r.step.literals + r.expressions + r.builders}
     constants = sum(len(each.args) == 1 for each in literals)
     detour = max(len(rule.step.literals) - len(rule.step.calls) for rule in skeleton)
-    return len(literals) + len(skeleton) + constants + detour
+    builds = any(rule.builders for rule in skeleton)
+    return len(literals) + len(skeleton) + constants + detour + builds
 
 
 def magnitude(symbols: Symbols, ids: Ids) -> Floats:

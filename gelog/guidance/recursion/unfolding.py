@@ -140,8 +140,7 @@ class Unfolder:
 
     def _reversible(self, rule: Rule) -> bool:
         """Whether the builders can run backwards, from the head's outputs to the calls' results."""
-        needed = {v for results in rule.results for v in results if v >= RESULTS}
-        if not needed <= {v for builder in rule.builders for v in builder.variables}:
+        if rule.ignores_results:
             return False
         if any(self.oracle.kind(builder.predicate) == "impure" for builder in rule.builders):
             return False

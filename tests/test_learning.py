@@ -1,0 +1,140 @@
+"""What gelog can learn with its defaults."""
+
+import itertools
+from random import Random
+
+import pytest
+
+import gelog
+from tests import list_tasks
+from tests.conftest import swipl
+from tests.tasks import FAMILY, own_task
+
+
+def trains(count, seed):
+    """Facts, and whether each train has a long car with a round load, or two like loads in one car."""
+    random, facts, labels = Random(seed), [], {}
+    for train in range(count):
+        found = False
+        for car in (f"c{train}_{n}" for n in range(random.randint(1, 4))):
+            length = random.choice(["long", "short", "short"])
+            shapes = random.choices(["round", "square", "flat", "tall"], k=random.randint(0, 2))
+            facts += [f"car(t{train}, {car}).", f"{length}({car})."]
+            facts += [
+                f"load({car}, {car}_{n}). shape({car}_{n}, {s})." for n, s in enumerate(shapes)
+            ]
+            found |= (length == "long" and "round" in shapes) or {"flat", "tall"} <= set(shapes)
+        labels[f"east(t{train})"] = found
+    modes = """modeh(1, east(+train)). modeb(*, car(+train, -car)). modeb(1, long(+car)).
+    modeb(1, short(+car)). modeb(*, load(+car, -load)). modeb(1, shape(+load, #shape))."""
+    return "\n".join([modes, *facts]), labels
+
+
+def right(result, labels):
+    return sum(a == b for a, b in zip(result.predict(list(labels)), labels.values())) / len(labels)
+
+
+@pytest.mark.parametrize("noise", [0, 0.08])
+def test_joins_with_and_without_wrong_labels(write, noise):
+    (kb, labels), random = trains(700, 1), Random(2)
+    seen = {
+        goal: label ^ (random.random() < noise)
+        for goal, label in itertools.islice(labels.items(), 400)
+    }
+    result = gelog.learn(own_task(write, kb, seen))
+    assert right(result, labels) >= 1 - noise / 4
+    assert result.summary.generalises
+
+
+def test_a_sample_is_extended_until_all_examples_fit(write):
+    goals = {f"p({n})": n < 1500 or n in (2222, 2223) for n in range(3000)}
+    kb = "modeh(1, p(+n)). modeb(1, +n =< #n). modeb(1, rare(+n)). rare(2222). rare(2223)."
+    assert gelog.learn(own_task(write, kb, goals), sample=90).train.accuracy == 1
+
+
+@pytest.mark.parametrize(
+    "definition",
+    ["at_least(X, X) :- !. at_least(X, Y) :- X >= Y.", "at_least(X, Y) :- X >= Y."],
+    ids=["as Aleph's users write it", "needing its constant"],
+)
+def test_thresholds_come_from_the_data(write, definition):
+    facts = "".join(f"weight(i{n}, {n * 0.5}).\n" for n in range(200))
+    modes = "modeh(1, heavy(+item)). modeb(1, weight(+item, -kg)). modeb(1, at_least(+kg, #kg)).\n"
+    goals = {f"heavy(i{n})": n >= 137 for n in range(200)}
+    assert (
+        "at_least(Kg, 68.5)"
+        in gelog.learn(own_task(write, modes + facts + definition, goals)).program
+    )
+
+
+def test_a_constant_that_cannot_be_asked_for(write):
+    kb = "modeh(1, p(+n)). modeb(1, divisible(+n, #n)). divisible(X, D) :- 0 is X mod D."
+    goals = {f"p({n})": n % 7 == 0 for n in range(1, 60)}
+    assert "p(N) :- divisible(N, 7)." in gelog.learn(own_task(write, kb, goals)).program
+
+
+def test_constants_in_the_head_and_negation(write):
+    kb = "modeh(1, kind(+n, #kind)). modeb(1, even(+n)). even(N) :- 0 is N mod 2."
+    goals = {f"kind({n}, {k})": (n % 2 == 0) == (k == "e") for n in range(20) for k in "eo"}
+    config = own_task(write, kb, goals)
+    program = gelog.learn(config).program
+    assert sorted(program.splitlines()) == ["kind(N, e) :- even(N).", "kind(N, o) :- \\+ even(N)."]
+    assert "\\+" not in gelog.learn(config, negation=False).program
+
+
+def test_positives_only(write):
+    pairs = "".join(f"parent(p{n // 2}, p{n}).\n" for n in range(2, 40))
+    kb = f"modeh(1, grand(+p, +p)). modeb(*, parent(+p, -p)).\n{pairs}"
+    result = gelog.learn(
+        own_task(write, kb, {f"grand(p{n // 4}, p{n})": True for n in range(4, 40, 2)})
+    )
+    assert result.predict(["grand(p1, p5)", "grand(p1, p2)", "grand(p1, p9)"]) == [
+        True,
+        False,
+        False,
+    ]
+    assert any("no negatives" in note for note in result.summary.notes)
+
+
+def test_random_labels_are_not_memorised(write):
+    random = Random(4)
+    facts = "".join(f"id(i{n}, {n}). colour(i{n}, c{random.randrange(6)}).\n" for n in range(120))
+    kb = f"modeh(1, p(+i)). modeb(1, id(+i, #n)). modeb(1, colour(+i, #c)). modeb(1, +i = #i).\n{facts}"
+    result = gelog.learn(
+        own_task(write, kb, {f"p(i{n})": random.random() < 0.5 for n in range(120)})
+    )
+    assert not result.summary.generalises
+    assert "id(" not in result.program
+    assert " = " not in result.program
+    assert "Nothing generalises" in str(result)
+
+
+def test_false_positives_can_cost_more(write):
+    kb = "modeh(1, p(+n)). modeb(1, low(+n)). modeb(1, lower(+n)). low(N) :- N < 200. lower(N) :- N < 100."
+    goals = {f"p({n})": n < 100 or (n < 200 and n % 5 > 0) for n in range(400)}
+    config = own_task(write, kb, goals)
+    even, strict = (gelog.learn(config, measure="paper", consistency=w).train for w in (100, 1000))
+    assert (even.fp, strict.fp) == (20, 0)
+
+
+@pytest.mark.parametrize("name", list_tasks.TASKS)
+def test_recursion(tmp_path, name):
+    folder = list_tasks.make(name, tmp_path / name, size=25)
+    result = gelog.learn(folder, test=folder / "test.pl")
+    assert (result.test.accuracy, result.test.in_doubt) == (1, 0), result.program
+
+
+def test_recursion_over_a_cyclic_graph_ends_in_plain_prolog(tmp_path, write):
+    folder = list_tasks.make("cyclic_graph", tmp_path / "graph")
+    result = gelog.learn(folder)
+    cycle = write("cycle.pl", "edge(a, b). edge(b, a). edge(c, a).")
+    assert swipl("f(c, b), \\+ f(a, c), print(ended)", cycle, result.folder / "best.pl") == "ended"
+
+
+def test_a_start_is_kept_and_improved(write):
+    start = write("start.pl", "grandmother(G, C) :- parent(G, P), parent(P, C).")
+    kept = gelog.learn(FAMILY, start=start, generations=0, mu=1)
+    assert (kept.train.fn, kept.train.fp) == (0, 4)
+    assert gelog.learn(FAMILY, start=start).train.accuracy == 1
+    with pytest.raises(gelog.GelogError, match=r"start.pl:1: no mode allows aunt\(A, B\)"):
+        gelog.learn(FAMILY, start=write("start.pl", "grandmother(G, C) :- aunt(G, C)."))

@@ -24,15 +24,20 @@ def popper(task, limit, program, *, noisy):
     return done.seconds
 
 
-def aleph(task, limit, program, *, noisy):
-    del noisy  # Aleph's noise settings are in modes.pl
-    stem = program.with_name("task")
+def write_aleph(task, stem):
+    """The task as Aleph's three files."""
     parts = [(task / name).read_text() for name in ("modes.pl", "bk.pl")]
     stem.with_suffix(".b").write_text("\n".join([":- set(verbosity,0).", *parts]))
     examples = (task / "exs.pl").read_text()
     for suffix, label in ((".f", "pos"), (".n", "neg")):
         atoms = re.findall(rf"(?m)^{label}\((.*)\)\.", examples)
         stem.with_suffix(suffix).write_text("".join(f"{atom}.\n" for atom in atoms))
+    return stem
+
+
+def aleph(task, limit, program, *, noisy):
+    del noisy  # Aleph's noise settings are in modes.pl
+    stem = write_aleph(task, program.with_name("task"))
     program.write_text("")
     driver = Path(__file__).with_name("aleph.pl")
     command = ["swipl", "-q", "-f", "none", driver, "--", os.environ["ALEPH"], stem, limit, program]

@@ -193,3 +193,21 @@ def test_several_targets_make_one_program(aleph, write):
     assert result.train.accuracy == 1
     assert result.program.count("dad(") == 2
     assert result.predict(["dad(p1, p2)", "grandpa(p1, p4)"]) == [True, True]
+
+
+def test_a_classification_tree_is_learned_as_rules(write):
+    write("t.f", "".join(f"sex(p{n}, {'m' if n % 3 else 'f'}).\n" for n in range(1, 32)))
+    modes = ":- modeh(1, sex(+p, -sex)). :- modeb(1, male(+p)). :- modeb(1, not(male(+p))).\n"
+    result = gelog.learn(write("t.b", f"{modes}:- set(dependent, 2).\n{FACTS}"))
+    assert result.predict(["sex(p3, f)", "sex(p3, m)", "sex(p4, m)"]) == [True, False, True]
+
+
+def test_determinations_stand_in_for_missing_modes(aleph, write):
+    aleph()
+    names = ":- determination(grandpa/2, parent/2). :- determination(grandpa/2, male/1).\n"
+    assert exact(gelog.learn(write("gp.b", names + FACTS)))
+
+
+def test_a_refusal_comes_before_a_load_error(aleph):
+    with pytest.raises(gelog.GelogError, match="lazy_evaluate"):
+        gelog.learn(aleph(":- [absent]. :- lazy_evaluate(male/1)."))

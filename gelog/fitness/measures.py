@@ -70,9 +70,10 @@ class DescriptionLength:
         # Weights shift the evidence between the labels, and add none.
         mean = (worth[0] * positives + worth[1] * negatives) / (positives + negatives or 1) or 1.0
         self.positive_weight, self.negative_weight = (round(each / mean, 12) for each in worth)
-        # A handful of examples can pay for little, and very many let more accidents through.
-        scale = math.log2(positives + negatives + 1)
-        self.literal_bits = weights.size * min(scale / 4.5, max(LITERAL_BITS, scale / 9))
+        # A handful of examples can pay for little, so there literals come cheaper.
+        self.literal_bits = weights.size * min(
+            math.log2(positives + negatives + 1) / 4.5, LITERAL_BITS
+        )
         whole = self.positive_weight == self.negative_weight
         self._factorials = _log2_factorial(np.arange(positives + negatives + 1)) if whole else None
         self.exact_bits: Callable[[int, int, int], float] = functools.lru_cache(1 << 14)(

@@ -43,9 +43,11 @@ class Guide:
         # Drafts are checked when they are chosen, unless many would fail.
         self._strict = OUTPUT in self.language.head.marks or bool(self.language.veto)
 
-    def covered(self, clauses: Iterable[Clause]) -> Flags:
-        coverage = self.problem.fast.coverage(Program(tuple(clauses)))
-        return to_flags(coverage.proved, self.problem.size)
+    def uncovered(self, program: Program) -> Flags:
+        """The positives that the program does not prove."""
+        left = ~to_flags(self.problem.fast.coverage(program).proved, self.problem.size)
+        left[self.problem.positives :] = False
+        return left
 
     def grid(self, base: Draft) -> Grid | None:
         grid = grid_of(self.problem, base)

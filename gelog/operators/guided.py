@@ -80,7 +80,7 @@ def generalise(context: Context, parent: Program) -> Program:
         clause = random.choice(shorter or [clause])
     grid = guide.grid(draft_of(clause))
     if grid:
-        guide.refine(grid, _uncovered(context, program.splice(index)))
+        guide.refine(grid, guide.uncovered(program.splice(index)))
     return guide.cover(program.clauses)
 
 
@@ -113,12 +113,12 @@ def _covering(context: Context, parent: Program, search: Callable[[Flags], None]
     """Search for the positives that are left, again and again while the program gains some."""
     guide = context.guide
     program = guide.cover(parent.clauses)
-    focus = _uncovered(context, program)
+    focus = guide.uncovered(program)
     if program.clauses and (not focus.any() or context.random.random() < 0.5):
         doubted = context.random.sample(
             program.clauses, min(context.random.randint(1, 2), len(program.clauses))
         )
-        focus = _uncovered(context, Program(tuple(c for c in program.clauses if c not in doubted)))
+        focus = guide.uncovered(Program(tuple(c for c in program.clauses if c not in doubted)))
     for _ in range(ROUNDS):
         if not focus.any():
             break
@@ -126,14 +126,8 @@ def _covering(context: Context, parent: Program, search: Callable[[Flags], None]
         previous, program = program, guide.cover(program.clauses)
         if program == previous:
             break
-        focus = _uncovered(context, program)
+        focus = guide.uncovered(program)
     return program
-
-
-def _uncovered(context: Context, program: Program) -> Flags:
-    left = ~context.guide.covered(program.clauses)
-    left[context.guide.problem.positives :] = False
-    return left
 
 
 def _draw(context: Context, focus: Flags) -> int:

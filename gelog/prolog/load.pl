@@ -1,19 +1,18 @@
 % Loads background knowledge with the real loader, and keeps what it declares to gelog.
 
-:- dynamic loading/0, problem/1, declared/3, section/1, bulk/2.
+:- dynamic loading/0, problem/1, declared/3, section/1, bulk/2, reached/2.
 
 load(Wrapper, Dialect) :-
     retractall(problem(_)),
     retractall(declared(_, _, _)),
+    retractall(reached(_, _)),
     operators(Dialect),
     setup_call_cleanup(assertz(loading),
                        load_files(user:Wrapper, [encoding(utf8)]),
                        retractall(loading)),
-    (   problem(Text)
-    ->  throw(refusal(Text))
-    ;   forall(user_file(Wrapper, File), emit(file(File))),
-        forall(declared(Term, File, Line), emit(declared(Term, File, Line)))
-    ).
+    forall(once(problem(Text)), ( atom_string(Atom, Text), emit(problem(Atom)) )),
+    forall(user_file(Wrapper, File), emit(file(File))),
+    forall(declared(Term, File, Line), emit(declared(Term, File, Line))).
 
 operators(prolog) :-
     op(200, fy, user:(#)).
@@ -80,8 +79,21 @@ syntax_text(File, Line, What, Text) :-
 system:term_expansion(Term, Expanded) :-
     loading,
     nonvar(Term),
+    advance,
     prolog_load_context(module, user),
     intercept(Term, Expanded).
+
+% Loading gets on while it reaches new parts of the files. Loading one again and again does not.
+advance :-
+    prolog_load_context(stream, In),
+    character_count(In, Count),
+    Part is Count >> 12,
+    source_location(File, _),
+    \+ reached(Part, File),
+    !,
+    assertz(reached(Part, File)),
+    heartbeat.
+advance.
 
 intercept((:- Directive), []) :-
     nonvar(Directive),
@@ -159,8 +171,8 @@ more_facts(In) :-
     (   read_term(In, Term, [module(user), syntax_errors(quiet)]),
         in_bulk(Term)
     ->  assertz(user:Term),
-        Count /\ 0x3fff =:= 0,
-        heartbeat,
+        Count /\ 0xfff =:= 0,
+        advance,
         fail
     ;   !,
         set_stream_position(In, Before)

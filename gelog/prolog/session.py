@@ -23,6 +23,12 @@ class Declaration(NamedTuple):
     place: str  # file:line
 
 
+class LoadError(GelogError):
+    def __init__(self, message: str, declarations: Sequence[Declaration] = ()) -> None:
+        super().__init__(message)
+        self.declarations = list(declarations)  # all that the files declare, despite the error
+
+
 class Loaded(NamedTuple):
     files: list[Path]
     declarations: list[Declaration]
@@ -46,6 +52,7 @@ class Prolog:
     def __init__(self, process: Process | None = None) -> None:
         self.process = process or Process()
         self._definitions: dict[Predicate, Definition] = {}
+        self._volatile: set[Predicate] = set()
         self._names = (f"goals{n}" for n in itertools.count())
 
     def close(self) -> None:
@@ -54,20 +61,20 @@ class Prolog:
     def load(self, files: Sequence[Path], dialect: str = "prolog") -> Loaded:
         """Load files as one, so that a predicate may have clauses in several."""
         self._definitions.clear()
-        self.process.cap_memory(lifted=True)
         with tempfile.TemporaryDirectory() as scratch:
             wrapper = Path(scratch, "kb.pl")
             lines = [f":- include({atom(str(existing(f).absolute()))}).\n" for f in files]
             wrapper.write_text(":- style_check(-singleton).\n" + "".join(lines), encoding="utf-8")
             doing = "loading " + ", ".join(file.name for file in files)
-            terms = self._terms(f"load({atom(str(wrapper))}, {dialect})", doing)
-        self.process.cap_memory()
+            terms = self._terms(f"load({atom(str(wrapper))}, {dialect})", doing, loading=True)
         found = [Path(unquote(t.args[0])) for t in terms if t.name == "file"]
         declarations = [
             Declaration(as_compound(t.args[0]), f"{unquote(t.args[1])}:{t.args[2]}")
             for t in terms
             if t.name == "declared"
         ]
+        if terms and terms[0].name == "problem":
+            raise LoadError(unquote(terms[0].args[0]), declarations)
         return Loaded(list(dict.fromkeys([*(f.absolute() for f in files), *found])), declarations)
 
     def read_examples(self, file: Path, default: str = "none") -> str:
@@ -93,10 +100,19 @@ class Prolog:
     def definition(self, predicate: Predicate) -> Definition:
         if predicate not in self._definitions:
             request = f"inspect(({_goal(predicate)}))"
-            kind, clauses, missing = self._terms(request, f"inspecting {predicate}")[0].args
+            kind, clauses, missing, volatile = self._terms(request, f"inspecting {predicate}")[
+                0
+            ].args
+            if volatile == "true":
+                self._volatile.add(predicate)
             names = ["/".join(map(show, as_compound(t).args)) for t in chain(missing, CONS)]
             self._definitions[predicate] = Definition(str(kind), int(str(clauses)), names[:-1])
         return self._definitions[predicate]
+
+    def volatile(self, predicate: Predicate) -> bool:
+        """Whether its answers could change: it may reach state, chance, the time or the system."""
+        self.definition(predicate)
+        return predicate in self._volatile
 
     def user_predicates(self) -> list[str]:
         """`name/arity` of all that the kb defines."""
@@ -132,6 +148,8 @@ class Prolog:
         self.process.ask(request, "defining a program")
         if module == "user":
             self._definitions.clear()
+            self.define("candidate", target, clauses)  # or the last candidate would hide it
+            self.define("tabled", target, clauses)
 
     def keep(self, goals: Sequence[str]) -> str:
         """Store goals for `prove`, under the name that is returned."""
@@ -161,8 +179,8 @@ class Prolog:
         request = f"vetoed(({clause_text(clause)}), {limit})"
         return bool(self.process.ask(request, "checking constraints and prune/1"))
 
-    def _terms(self, request: str, doing: str) -> list[Compound]:
-        lines = self.process.ask(request, doing).split("\n")[:-1]
+    def _terms(self, request: str, doing: str, *, loading: bool = False) -> list[Compound]:
+        lines = self.process.ask(request, doing, loading=loading).split("\n")[:-1]
         return [as_compound(_decode(line)) for line in lines]
 
 

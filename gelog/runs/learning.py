@@ -1,48 +1,36 @@
 """Learns a model: one binary program after another, each on a window of the examples if they are many."""
 
+import dataclasses
 import uuid
-from collections.abc import Iterator
 from pathlib import Path
-from typing import Protocol
 
-import msgspec
 import numpy as np
+from msgspec.structs import replace
 
 from gelog.clock import Stopped
 from gelog.coverage.arrays import Flags, Ids
 from gelog.errors import GelogError
-from gelog.evolution.loop import Evolution
-from gelog.evolution.population import Generation, Individual, State
+from gelog.evolution.population import Individual
 from gelog.fitness.confusion import Confusion
 from gelog.guidance.problem import Problem
 from gelog.guidance.survey import Finding, unrepeatable
 from gelog.logic.language import Language
 from gelog.logic.programs import Predicate, Program
-from gelog.runs import verdict
 from gelog.runs.checkpoint import Checkpoint, Learned
-from gelog.runs.islands import Assignment, run_epoch
-from gelog.runs.judging import IN_DOUBT, NO_RULE, chained
+from gelog.runs.islands import Assignment
+from gelog.runs.judging import IN_DOUBT, NO_RULE, chained, volatile_calls
 from gelog.runs.model import Model, RuleSet
+from gelog.runs.ordering import easy_first
+from gelog.runs.search import Recorder, Search
 from gelog.runs.session import Session, Stage, class_order, stages
 from gelog.runs.start import read_start
-from gelog.runs.workers import Job, Workers
+from gelog.runs.workers import Workers
 from gelog.settings import Settings
 from gelog.task.examples import Examples
 from gelog.task.task import Task
 
 MAX_ROUNDS = 6
-
-
-class Recorder(Protocol):
-    def record(
-        self, generation: Generation, number: int, island: int, problem: Problem, name: str
-    ) -> None:
-        """`number` counts on through all stages and rounds, and `name` tells the stage."""
-
-    def due(self) -> bool:
-        """Whether it is time for a checkpoint."""
-
-    def save(self, checkpoint: Checkpoint) -> None: ...
+CUT = ("time_limit", "interrupted", "error")
 
 
 class Learning:
@@ -66,26 +54,27 @@ class Learning:
         self.findings: list[Finding] = []
         self.languages: list[tuple[Language, Examples]] = []  # of each stage, with its window
         self.stuck = ""  # what Prolog was doing, if it had to be killed
-        self._states: list[State] = []
-        self._failure: Exception | None = None  # held back until the best program is safe
+        self._clock = session.prolog.process.clock
         self._whole = True  # after a stop in mid-generation, `resume` needs the last checkpoint
         self._proofs: dict[int, Ids] = {}
 
     def run(self) -> None:
-        """Learn the stages that are left. Each gets its share of the time, and none is lost."""
-        clock, learned = self.session.prolog.process.clock, self.progress.learned
-        ceiling = clock.limit
-        while len(learned) < len(self.stages):
-            if not clock.interrupted:
-                share = min(1.5 / (len(self.stages) - len(learned)), 1)
-                clock.limit = min(ceiling, clock.elapsed() + (ceiling - clock.elapsed()) * share)
+        """Learn the stages that are left. However it ends, the model holds the best that was found."""
+        progress = self.progress
+        self.session.oracle.errors |= dict(progress.troubles)
+        if self.task.classes:
+            self.task = dataclasses.replace(self.task, order=easy_first(self.session, self.task, self.settings))
+            self.stages = stages(self.task)
+        while len(progress.learned) < len(self.stages):
             try:
-                learned.append(self._learn(self.stages[len(learned)], ceiling))
-            finally:
-                clock.limit = clock.limit if clock.interrupted else ceiling
-            self.progress.round, self.progress.hard, self.progress.carried = 0, [], None
-            if self._failure:
-                raise self._failure
+                learned = self._learn(self.stages[len(progress.learned)])
+            except (Stopped, GelogError, OSError) as error:
+                if progress.leading:
+                    reason = error.reason if isinstance(error, Stopped) else "error"
+                    progress.learned.append(replace(progress.leading, stop_reason=reason))
+                raise
+            progress.learned.append(learned)
+            progress.round, progress.hard, progress.carried, progress.leading = 0, [], None, None
 
     @property
     def model(self) -> Model:
@@ -122,31 +111,28 @@ class Learning:
         earlier = [stage.label for stage in self.stages[:index] if stage.label is not None]
         return np.isin(examples.labels, earlier, invert=True)
 
-    def _learn(self, stage: Stage, ceiling: float) -> Learned:
-        progress, clock = self.progress, self.session.prolog.process.clock
+    def _learn(self, stage: Stage) -> Learned:
+        progress, clock = self.progress, self._clock
+        share = min(1.5 / (len(self.stages) - len(progress.learned)), 1)
+        until = clock.elapsed() + clock.left() * share
         examples = self.task.train[stage.head.predicate]
         if stage.label is not None:
-            limit, clock.limit = clock.limit, ceiling
             left = examples[self.rule_numbers(stage.head.predicate) <= NO_RULE]
             examples = left[self._contested(left, len(progress.learned))].against_rest(stage.label)
-            clock.limit = clock.limit if clock.interrupted else limit
         if not examples.positives:
             nothing = RuleSet(stage.head.predicate, Program(), [], label=self._label(stage))
             return Learned(nothing, "exact", Confusion(tn=len(examples)), [], [], generalises=True)
         while True:
-            learned, best = self._round(stage, examples)
+            learned, best = self._round(stage, examples, until)
             sampled = len(examples) > self.settings.evaluation.sample
             # Errors outside a window that is fitted (nearly) exactly are cases that it lacked.
             fitted = learned.counts.errors <= sum(learned.counts) / 1000
             if (
                 not (sampled and fitted and progress.round < MAX_ROUNDS)
-                or learned.stop_reason in _CUT
+                or learned.stop_reason in CUT
             ):
                 return learned
-            try:
-                proof = self.session.first_rules(learned.rules, examples)
-            except Stopped as stop:
-                return msgspec.structs.replace(learned, stop_reason=stop.reason)
+            proof = self.session.first_rules(learned.rules, examples)
             wrong = np.setdiff1d(
                 np.flatnonzero((proof > NO_RULE) != examples.labels), self._window(examples)
             )
@@ -165,8 +151,8 @@ class Learning:
         drawn = examples.sample(size * 2 // 3, self.settings.seed)
         return np.sort(np.concatenate([drawn, np.array(self.progress.hard, np.intp)]))
 
-    def _round(self, stage: Stage, examples: Examples) -> tuple[Learned, Individual]:
-        """One search on one window."""
+    def _round(self, stage: Stage, examples: Examples, until: float) -> tuple[Learned, Individual]:
+        """One search on one window, which may last until the stage's share of the time is over."""
         progress, settings, label = self.progress, self.settings, self._label(stage)
         window, earlier = (
             examples[self._window(examples)],
@@ -189,78 +175,51 @@ class Learning:
             uuid.uuid4().hex, stage.head, window, (positives, negatives), earlier, start
         )
         self.session.last_problem = assignment.name, problem
+        search = Search(problem, assignment, label, settings, progress, self.workers)
+        reason = "error"
         try:
-            reason = self._evolve(problem, assignment, label or str(stage.head.predicate))
+            with self._clock.within(until - self._clock.elapsed()):
+                reason = search.run(self.recorder, lambda: self._save(search))
         except Stopped as stop:
-            reason, self.stuck = stop.reason, stop.busy
-            self._whole = False
-        except (GelogError, OSError) as error:
-            if not any(state.population for state in self._states):
-                raise
-            reason, self._failure, self._whole = "error", error, False
-        states, progress.islands = self._states, []
-        found = [state.best for state in states if state.best]
-        nothing = Individual(0, Program(), 0.0, Confusion(0, problem.positives, problem.negatives))
-        best = max(found, key=lambda each: each.fitness, default=nothing)
-        if settings.fitness.measure != "paper" and best.fitness < problem.length.fitness(
-            nothing.counts, Program()
-        ):
-            best = nothing
+            reason, self.stuck, self._whole = stop.reason, stop.busy, False
+        finally:
+            learned, best = self._conclude(search, reason)
+        if reason in CUT:
+            return learned, best
+        self._recheck(problem, learned)
+        if problem.size == len(examples) and not best.program.recursive:
+            alone = (problem.counts(problem.fast.clause(clause)) for clause in best.program.clauses)
+            learned = replace(learned, covers=[(each.tp, each.fp) for each in alone])
+        problem.prover.release()
+        return learned, best
+
+    def _conclude(self, search: Search, reason: str) -> tuple[Learned, Individual]:
+        progress, states = self.progress, search.states()
+        progress.islands = []
         progress.generations += max(state.generation for state in states) + 1
         progress.evaluations += sum(state.evaluations for state in states)
         progress.work += sum(state.work for state in states)
-        covers = None
-        if problem.size == len(examples) and reason not in _CUT and not best.program.recursive:
-            alone = (problem.counts(problem.fast.clause(clause)) for clause in best.program.clauses)
-            covers = [(each.tp, each.fp) for each in alone]
-            problem.prover.release()
-        rules = RuleSet.of(best.program, language, label, settings.task.variables)
-        trusted = verdict.generalises(problem, states, best)
-        return Learned(
-            rules, reason, best.counts, covers, verdict.tradeoffs(states, best), trusted
-        ), best
+        learned, best = search.result(reason)
+        if any(state.best for state in states):
+            progress.leading = learned
+        return replace(progress.leading or learned, stop_reason=reason), best
 
-    def _evolve(self, problem: Problem, assignment: Assignment, name: str) -> str:
-        progress, count, self._states = self.progress, self.settings.evolution.islands, []
-        seeds = [
-            f"{self.settings.seed} {len(progress.learned)} {progress.round} {n}"
-            for n in range(count)
-        ]
-        stored = progress.islands or [msgspec.msgpack.encode(State.seeded(seed)) for seed in seeds]
-        self._states = [msgspec.msgpack.decode(each, type=State) for each in stored]
-        evolution = Evolution(problem, self.settings, self._states[0], assignment.start)
-        alone = ([(0, generation)] for generation in evolution.generations())
-        for batch in alone if count == 1 else self._epochs(assignment, stored):
-            for island, generation in batch if self.recorder else ():
-                assert self.recorder
-                self.recorder.record(
-                    generation, progress.generations + generation.number, island, problem, name
-                )
-            if self.recorder and self.recorder.due():
-                self._save()
-        self._save()
-        leader = max(self._states, key=lambda state: state.best.fitness if state.best else 0)
-        return Evolution(problem, self.settings, leader).stop_reason or "no_progress"
-
-    def _epochs(
-        self, assignment: Assignment, stored: list[bytes]
-    ) -> Iterator[list[tuple[int, Generation]]]:
-        """All islands run an epoch, and then each is offered the best program of any."""
-        while True:
-            found = [state.best for state in self._states if state.best]
-            migrant = max(found, key=lambda each: each.fitness, default=None)
-            jobs = [Job(self.settings, (assignment, each, migrant)) for each in stored]
-            epochs = [epoch for _, epoch in sorted(self.workers.map(run_epoch, jobs))]
-            stored = [epoch.state for epoch in epochs]
-            self._states = [msgspec.msgpack.decode(each, type=State) for each in stored]
-            if not any(epoch.generations for epoch in epochs):
-                return
-            yield [(n, each) for n, epoch in enumerate(epochs) for each in epoch.generations]
-
-    def _save(self) -> None:
+    def _save(self, search: Search) -> None:
         if self.recorder and self._whole:
-            self.progress.islands = [msgspec.msgpack.encode(state) for state in self._states]
+            self.progress.islands = search.stored()
+            self.progress.leading = search.result("interrupted")[0]
+            self.progress.troubles = list(self.session.oracle.errors.items())
             self.recorder.save(self.progress)
+
+    def _recheck(self, problem: Problem, learned: Learned) -> None:
+        """Answers that were cached long ago must still be what Prolog says."""
+        if volatile := volatile_calls(self.session.prolog, learned.rules):
+            program = learned.rules.program
+            then, now = problem.engine.coverage(program), problem.prover.coverage(program)
+            doubtful = then.doubtful | now.doubtful
+            changed = (then.proved ^ now.proved) & ~doubtful
+            if changed or (not doubtful and problem.counts(now) != learned.counts):
+                raise unrepeatable(volatile)
 
     def _confirm(self, index: int, examples: Examples) -> Ids:
         """Prove the program again in plain Prolog, which must agree with what the search found."""
@@ -274,6 +233,3 @@ class Learning:
             names = sorted(str(p) for p in called if self.session.oracle.kind(p) == "impure")
             raise unrepeatable(" or ".join(names or sorted(map(str, called))))
         return proof
-
-
-_CUT = ("time_limit", "interrupted", "error")

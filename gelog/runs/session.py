@@ -141,6 +141,8 @@ def stages(task: Task) -> list[Stage]:
 
 def class_order(task: Task) -> list[int]:
     """From rarest to commonest, unless the tables name a first. Classes of a test alone take no part."""
+    if task.order:
+        return list(task.order)
     if task.tables and (first := task.tables.schema.first_class) is not None:
         return [first, 1 - first]
     labels = task.train[task.bias.heads[0].predicate].labels

@@ -1,10 +1,20 @@
 """A bias from Aleph's declarations, which gelog's own kb files use too."""
 
+import re
 from dataclasses import replace
 from typing import Any
 
 from gelog.errors import GelogError
-from gelog.logic.modes import ALL_ANSWERS, INPUT, OUTPUT, Mode, is_place, parse_mode
+from gelog.logic.modes import (
+    ALL_ANSWERS,
+    ANY_TYPE,
+    CONSTANT,
+    INPUT,
+    OUTPUT,
+    Mode,
+    is_place,
+    parse_mode,
+)
 from gelog.logic.programs import Predicate
 from gelog.logic.terms import Compound, Term, as_compound, show
 from gelog.prolog.session import Declaration
@@ -28,26 +38,37 @@ REFUSED = {
 
 def read_declarations(declarations: list[Declaration], targets: set[Predicate]) -> Bias:
     """`targets` are the predicates with examples: `mode/2` gives a head only to those."""
-    bias, determined = Bias(), []
+    refuse_unsupported(declarations)
+    bias, determined, dependent = Bias(), [], 0
     for declaration in declarations:
         term, place = declaration
         if term.name in ("modeh", "modeb", "mode"):
             _add_mode(bias, declaration, targets)
         elif term.name == "determination":
             determined.append([as_compound(side).args or (side, "0") for side in term.args])
+        elif term.name in ("set", "aleph_set") and term.args[0] == "dependent":
+            dependent = int(show(term.args[1])) if show(term.args[1]).isdecimal() else 0
         elif term.name in ("set", "aleph_set"):
             _apply_setting(bias, show(term.args[0]), term.args[1], place)
         elif term.name == "constraint":
             bias.constrained = True
-        elif term.name in REFUSED:
-            raise refusal(place, REFUSED[term.name])
         elif term.name not in ("pos", "neg"):
             bias.ignored.append(f"{term.name}/{len(term.args)}")
+    if not bias.heads and not bias.body:
+        _from_determinations(bias, determined, targets)
+    if dependent:  # a classification tree's class is a constant of the head
+        bias.heads = [_with_constant(head, dependent - 1) for head in bias.heads]
     for head in bias.heads:
         names = {show(body[0]) for target, body in determined if target[0] == head.predicate.name}
         if names:
             bias.determinations[head.predicate] = {"not" if n == "\\+" else n for n in names}
     return bias
+
+
+def refuse_unsupported(declarations: list[Declaration]) -> None:
+    for term, place in declarations:
+        if term.name in REFUSED:
+            raise refusal(place, REFUSED[term.name])
 
 
 def refusal(place: str, reason: str) -> GelogError:
@@ -79,6 +100,23 @@ def _add_mode(bias: Bias, declaration: Declaration, targets: set[Predicate]) -> 
         mode = _flatten(goal, mode)[0] if is_target else mode
         bias.body += [mode] * (mode not in bias.body)
     bias.places.setdefault(mode.predicate, place)
+
+
+def _from_determinations(bias: Bias, determined: list[list[Any]], targets: set[Predicate]) -> None:
+    """With no modes at all, any argument may be any variable, as in an untyped Popper bias."""
+    for pair in determined:
+        if all(len(side) == 2 and re.fullmatch(r"\d\d?", str(side[1])) for side in pair):
+            target, called = (Predicate(show(name), int(arity)) for name, arity in pair)
+            for predicate, modes in ((target, bias.heads), (called, bias.body)):
+                mode = Mode(predicate, INPUT * predicate.arity, (ANY_TYPE,) * predicate.arity)
+                modes += [mode] * (target in targets and mode not in modes)
+            bias.undirected |= {called} - targets
+    bias.free_facts = True
+
+
+def _with_constant(head: Mode, position: int) -> Mode:
+    marks = (CONSTANT if index == position else mark for index, mark in enumerate(head.marks))
+    return Mode(head.predicate, "".join(marks), head.types, head.recall)
 
 
 def _is_name(text: str) -> bool:

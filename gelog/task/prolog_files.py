@@ -8,9 +8,9 @@ from gelog.errors import GelogError, suggestion
 from gelog.files import existing, read_text
 from gelog.logic.programs import Predicate
 from gelog.logic.terms import CONS, as_compound, chain, show, unquote
-from gelog.prolog.session import Declaration, Prolog
+from gelog.prolog.session import Declaration, LoadError, Prolog
 from gelog.settings import TaskSettings
-from gelog.task.declarations import read_declarations, refusal
+from gelog.task.declarations import read_declarations, refusal, refuse_unsupported
 from gelog.task.examples import ByTarget, no_examples, parse_examples, read_examples
 from gelog.task.task import Bias, Task
 
@@ -22,7 +22,11 @@ def read_prolog_task(settings: TaskSettings, prolog: Prolog) -> Task:
     kb, examples, bias_file, dialect = _locate(settings)
     text = read_text(bias_file, MAX_BIAS_BYTES) if bias_file else ""
     in_popper = not re.search(r"(?m)^[^%\n]*\bmode[hb]?\s*\(", text)
-    files, declarations = prolog.load(kb, dialect)
+    try:
+        files, declarations = prolog.load(kb, dialect)
+    except LoadError as error:
+        refuse_unsupported(error.declarations)  # mending the error would not help
+        raise
     examples += _named_files(declarations, "train")
     train = _merge(_inline_examples(declarations), read_examples(prolog, examples))
     if bias_file and in_popper:

@@ -51,6 +51,7 @@ class Task:
     kb_files: list[Path] = field(default_factory=list)  # those, and all that they load
     data_files: list[Path] = field(default_factory=list)  # every other input
     classes: tuple[str, ...] = ()  # the names of the labels, if the examples have classes
+    order: tuple[int, ...] = ()  # in which the classes are learned, once that is settled
     tables: "Tables | None" = None  # if that is where the examples come from
 
     def schema_text(self) -> str:

@@ -7,6 +7,8 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+GRACE_SECONDS = 0.45  # after an interrupt, to end the request in hand and to confirm the result
+
 
 class Stopped(Exception):
     """Unwinds whatever is running. `busy` names what Prolog was stuck in, if it was."""
@@ -25,24 +27,53 @@ class Stopped(Exception):
 
 
 class Clock:
+    """Times are seconds from its start. Work stops at the next `check` past a deadline."""
+
     def __init__(self) -> None:
         self.start = time.monotonic()
-        self.limit = math.inf  # seconds from the start
-        self.reason = "time_limit"
+        self.limit = math.inf
+        self._sooner = math.inf
+        self._interrupted_at = math.inf
+        self._grace = 0.0
 
     def elapsed(self) -> float:
         return time.monotonic() - self.start
 
+    def left(self) -> float:
+        deadline = min(self.limit, self._sooner, self._interrupted_at + self._grace)
+        return deadline - self.elapsed()
+
     def check(self, busy: str = "") -> None:
-        if time.monotonic() - self.start > self.limit:
+        if self.left() <= 0:
             raise Stopped(self.reason, busy)
 
+    def spent(self) -> bool:
+        """Whether it is too late even to wait for Prolog's answer."""
+        return self.elapsed() > min(self.limit, self._interrupted_at + GRACE_SECONDS)
+
     def interrupt(self) -> None:
-        self.limit, self.reason = -math.inf, "interrupted"
+        self._interrupted_at = min(self._interrupted_at, self.elapsed())
 
     @property
     def interrupted(self) -> bool:
-        return self.reason == "interrupted"
+        return self._interrupted_at < math.inf
+
+    @property
+    def reason(self) -> str:
+        return "interrupted" if self.interrupted else "time_limit"
+
+    @contextmanager
+    def within(self, seconds: float) -> Iterator[None]:
+        """An earlier deadline for one part of the work. Prolog outlives it, to serve the next."""
+        before, self._sooner = self._sooner, min(self._sooner, self.elapsed() + seconds)
+        try:
+            yield
+        finally:
+            self._sooner = before
+
+    def allow_grace(self) -> None:
+        """From now on, an interrupt leaves a moment to finish."""
+        self._grace = GRACE_SECONDS
 
     @contextmanager
     def hearing_signals(self) -> Iterator[None]:

@@ -39,9 +39,13 @@ def digest(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
+def draft_of(path: Path) -> Path:
+    return path.with_name(f".{path.name}.draft")
+
+
 def write_atomically(path: Path, content: str | bytes) -> None:
     """Readers see the old content or the new, whenever the writer dies."""
-    draft = path.with_name(f".{path.name}.draft")
+    draft = draft_of(path)
     with draft.open("wb") as file:
         file.write(content.encode() if isinstance(content, str) else content)
         file.flush()

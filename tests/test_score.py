@@ -21,7 +21,7 @@ def config(write):
         ("p(X) :- even(X).", (2, 1, 1, 1, 0)),  # the kb's own p(1) is no part of it
         ("p(X) :- big(X), !, fail.\np(X) :- (even(X) ; X = 5).\nbig(6).", (3, 0, 2, 0, 0)),
         (":- table p/1.\np(X) :- p(X).\np(2).", (1, 2, 2, 0, 0)),
-        ("p(2).\np(X) :- X < 5, p(X).", (1, 2, 2, 0, 2)),
+        ("p(2).\np(X) :- X < 5, p(X).", (1, 2, 1, 1, 2)),  # a doubt counts as wrong
         ("% nothing was found\n", (0, 3, 2, 0, 0)),
     ],
 )

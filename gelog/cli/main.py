@@ -1,5 +1,6 @@
 """The entry point: picks the command, and turns its errors into one line."""
 
+import errno
 import gc
 import importlib
 import os
@@ -7,21 +8,22 @@ import signal
 import sys
 from collections.abc import Sequence
 
-from gelog.cli.parser import build_parser
-from gelog.clock import Clock, Stopped
-from gelog.errors import GelogError
-
 NEEDS_PROLOG = ("run", "resume", "check", "score", "explain", "cv")
 INTERRUPTED = 128 + signal.SIGINT
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    if argv is None:  # before and after the clock hears it, Ctrl-C ends the process in silence
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+    from gelog.cli.parser import build_parser
+    from gelog.clock import Clock, Stopped
+    from gelog.errors import GelogError
+
     clock = Clock()
     args = build_parser().parse_args(argv)
     args.clock = clock
-    os.environ.setdefault(
-        "OPENBLAS_NUM_THREADS", "1"
-    )  # gelog uses no BLAS, and its threads start slowly
+    # gelog uses no BLAS, and its threads start slowly.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.set_threshold(200_000)
     try:
         with clock.hearing_signals():
@@ -40,9 +42,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 128 + signal.SIGPIPE
     except OSError as error:
-        remedy = " Free some space; `gelog resume` goes on with a run." * (
-            error.errno in (27, 28, 122)
-        )
+        full = error.errno in (errno.EFBIG, errno.ENOSPC, errno.EDQUOT)
+        remedy = " Free some space; `gelog resume` goes on with a run." * full
         return _fail(f"{error.filename or 'writing failed'}: {error.strerror or error}.{remedy}")
     except MemoryError:
         return _fail("out of memory. Lower evaluation.memory or evaluation.sample.")

@@ -1,12 +1,12 @@
 % What kind of predicate a goal calls. Walking its rules also autoloads all that they need,
 % which must not happen later under an inference limit.
 
-:- dynamic visited/1, impure/0, missing/1.
+:- dynamic visited/1, impure/0, stateful/0, missing/1.
 
-% Writes kind(Kind, Clauses, Undefined). A pure predicate gives the same answers whether an
-% argument is bound before the call or compared after it.
+% Writes kind(Kind, Clauses, Undefined, Volatile). A pure predicate gives the same answers whether
+% an argument is bound before the call or compared after it. A volatile one may change its answers.
 inspect(Goal) :-
-    retractall(visited(_)), retractall(impure), retractall(missing(_)),
+    retractall(visited(_)), retractall(impure), retractall(stateful), retractall(missing(_)),
     functor(Goal, Name, Arity),
     functor(General, Name, Arity),
     (   predicate_property(user:General, defined)
@@ -19,7 +19,8 @@ inspect(Goal) :-
     ;   Kind = undefined, Count = 0
     ),
     findall(Predicate, missing(Predicate), Missing),
-    emit(kind(Kind, Count, Missing)).
+    ( stateful -> Volatile = true ; Volatile = false ),
+    emit(kind(Kind, Count, Missing, Volatile)).
 
 only_facts(Goal) :-
     predicate_property(user:Goal, number_of_rules(0)),
@@ -27,7 +28,11 @@ only_facts(Goal) :-
     \+ predicate_property(user:Goal, tabled),
     \+ ( user:Goal, \+ ground(Goal) ).
 
-walk(Goal, _) :- \+ callable(Goal), !, note(impure).
+walk(Goal, Module) :-
+    \+ callable(Goal),
+    !,
+    note(impure),
+    ( module_property(Module, class(user)) -> note(stateful) ; true ).
 walk(Module:Goal, _) :- !, ( atom(Module) -> walk(Goal, Module) ; note(impure) ).
 walk((A, B), Module) :- !, walk(A, Module), walk(B, Module).
 walk((A ; B), Module) :- !, walk(A, Module), walk(B, Module).
@@ -38,7 +43,12 @@ walk(Goal, Module) :-
         note(impure)
     ;   predicate_property(Module:Goal, implementation_module(Home)),
         (   module_property(Home, class(system))
-        ->  ( logical(Name/Arity) -> true ; note(impure) )
+        ->  (   changeable(Goal)
+            ->  note(stateful), note(impure)
+            ;   logical(Name/Arity)
+            ->  true
+            ;   note(impure)
+            )
         ;   walk_rules(Home, Name, Arity)
         ),
         forall(meta_argument(Module:Goal, Inner), walk(Inner, Module))
@@ -48,8 +58,9 @@ walk_rules(Module, Name, Arity) :- visited(Module:Name/Arity), !.
 walk_rules(Module, Name, Arity) :-
     assertz(visited(Module:Name/Arity)),
     functor(Head, Name, Arity),
-    (   ( predicate_property(Module:Head, foreign) ; predicate_property(Module:Head, tabled)
-        ; predicate_property(Module:Head, ssu) )
+    (   predicate_property(Module:Head, foreign)
+    ->  note(impure), note(stateful)
+    ;   ( predicate_property(Module:Head, tabled) ; predicate_property(Module:Head, ssu) )
     ->  note(impure)
     ;   true
     ),
@@ -63,16 +74,33 @@ meta_argument(Module:Goal, Inner) :-
     arg(Index, Spec, Extra),
     integer(Extra),
     arg(Index, Goal, Closure),
-    callable(Closure),
-    Closure \= _:_,
-    Closure =.. Parts,
-    length(More, Extra),
-    '$append'(Parts, More, All),
-    Inner =.. All.
+    (   callable(Closure),
+        Closure \= _:_
+    ->  Closure =.. Parts,
+        length(More, Extra),
+        '$append'(Parts, More, All),
+        Inner =.. All
+    ;   Extra =:= 0
+    ->  Inner = Closure
+    ;   true                            % an unknown goal
+    ).
 
 logical(Predicate) :-
     memberchk(Predicate, [ true/0, fail/0, false/0, (=)/2, (is)/2, (<)/2, (>)/2, (=<)/2, (>=)/2,
                            (=:=)/2, (=\=)/2 ]).
+
+% A built-in goal that holds the name of something with a state. Arithmetic is such a goal too.
+changeable(Term) :-
+    callable(Term),
+    (   functor(Term, Name, _, _),
+        element(Prefix, [ assert, retract, record, erase, abolish, flag, get_, nb_, random, cputime,
+                          realtime, statistics, read, peek_, open, shell, thread_, engine_ ]),
+        sub_atom(Name, 0, _, _, Prefix)
+    ;   compound(Term),
+        arg(_, Term, Argument),
+        changeable(Argument)
+    ),
+    !.
 
 note(Fact) :- ( call(Fact) -> true ; assertz(Fact) ).
 

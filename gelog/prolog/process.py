@@ -19,7 +19,8 @@ from gelog.logic.terms import atom
 
 FAILURE, HEARTBEAT, END = b"\x01", b"\x02", b"\x03"  # quoted Prolog text holds none of these
 POLL_SECONDS = 0.02
-STUCK_SECONDS = 0.25
+STUCK_SECONDS = 0.25  # of silence, after which a stop names what Prolog was doing
+START_SECONDS = 30.0
 HEADROOM_BYTES = 2 << 30
 INSTALL = (
     "Install it with `apt-get install swi-prolog-nox` or `brew install swi-prolog`, "
@@ -32,7 +33,7 @@ class Process:
         """Start the child and return at once; the first request waits for it."""
         self.clock = clock or Clock()
         self.timeout = 30.0
-        self._answered = False
+        self._started = False
         here = Path(__file__).parent
         # A conda environment that is not activated should still use its own SWI-Prolog.
         path = os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", "")])
@@ -67,48 +68,55 @@ class Process:
     def alive(self) -> bool:
         return self.close.alive
 
-    def ask(self, request: str, doing: str) -> str:
-        """Send a goal and return what it wrote. `doing` names the culprit if Prolog hangs or dies."""
+    def ask(self, request: str, doing: str, *, loading: bool = False) -> str:
+        """Send a goal and return what it wrote. `doing` names the culprit if Prolog hangs or dies.
+
+        While it is `loading`, Prolog may take more memory for as long as it gets on with the files.
+        """
+        self.clock.check()
         if not self.alive:
             raise GelogError("SWI-Prolog has been stopped.")
-        self.clock.check()
         try:
-            reply = self._exchange(f"{request}.\n".encode(errors="replace"), doing)
+            reply = self._exchange(f"{request}.\n".encode(errors="replace"), doing, loading)
         except BaseException:
             self.close()
             raise
-        self._answered = True
         text, failed, message = reply.replace(HEARTBEAT, b"").partition(FAILURE)
         if failed:
             raise GelogError(message.decode(errors="replace"))
         return text.decode(errors="replace")
 
-    def cap_memory(self, *, lifted: bool = False) -> None:
+    def _cap_memory(self) -> None:
         """Let Prolog grow well past what it has loaded, but not without end (on Linux)."""
-        if sys.platform == "linux" and self.alive:
+        if sys.platform == "linux":
             pid = self._child.pid
             with contextlib.suppress(OSError, ValueError):
                 pages = int(Path(f"/proc/{pid}/statm").read_text().split()[5])
                 hard = resource.prlimit(pid, resource.RLIMIT_DATA)[1]
-                soft = hard if lifted else 2 * pages * resource.getpagesize() + HEADROOM_BYTES
+                soft = 2 * pages * resource.getpagesize() + HEADROOM_BYTES
                 resource.prlimit(pid, resource.RLIMIT_DATA, (soft, hard))
 
-    def _exchange(self, request: bytes, doing: str) -> bytes:
+    def _exchange(self, request: bytes, doing: str, loading: bool) -> bytes:
         poll, unsent, reply = select.poll(), memoryview(request), bytearray()
         poll.register(self._replies, select.POLLIN)
         poll.register(self._requests, select.POLLOUT)
         heard = time.monotonic()
         while not reply.endswith(END):
             for descriptor, _ in poll.poll(POLL_SECONDS * 1000):
+                heard = time.monotonic()
                 if descriptor == self._replies:
                     chunk = os.read(descriptor, 1 << 20)
                     if not chunk:
                         raise self._death(doing)
+                    if loading or not self._started:
+                        self._cap_memory()
                     reply += chunk
-                    heard = time.monotonic()
+                    self._started = True
                 else:
-                    with contextlib.suppress(BrokenPipeError):
+                    try:
                         unsent = unsent[os.write(descriptor, unsent) :]
+                    except BrokenPipeError:
+                        unsent = unsent[:0]  # the end of the replies will tell
                     if not unsent:
                         poll.unregister(descriptor)
             if not reply.endswith(END):
@@ -116,20 +124,18 @@ class Process:
         return bytes(reply[:-1])
 
     def _supervise(self, silence: float, doing: str) -> None:
-        try:
-            self.clock.check()
-        except Stopped as stop:
-            # A healthy request ends soon, and then Prolog is still there to confirm the result.
-            if silence > STUCK_SECONDS or self.clock.elapsed() > self.clock.limit + STUCK_SECONDS:
-                raise Stopped(stop.reason, doing * (silence > STUCK_SECONDS)) from None
-        if silence > self.timeout and self._answered:
+        if self.clock.spent():
+            raise Stopped(self.clock.reason, doing * (silence > STUCK_SECONDS))
+        if not self._started and silence > START_SECONDS:
+            raise self._death(doing)
+        if self._started and silence > self.timeout:
             raise GelogError(
                 f"SWI-Prolog gave no answer for {self.timeout:g} s while {doing}. Look there for "
-                "sleep/1 or a catch-all around a loop, or raise evaluation.timeout."
+                "sleep/1 or a loop that never ends, or raise evaluation.timeout."
             )
 
     def _death(self, doing: str) -> GelogError:
-        if not self._answered:
+        if not self._started:
             return GelogError(f"pyswip could not start SWI-Prolog 9 or later. {INSTALL}")
         return GelogError(
             f"SWI-Prolog ended while {doing}: it met halt, ran out of memory or was killed."

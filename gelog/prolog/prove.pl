@@ -17,6 +17,7 @@ attempt(Goal, Limit, Outcome) :-
     ;   Found = 0'0
     ),
     statistics(inferences, After),
+    ( After >> 18 =:= Before >> 18 -> true ; heartbeat ),
     ( After - Before > Limit -> Outcome = 0'2 ; Outcome = Found ).
 
 all_facts(Outputs, Goal) :-
@@ -85,7 +86,6 @@ prove(Module, Name, Which, Limit, MaxCut) :-
         attempt(Module:Goal, Limit, Outcome),
         put_code(reply, Outcome),
         Outcome == 0'2,
-        flush_output(reply),
         arg(1, Left, Before),
         Now is Before - 1,
         nb_setarg(1, Left, Now),
@@ -95,26 +95,32 @@ prove(Module, Name, Which, Limit, MaxCut) :-
     ).
 
 % For each goal, the number of the first clause that proves it, 0 for none, or -1 for doubt.
-first_clauses(Module, Goals, Limit) :-
-    forall(element(Goal, Goals),
-           ( first_clause(Module:Goal, Limit, Number),
+first_clauses(Module, [Goal|Goals], Limit) :-
+    number_clauses(Module:Goal),
+    forall(element(Each, [Goal|Goals]),
+           ( first_clause(Module, Each, Limit, Number),
              write(reply, Number),
              put_char(reply, ' ') )).
 
-first_clause(Module:Goal, Limit, Number) :-
-    ( Module == tabled -> abolish_all_tables ; true ),
-    attempt(Module:Goal, Limit, Outcome),
-    (   Outcome == 0'1
-    ->  (   attempt(by_clause(Module:Goal, Reference), Limit, 0'1)
-        ->  nth_clause(_, Number, Reference)
-        ;   Number = 1
-        )
-    ;   Outcome == 0'0
-    ->  Number = 0
-    ;   Number = -1,
-        flush_output(reply)
-    ).
+% Copies the program so that one proof both succeeds and tells by which clause.
+number_clauses(Module:Goal) :-
+    functor(Goal, Name, Arity),
+    functor(Head, Name, Arity),
+    retractall(Module:'$gelog_clause'(_, _)),
+    forall(( clause(Module:Head, Body, Reference), nth_clause(_, Number, Reference) ),
+           assertz(Module:('$gelog_clause'(Head, Number) :- Body))).
 
-by_clause(Module:Goal, Reference) :-
-    clause(Module:Goal, Body, Reference),
-    Module:Body.
+first_clause(tabled, Goal, Limit, Number) :-
+    !,
+    abolish_all_tables,
+    attempt(tabled:Goal, Limit, Outcome),
+    ignore(( Outcome == 0'1, attempt(tabled:'$gelog_clause'(Goal, First), Limit, 0'1) )),
+    ignore(First = 1),
+    clause_number(Outcome, First, Number).
+first_clause(Module, Goal, Limit, Number) :-
+    attempt(Module:'$gelog_clause'(Goal, First), Limit, Outcome),
+    clause_number(Outcome, First, Number).
+
+clause_number(0'1, First, First) :- !.
+clause_number(0'0, _, 0) :- !.
+clause_number(_, _, -1).

@@ -19,6 +19,7 @@ serve(RequestFd, ReplyFd) :-
     pipe(ReplyFd, write, Out),
     set_stream(Out, alias(reply)),
     prompt(_, ''),
+    heartbeat,
     repeat,
     catch(read_term(In, Request, [module(gelog)]), Error, Request = throw(Error)),
     (   Request == end_of_file
@@ -66,6 +67,7 @@ lines_text(Lines, Text) :-
     split_string(Raw, "\x01\\x02\\x03\", "", [Safe|_]),
     normalize_space(string(Text), Safe).
 
+% Tells the parent that a long request is getting on.
 heartbeat :-
     put_char(reply, '\x02\'),
     flush_output(reply).

@@ -4,6 +4,7 @@ from msgspec import Struct, msgpack
 
 from gelog.evolution.population import Individual, State
 from gelog.fitness.confusion import Confusion
+from gelog.logic.programs import Predicate
 from gelog.runs.model import FORMAT, RuleSet
 
 
@@ -34,6 +35,8 @@ class Checkpoint(Struct):
     hard: list[int] = []  # examples that an earlier round got wrong, and that the window now holds
     round: int = 0
     carried: Individual | None = None  # the best of the round before
+    leading: Learned | None = None  # what the stage in hand would yield if it ended now
+    troubles: list[tuple[Predicate, str]] = []  # predicates that have raised or been cut short
     islands: list[bytes] = []  # the state of each population in this round
     generations: int = 0  # those recorded before this round
     evaluations: int = 0

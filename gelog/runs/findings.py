@@ -50,6 +50,12 @@ def troubles(session: Session, known: list[Finding]) -> list[Finding]:
 
 
 def _contradictions(examples: Examples) -> list[str]:
-    negatives = set(examples[np.equal(examples.labels, 0)].goals())
-    positives = dict.fromkeys(examples[np.equal(examples.labels, 1)].goals())
-    return [goal for goal in positives if goal in negatives]
+    """Only examples that share their first argument with one of the other label are spelled out."""
+    positive = np.equal(examples.labels, 1)
+    if examples.predicate.arity:
+        firsts = examples.args[:, 0]
+        shared = set(firsts[positive].tolist()).intersection(firsts[~positive].tolist())
+        suspects = np.fromiter(map(shared.__contains__, firsts.tolist()), bool, len(firsts))
+        examples, positive = examples[suspects], positive[suspects]
+    negatives = set(examples[~positive].goals())
+    return [goal for goal in dict.fromkeys(examples[positive].goals()) if goal in negatives]

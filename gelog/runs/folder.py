@@ -13,7 +13,7 @@ import msgspec
 
 from gelog.config import dump_settings, load_settings
 from gelog.errors import GelogError
-from gelog.files import digest, existing, write_atomically
+from gelog.files import digest, draft_of, existing, write_atomically
 from gelog.runs.checkpoint import Checkpoint
 from gelog.runs.model import FORMAT, Model
 from gelog.settings import Settings
@@ -44,7 +44,7 @@ class Folder:
             folder = cls(path)
             folder._made = _make(path)
         folder.lock()
-        if any(folder.path.iterdir()):
+        if any(entry != draft_of(folder.path / "config.yaml") for entry in folder.path.iterdir()):
             folder.unlock()
             raise GelogError(
                 f"{folder.path} is not empty, and gelog never overwrites a run. "
@@ -129,6 +129,11 @@ class Folder:
                 (self.path / "inputs" / place).parent.mkdir(parents=True, exist_ok=True)
                 shutil.copyfile(file, self.path / "inputs" / place)
             self.write_json(HASHES, {str(file.absolute()): digest(file) for file in [*kb, *others]})
+        known = self.read(HASHES, dict[str, str])
+        for file in (each for each in [*kb, *others] if str(each.absolute()) not in known):
+            raise GelogError(
+                f"{file} was no input when this run began. Move it away, or begin anew."
+            )
         return places
 
     def check_inputs(self) -> None:

@@ -1,6 +1,6 @@
 """One search as several populations, which exchange their best programs between epochs."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import msgspec
@@ -9,13 +9,15 @@ from gelog.evolution.loop import Evolution
 from gelog.evolution.population import Generation, Individual, State
 from gelog.guidance.problem import Problem
 from gelog.logic.modes import Mode
-from gelog.logic.programs import Program
+from gelog.logic.programs import Predicate, Program
 from gelog.runs.model import RuleSet
 from gelog.runs.session import Session
+from gelog.runs.workers import Job, Workers
 from gelog.settings import Settings
 from gelog.task.examples import Examples
 from gelog.task.sources import configured
 
+FIRST_EPOCH_WORK = 100_000  # short at first, so that an early stop has something to show
 EPOCH_WORK = 1_500_000
 EPOCH_GENERATIONS = 50
 
@@ -35,7 +37,34 @@ class Epoch(NamedTuple):
     state: bytes
     generations: list[Generation]
     best: Individual
-    stop_reason: str | None
+    troubles: dict[Predicate, str]
+
+
+class Islands:
+    """The states stay encoded here, so that the workers wait for this process as little as may be."""
+
+    def __init__(
+        self, stored: list[bytes], assignment: Assignment, settings: Settings, workers: Workers
+    ) -> None:
+        self.stored = stored
+        self.assignment, self.settings, self.workers = assignment, settings, workers
+
+    def states(self) -> list[State]:
+        return [msgspec.msgpack.decode(each, type=State) for each in self.stored]
+
+    def epochs(self, troubles: dict[Predicate, str]) -> Iterator[list[tuple[int, Generation]]]:
+        """All islands run an epoch, and then each is offered the best program of any."""
+        found = [state.best for state in self.states() if state.best]
+        while True:
+            migrant = max(found, key=lambda each: each.fitness, default=None)
+            jobs = [Job(self.settings, (self.assignment, each, migrant)) for each in self.stored]
+            epochs = [epoch for _, epoch in sorted(self.workers.map(run_epoch, jobs))]
+            self.stored, found = [each.state for each in epochs], [each.best for each in epochs]
+            for epoch in epochs:
+                troubles |= epoch.troubles
+            if not any(epoch.generations for epoch in epochs):
+                return
+            yield [(n, each) for n, epoch in enumerate(epochs) for each in epoch.generations]
 
 
 def run_epoch(
@@ -51,13 +80,13 @@ def run_epoch(
     )
     if migrant and state.best and migrant.fitness > state.best.fitness:
         evolution.admit(migrant.program)
-    until, generations = state.work + EPOCH_WORK, []
+    until, generations = state.work + min(state.work + FIRST_EPOCH_WORK, EPOCH_WORK), []
     for generation in evolution.generations():
         generations.append(generation)
         if state.work >= until or len(generations) == EPOCH_GENERATIONS:
             break
     assert state.best
-    return Epoch(msgspec.msgpack.encode(state), generations, state.best, evolution.stop_reason)
+    return Epoch(msgspec.msgpack.encode(state), generations, state.best, session.oracle.errors)
 
 
 def _problem(session: Session, settings: Settings, assignment: Assignment) -> Problem:

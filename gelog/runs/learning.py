@@ -53,6 +53,7 @@ class Learning:
         self.stages = stages(task)
         self.findings: list[Finding] = []
         self.languages: list[tuple[Language, Examples]] = []  # of each stage, with its window
+        self.stopped: str | None = None  # why, if it ended between two searches
         self.stuck = ""  # what Prolog was doing, if it had to be killed
         self._clock = session.prolog.process.clock
         self._whole = True  # after a stop in mid-generation, `resume` needs the last checkpoint
@@ -63,16 +64,21 @@ class Learning:
         progress = self.progress
         self.session.oracle.errors |= dict(progress.troubles)
         if self.task.classes:
-            self.task = dataclasses.replace(self.task, order=easy_first(self.session, self.task, self.settings))
+            self.task = dataclasses.replace(
+                self.task, order=easy_first(self.session, self.task, self.settings)
+            )
             self.stages = stages(self.task)
         while len(progress.learned) < len(self.stages):
             try:
                 learned = self._learn(self.stages[len(progress.learned)])
             except (Stopped, GelogError, OSError) as error:
+                reason = error.reason if isinstance(error, Stopped) else "error"
                 if progress.leading:
-                    reason = error.reason if isinstance(error, Stopped) else "error"
                     progress.learned.append(replace(progress.leading, stop_reason=reason))
-                raise
+                if not (isinstance(error, Stopped) and progress.learned):
+                    raise
+                self.stopped, self.stuck = reason, error.busy or self.stuck
+                return
             progress.learned.append(learned)
             progress.round, progress.hard, progress.carried, progress.leading = 0, [], None, None
 

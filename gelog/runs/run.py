@@ -29,7 +29,6 @@ from gelog.task.task import Task
 
 EXIT_SECONDS = 0.1  # for the interpreter to start, and for the last files to be written
 PROOF_SECONDS = 12e-6  # to confirm the result on one example
-GRACE_SECONDS = 0.45  # to confirm it after an interrupt
 INCOMPLETE = 0.75  # below this, the run looks for positives that the bias cannot reach
 RESUMABLE = (
     "stop.",
@@ -64,8 +63,9 @@ def start(settings: Settings, out: Path | None, name: str, options: Options) -> 
         try:
             folder.write_settings(settings)
             return _run(folder, settings, Checkpoint(), options)
-        except (GelogError, Stopped):
-            if not (folder.path / "best.pl").exists():
+        except (GelogError, Stopped, OSError) as error:
+            worth_keeping = "config.yaml" if isinstance(error, OSError) else "best.pl"
+            if not (folder.path / worth_keeping).exists():
                 folder.discard()
             raise
 
@@ -105,12 +105,13 @@ def _run(folder: Folder, settings: Settings, checkpoint: Checkpoint, options: Op
     records = Records(folder, settings, clock, checkpoint, options.watcher, observers)
     notes = [finding.text for finding in task_findings(session, task)]
     examples = sum(map(len, [*task.train.values(), *task.test.values()]))
-    clock.limit = min(clock.limit, ceiling - min(0.03 + examples * PROOF_SECONDS, ceiling * 0.3))
+    reserve = min(0.03 + examples * PROOF_SECONDS, ceiling * 0.3)
     with Workers(options.workers, options.scheduler, clock) as workers:
         learning = Learning(session, task, settings, records, workers, checkpoint)
         stopped = None
         try:
-            learning.run()
+            with clock.within(clock.left() - reserve):
+                learning.run()
         except Stopped as stop:
             stopped, learning.stuck = stop.reason, stop.busy or learning.stuck
         finally:
@@ -118,14 +119,17 @@ def _run(folder: Folder, settings: Settings, checkpoint: Checkpoint, options: Op
                 with_schema(learning.model, task), kb=[places[f.absolute()] for f in task.kb]
             )
             if stopped or learning.progress.learned:
+                (folder.path / "summary.json").unlink(missing_ok=True)  # it is an earlier model's
                 folder.write("best.pl", model.text())
                 folder.write_json("model.json", model)
     records.finish()
     summary = unconfirmed_summary(learning, stopped)
-    clock.limit = min(clock.elapsed() + GRACE_SECONDS, ceiling) if clock.interrupted else ceiling
-    with contextlib.suppress(Stopped):
+    clock.allow_grace()
+    try:
         if options.process.alive:
             confirm(summary, learning, task.test)
+    except Stopped as stop:
+        learning.stuck = stop.busy
     summary.notes = notes + _notes(summary, learning, task) + records.notes()
     summary.seconds = records.seconds
     folder.write("best.pl", model.text(rule_comments(model, summary)))
@@ -160,6 +164,8 @@ def _notes(summary: Summary, learning: Learning, task: Task) -> list[str]:
         notes.append(
             "There was no time to prove the program again, so any scores are the search's own."
         )
+    elif summary.test is None and any(map(len, task.test.values())):
+        notes.append("There was no time to score the held-out examples. `gelog score` does that.")
     if not summary.generalises and summary.stop_reason not in ("interrupted", "time_limit"):
         found = "No rule explains enough of the labels to pay for its size"
         if summary.clauses:

@@ -12,14 +12,12 @@ from gelog.logic.programs import Predicate
 from gelog.logic.terms import as_compound, unquote
 from gelog.prolog.process import Process
 from gelog.prolog.session import FAILED, PROVED, Prolog
-from gelog.runs.judging import IN_DOUBT, NO_RULE, Scores, binary_scores, class_scores
+from gelog.runs.judging import IN_DOUBT, NO_ANSWER, NO_RULE, Scores, binary_scores, class_scores
 from gelog.runs.session import Session, class_order
 from gelog.settings import Settings
 from gelog.task.examples import ByTarget, Examples
 from gelog.task.sources import configured
 from gelog.task.task import Task
-
-NO_ANSWER = "(no answer)"
 
 
 def score(program: Path, settings: Settings, process: Process | None = None) -> dict[str, Scores]:
@@ -53,12 +51,7 @@ class _Theory:
                 f"{self.path} does not define {self.targets[1]}, whose second argument is the class. "
                 f"To score {self.targets[0]}, name the class that it stands for with --positive."
             )
-        doubtful = answers == IN_DOUBT
-        if doubtful.any():
-            classes += [NO_ANSWER] * (NO_ANSWER not in classes)
-            answers[doubtful] = classes.index(NO_ANSWER)
-        first = class_order(self.task)[0]
-        return class_scores(tuple(classes), examples.labels, answers, first, int(doubtful.sum()))
+        return class_scores(tuple(classes), examples.labels, answers, class_order(self.task)[0])
 
     def _proved(self, examples: Examples) -> Ids:
         prolog, outcomes = self._prolog(examples), b""

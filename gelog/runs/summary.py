@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from gelog.coverage.arrays import Ids
 from gelog.runs.checkpoint import Learned, Tradeoff
-from gelog.runs.judging import IN_DOUBT, Scores, binary_scores, class_scores
+from gelog.runs.judging import IN_DOUBT, NO_ANSWER, Scores, binary_scores, class_scores
 from gelog.runs.learning import Learning
 from gelog.runs.model import FORMAT, Model
 from gelog.runs.session import class_order
@@ -59,7 +59,7 @@ def unconfirmed_summary(learning: Learning, stop_reason: str | None = None) -> S
     reasons = [each.stop_reason for each in learned]
     order = ("interrupted", "time_limit", "work", "generations", "no_progress", "exact")
     return Summary(
-        stop_reason or min(reasons, key=order.index, default="time_limit"),
+        stop_reason or learning.stopped or min(reasons, key=order.index, default="time_limit"),
         max(progress.generations - 1, 0),
         progress.evaluations,
         progress.work,
@@ -95,23 +95,17 @@ def scores(task: Task, model: Model, judged: list[Judged]) -> Scores:
     if not task.classes:
         return binary_scores((examples.labels, numbers) for examples, numbers in judged)
     examples, numbers = judged[0]
-    in_doubt = int((numbers == IN_DOUBT).sum())
-    return class_scores(
-        task.classes,
-        examples.labels,
-        _answers(task, model, numbers),
-        class_order(task)[0],
-        in_doubt,
-    )
+    answers = _answers(task, model, numbers)
+    return class_scores(task.classes, examples.labels, answers, class_order(task)[0])
 
 
 def _answers(task: Task, model: Model, numbers: Ids) -> Ids:
-    """The label that each rule number stands for."""
+    """The label that each rule number stands for. IN_DOUBT stays as it is."""
     names = [model.default, *(rule.owner.label for rule in model.rules())]
     labels = [
         task.classes.index(name) if name is not None else min(n, 1) for n, name in enumerate(names)
     ]
-    answers: Ids = np.array(labels)[numbers.clip(0)]
+    answers: Ids = np.array([*labels, IN_DOUBT])[numbers]
     return answers
 
 
@@ -130,7 +124,7 @@ def _covers(
 
 
 def _mistakes(task: Task, model: Model, judged: list[Judged], part: str) -> list[Mistake]:
-    names, found = task.classes or ("false", "true"), []
+    names, found = [*(task.classes or ("false", "true")), NO_ANSWER], []
     for examples, numbers in judged:
         answers = _answers(task, model, numbers)
         wrong = np.flatnonzero(answers != examples.labels)[:MAX_MISTAKES]

@@ -45,7 +45,7 @@ def scores_text(parts: dict[str, Scores]) -> str:
             rows.append([name, s.tp, s.fn, s.tn, s.fp, *rates])
         if s.in_doubt:
             blocks.append(
-                f"{name}: {s.in_doubt:,} proofs raised an error or were cut short, and prove nothing."
+                f"{name}: {s.in_doubt:,} proofs raised an error or were cut short, and count as wrong."
             )
     return "\n\n".join([table_text(rows)] * (len(rows) > 1) + blocks)
 

@@ -72,10 +72,9 @@ def _run_fold(
     everything, clock = session.task.train, session.prolog.process.clock
     train = {target: examples[~held[target]] for target, examples in everything.items()}
     task = replace(configured(session.task, settings), train=train, test={})
-    learning, ceiling = Learning(session, task, settings), clock.limit
-    clock.limit = min(ceiling, clock.elapsed() + seconds * 0.8)
-    learning.run()
-    clock.limit = clock.limit if clock.interrupted else ceiling
+    learning = Learning(session, task, settings)
+    with clock.within(seconds * 0.8):
+        learning.run()
     tests = [examples[held[target]] for target, examples in everything.items()]
     judged = [Judged(each, learning.rule_numbers(each.predicate, each)) for each in tests]
     programs = [rules.program for rules in learning.model.rule_sets]

@@ -15,6 +15,7 @@ from gelog.logic.terms import atom
 from gelog.task.task import Bias
 
 MAX_ARITY = 64
+MAX_RULES = 200_000
 _COMMENT = re.compile(r"%\*.*?\*%|%[^\n]*", re.S)
 _CONSTRAINT = re.compile(r"(?:\A|(?<=\.))\s*:-(.*?)\.(?=\s|\Z)", re.S)
 _ONE_OF_TYPE = re.compile(r"clause\((\w+)\),#count\{(\w+):var_type\(\1,\2,([a-z]\w*)\)\}!=1")
@@ -69,12 +70,28 @@ def read_popper_bias(path: Path, text: str) -> Bias:
     return bias
 
 
+class _Bounded:
+    """Ends a grounding that might go on for ever."""
+
+    def __init__(self, path: Path) -> None:
+        self.path, self.rules = path, 0
+
+    def rule(self, *_: object) -> None:
+        self.rules += 1
+        if self.rules > MAX_RULES:
+            raise GelogError(
+                f"{self.path}: this bias expands to over {MAX_RULES:,} facts and rules. "
+                "Look for a huge range, or a rule that counts without end."
+            )
+
+
 def _ground(path: Path, code: str) -> Facts:
     active = _ACTIVE.search(code) or re.search(r"[^\t\n\r -~]", code)
     if active:
         raise GelogError(f"{path}:{_line(code, active)}: a bias cannot hold {active[0]!r}.")
     messages: list[str] = []
     control = clingo.Control(["--warn=none"], logger=lambda _, text: messages.append(text))
+    control.register_observer(_Bounded(path))  # type: ignore[arg-type]
     try:
         control.add("base", [], code)
         control.ground([("base", [])])

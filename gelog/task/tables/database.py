@@ -81,7 +81,7 @@ class Database:
 
     def _watch(self, done: threading.Event) -> None:
         while not done.wait(POLL_SECONDS):
-            if self.clock.elapsed() > self.clock.limit:
+            if self.clock.left() <= 0:
                 self.connection.interrupt()
 
 

@@ -144,8 +144,9 @@ def _compose(text: str, place: str) -> yaml.Node | None:
         node: yaml.Node | None = yaml.compose(text, _Loader)
     except (yaml.YAMLError, RecursionError) as error:
         mark, problem = getattr(error, "problem_mark", None), getattr(error, "problem", error)
+        line = mark.line if mark else text.count("\n", 0, getattr(error, "position", 0))
         raise GelogError(
-            f"{place}:{mark.line + 1 if mark else 1}: this is not valid YAML: {problem}. "
+            f"{place}:{line + 1}: this is not valid YAML: {str(problem).splitlines()[0]}. "
             "Indent with spaces, and quote text that holds `:`, `#`, `%` or `*`."
         ) from None
     return node
@@ -174,6 +175,7 @@ def _convert(entry: Entry) -> Any:
     if key not in fields():
         same_name = [k for k in fields() if k.endswith("." + key.rpartition(".")[2])]
         hint = f" Did you mean {same_name[0]}?" if same_name else suggestion(key, fields())
+        hint = hint or suggestion(key, [each.rpartition(".")[2] for each in fields()])
         raise GelogError(
             f"{entry.place}there is no setting {key}.{hint or ' See docs/settings.md.'}"
         )

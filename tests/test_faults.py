@@ -71,14 +71,17 @@ def rarely(goal, *numbers):
 def test_a_predicate_that_never_answers_is_left_out_and_named(run, goal):
     output = run(f"bad(_) :- {goal}.", "--set", "evaluation.inferences=5000").succeeds()
     assert "bad/1 is left out" in output
-    assert "    even(" in output
+    assert ":- even(" in output
 
 
 @pytest.mark.parametrize("negated", [False, True])
 @pytest.mark.parametrize("goal", cases(CUT_SHORT))
-def test_a_rare_doubt_is_counted_and_is_never_right(run, tmp_path, goal, negated):
+def test_a_rare_doubt_is_counted_and_is_never_right(run, write, tmp_path, goal, negated):
     kb = rarely(goal, 300, 301)  # a positive and a negative, either way
-    output = run(kb, positive=lambda n: thirds(n) != negated, size=2000).succeeds()
+    start = write("start.pl", "p(N) :- " + "\\+ " * negated + "bad(N).")
+    output = run(
+        kb, "--start", start, positive=lambda n: thirds(n) != negated, size=2000
+    ).succeeds()
     assert ("\\+ bad(" in output) == negated
     assert "bad/1 sometimes" in output
     train = summary(tmp_path / "out")["train"]
@@ -185,7 +188,7 @@ def test_a_kb_that_includes_itself_is_an_error(run):
 def test_printing_and_reading_touch_no_terminal(run):
     noise = "read(X), X == end_of_file, writeln(noise), format(user_error, 'noise~n', [])"
     output = run(f":- {noise}.\nbad(N) :- {noise}, N mod 3 =:= 0.", positive=thirds).succeeds()
-    assert "    bad(" in output
+    assert ":- bad(" in output
     assert "noise" not in output
 
 
@@ -194,7 +197,7 @@ def test_a_long_request_that_gets_on_is_not_taken_for_a_stall(run):
     rules = "".join(f"r{n % 50}(X) :- even(X), X > {n}.\n" for n in range(60_000))
     kb = ":- style_check(-discontiguous).\nbad(N) :- \\+ (between(1, 9000, _), fail), N mod 3 =:= 0.\n"
     words = "--set", "evaluation.timeout=0.5"
-    assert "    bad(" in run(kb + rules, *words, positive=thirds, size=3000).succeeds()
+    assert ":- bad(" in run(kb + rules, *words, positive=thirds, size=3000).succeeds()
 
 
 CHANGING = {
@@ -225,7 +228,7 @@ def test_answers_that_change_only_on_test_examples_are_refused(run, write):
 
 def test_a_kb_may_remember_its_answers(run):
     kb = ":- dynamic known/1.\nbad(N) :- known(N), !.\nbad(N) :- N mod 3 =:= 0, assertz(known(N))."
-    assert "    bad(" in run(kb, positive=thirds).succeeds()
+    assert ":- bad(" in run(kb, positive=thirds).succeeds()
 
 
 def test_only_the_kb_is_run(run, write, launch, gelog, tmp_path):

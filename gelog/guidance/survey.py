@@ -281,7 +281,10 @@ class Survey:
         keys = [arg[:FEW_ANSWERS] for arg in probe.args if arg is not None]
         rows = min(len(probe.rows), FEW_ANSWERS) if keys else 1
         first, second = (self.oracle.ask(mode.predicate, bound, keys, rows) for _ in range(2))
-        if first != second and -2 not in first.counts:
+        then = probe.found.counts[:rows].tolist()
+        changed = any(0 <= now != before for now, before in zip(first.counts, then))
+        certain = probe.found.doubt is None or not probe.found.doubt.any()
+        if (first != second and -2 not in first.counts) or (changed and certain):
             raise unrepeatable(str(mode.predicate))
 
 

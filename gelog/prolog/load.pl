@@ -8,11 +8,17 @@ load(Wrapper, Dialect) :-
     retractall(reached(_, _)),
     operators(Dialect),
     setup_call_cleanup(assertz(loading),
-                       load_files(user:Wrapper, [encoding(utf8)]),
+                       catch(load_files(user:Wrapper, [encoding(utf8)]), Ball, escaped(Ball)),
                        retractall(loading)),
     forall(once(problem(Text)), ( atom_string(Atom, Text), emit(problem(Atom)) )),
     forall(user_file(Wrapper, File), emit(file(File))),
     forall(declared(Term, File, Line), emit(declared(Term, File, Line))).
+
+% The loader reports errors itself, but lets any other ball through.
+escaped(Ball) :-
+    error_text(Ball, Text),
+    ( nb_current(gelog_directive, Place) -> true ; Place = 'the kb' ),
+    refuse("~w: ~w. Mend or remove this directive.", [Place, Text]).
 
 operators(prolog) :-
     op(200, fy, user:(#)).
@@ -96,6 +102,9 @@ advance :-
 advance.
 
 intercept((:- Directive), []) :-
+    source_location(File, Line),
+    format(string(Place), "~w:~d", [File, Line]),
+    nb_setval(gelog_directive, Place),
     nonvar(Directive),
     directive(Directive),
     !.

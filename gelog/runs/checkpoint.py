@@ -43,6 +43,7 @@ class Checkpoint(Struct):
     work: int = 0
     seconds: float = 0.0
     log_sizes: dict[str, int] = {}
+    unwritten: dict[int, tuple[int, list[Individual]]] = {}  # each island's last generation, if so
     observers: dict[str, bytes] = {}
 
     def generation_reached(self) -> int:

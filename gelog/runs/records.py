@@ -107,7 +107,7 @@ class Records:
         self._saved = clock.elapsed()
         self._pending: dict[str, list[str]] = {}
         self._sizes = dict(checkpoint.log_sizes)
-        self._unwritten: dict[int, tuple[int, Generation]] = {}
+        self._unwritten = dict(checkpoint.unwritten)
         (folder.path / "generations").mkdir(exist_ok=True)
         self._observers, self._headers = observers or {}, dict(HEADERS)
         for name, observer in self._observers.items():
@@ -137,7 +137,7 @@ class Records:
             ([number, *msgspec.structs.astuple(each), island] for each in generation.operators),
         )
         every = self.settings.output.every
-        self._unwritten[island] = number, generation
+        self._unwritten[island] = number, population
         if every and number % every == 0:
             self._write_population(island)
         if self.watcher:
@@ -157,6 +157,7 @@ class Records:
     def save(self, checkpoint: Checkpoint) -> None:
         self.flush()
         checkpoint.log_sizes, checkpoint.seconds = dict(self._sizes), self.seconds
+        checkpoint.unwritten = dict(self._unwritten) if self.settings.output.every else {}
         checkpoint.observers = {name: each.save() for name, each in self._observers.items()}
         self.folder.write(CHECKPOINT, msgspec.msgpack.encode(checkpoint))
         self._saved = self.clock.elapsed()
@@ -180,7 +181,7 @@ class Records:
             self.append(name, [row])
 
     def _write_population(self, island: int) -> None:
-        number, generation = self._unwritten.pop(island)
+        number, population = self._unwritten.pop(island)
         rows = (
             [
                 each.number,
@@ -191,7 +192,7 @@ class Records:
                 program_text(each.program),
                 island,
             ]
-            for each in generation.population
+            for each in population
         )
         name = f"{number:04}.csv" if not island else f"{number:04}-{island}.csv"
         (self.folder.path / "generations" / name).write_bytes(

@@ -138,3 +138,34 @@ def test_a_start_is_kept_and_improved(write):
     assert gelog.learn(FAMILY, start=start).train.accuracy == 1
     with pytest.raises(gelog.GelogError, match=r"start.pl:1: no mode allows aunt\(A, B\)"):
         gelog.learn(FAMILY, start=write("start.pl", "grandmother(G, C) :- aunt(G, C)."))
+
+
+ROBOT = """modeh(1, go(+at, +at)). modeb(1, up(+at, -at)). modeb(1, right(+at, -at)). modeb(1, top(+at)).
+up(at(X, Y), at(X, Z)) :- Y < 30, Z is Y + 1.  right(at(X, Y), at(Z, Y)) :- X < 30, Z is X + 1.
+top(at(_, 30)).
+"""
+
+
+def test_a_long_chain_that_no_single_step_rewards(write):
+    goals = {
+        f"go(at({n},1), at({n + step},1))": step == 6 for n in range(4) for step in range(3, 9)
+    }
+    assert gelog.learn(own_task(write, ROBOT, goals)).program.count("right(") == 6
+
+
+def test_recursion_on_a_step_that_ends_without_shrinking(write):
+    goals = {
+        f"go(at({n},{n}), at({n + dx},{30 - dy}))": dx == dy == 0
+        for n in range(1, 9)
+        for dx in (0, 1)
+        for dy in (0, 1)
+    }
+    result = gelog.learn(own_task(write, ROBOT + "modeb(1, go(+at, +at)).", goals), max_body=3)
+    assert result.train.accuracy == 1
+    assert result.predict(["go(at(3,25), at(3,30))", "go(at(3,25), at(4,30))"]) == [True, False]
+
+
+def test_a_last_positive_that_needs_a_long_clause(write):
+    modes = "".join(f"modeb(1, bit{b}(+n)). bit{b}(N) :- N >> {b} /\\ 1 =:= 1.\n" for b in range(5))
+    goals = {f"p({n})": n >= 16 or n == 15 for n in range(32)}
+    assert gelog.learn(own_task(write, "modeh(1, p(+n)).\n" + modes, goals)).train.accuracy == 1

@@ -3,6 +3,7 @@
 import math
 
 from gelog.evolution.population import State
+from gelog.fitness.confusion import Confusion
 from gelog.guidance.problem import Problem
 from gelog.settings import Settings
 
@@ -13,6 +14,7 @@ PATIENCE_WHEN_EXACT = (
 MAX_WORK = 30_000_000
 PROGRESS = 0.03  # the share of the way to the highest fitness that counts as progress
 PROGRESS_ERRORS = 20  # and so do this many errors fewer
+FEW_ERRORS = 80
 SMALL_TASK = 4000  # examples; more of them make each step dearer, and the patience longer
 
 
@@ -35,17 +37,27 @@ def stop_reason(state: State, settings: Settings) -> str | None:
     unlimited = generations is not None or (stop.seconds and not stop.early)
     if state.work >= (stop.work or (math.inf if unlimited else MAX_WORK * stop.patience)):
         return "work"
-    scale = max(sum(state.best.counts) / SMALL_TASK, 1)
     if _exact(state):
         reason, patience = "exact", PATIENCE_WHEN_EXACT * min(state.best.program.literals, 30)
         patience += state.work_at_progress / 5
     else:
-        reason, patience = "no_progress", PATIENCE * scale + state.work_at_progress / 3
+        reason, patience = (
+            "no_progress",
+            PATIENCE * _promise(state.best.counts) + state.work_at_progress / 3,
+        )
     waited = state.work - state.work_at_progress
     if state.untried or state.archive.skeletons_left:
         patience *= 10  # there are likely places that have not been searched at all
     patience *= stop.patience
     return reason if stop.early and waited > patience else None
+
+
+def _promise(counts: Confusion) -> float:
+    """How much longer to wait than on a small task with a little noise."""
+    many_errors = min(max(counts.errors / FEW_ERRORS, 1), 8)
+    # Noise errs both ways. Errors that all go one way point to a rule that is missing or too wide.
+    one_sided = counts.errors >= 10 and counts.tp and counts.tn and not (counts.fn and counts.fp)
+    return max(many_errors, 3 if one_sided else 1) * math.sqrt(max(sum(counts) / SMALL_TASK, 1))
 
 
 def _exact(state: State) -> bool:

@@ -29,6 +29,7 @@ class Archive(Struct):
     frontier: list[tuple[float, Draft]] | None = None  # bases to explore, by priority
     queued: list[Clause] = []  # canonical forms of all that joined the frontier
     visited: list[Draft] = []  # bases whose grids have been paid for
+    deepened: bool = False
     skeletons_tried: int = 0
     skeletons_left: bool = False  # that have not been tried once, and could yield a better program
     recursive: Program | None = None  # the best that a skeleton has yielded

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gelog.coverage.arrays import Floats, Ids, Words
+from gelog.fitness.measures import EXACT_BITS
 from gelog.guidance.drafts import Draft, draft_size, within_limits
 from gelog.guidance.lanes import Lanes
 from gelog.guidance.problem import Problem
@@ -63,7 +64,7 @@ def search(
         cost = price * (sizes + np.array([node.size for node in beam])[:, None])
         worth = (gain(problem, p, n, wanted) - cost).ravel()
         best = max(best, float(worth.max()))
-        hope = gain(problem, p, n * 0, wanted) - cost
+        hope = gain(problem, p, n * 0, wanted) + EXACT_BITS * (p == wanted) - cost
         eligible = np.flatnonzero((p > 0) & (n < negatives[:, None]))
         promising = ((hope > best / 2) & (n > 0)).ravel()
         p, n, cost = p.ravel(), n.ravel(), cost.ravel()

@@ -40,6 +40,7 @@ class Column(NamedTuple):
     support: tuple[Literal, ...] = ()
     cost: int = 0
     size: int = 0
+    fixed: bool = False  # it comes from no variable of the table, so it is a constant
 
 
 Args: TypeAlias = tuple[Column | Constant | None, ...]  # None is a new variable
@@ -73,16 +74,18 @@ class Conditions:
         *,
         modes: Sequence[Mode] | None = None,
         levels: int = MAX_SUPPORT + 1,
-        assignments: int | None = None,
+        reach: int = MAX_COLUMN_COST,
+        effort: float = 1,
         fresh: int = FRESH,
     ) -> None:
         self._problem, self._language, self._oracle = problem, problem.language, problem.oracle
         self._origins, self._positive, self._pack = origins, positive, pack
-        self._rows = len(origins)
+        self._rows, self._reach = len(origins), reach
         self._fresh = itertools.count(fresh)
         self._distinct = {(column.type, column.values.tobytes()) for column in columns}
         everything = pack(np.ones((1, self._rows), bool))
-        self._held: dict[bytes, Condition] = {}
+        self._held: dict[tuple[bytes, bool], Condition] = {}
+        self._outputs = {id(column) for column in columns if column.depth == UNBOUND}
         self._literals: dict[int, tuple[Literal, ...]] = {}
         self.columns = list(columns)
         self.generators: list[Generator] = []
@@ -90,13 +93,12 @@ class Conditions:
         for one, other in itertools.combinations(equatable, 2):
             if compatible(one.type, other.type):
                 self._keep([Condition(EQUALITY, (one, other))], (one.values == other.values)[None])
-        affordable = min(max(CALLS // self._rows, ASSIGNMENTS[0]), ASSIGNMENTS[1])
+        affordable = min(max(CALLS // self._rows, ASSIGNMENTS[0]), int(ASSIGNMENTS[1] * effort))
         modes = self._language.background if modes is None else modes
-        self._enumerate(modes, levels, assignments or affordable)
-        for trivial in (everything, everything & 0):
-            self._held.pop(trivial.tobytes(), None)
+        self._enumerate(modes, levels, affordable)
+        self._held.pop((everything.tobytes(), False), None)
         self.conditions = list(self._held.values())
-        matrix = np.frombuffer(b"".join(self._held), everything.dtype)
+        matrix = np.frombuffer(b"".join([rows for rows, _ in self._held]), everything.dtype)
         self.matrix = matrix.reshape(-1, everything.shape[1])
         self.sizes = np.array([_size(condition) for condition in self.conditions], np.intp)
         self._first_unused = next(self._fresh)
@@ -131,7 +133,7 @@ class Conditions:
         """The columns that fit each type, by cost."""
         kinds = {kind for mode in self._language.background for kind in mode.types}
         choices: dict[str, dict[int, list[Column]]] = {kind: {} for kind in kinds}
-        for column in self.columns:
+        for column in sorted(self.columns, key=lambda column: column.fixed):
             for kind in {column.type, ""} & kinds if column.type else kinds:
                 choices[kind].setdefault(column.cost, []).append(column)
         return choices
@@ -155,7 +157,7 @@ class Conditions:
         alone = mode.predicate in self._language.standalone
         for costs in _compositions(options, cost):
             for args in itertools.product(*(own[each] for own, each in zip(options, costs))):
-                if alone or any(args):
+                if (alone and not any(args)) or any(arg and not arg.fixed for arg in args):
                     yield args
 
     def _try_mode(self, mode: Mode, assignments: list[Args], cost: int) -> None:
@@ -199,7 +201,7 @@ class Conditions:
         answered = found.counts > 0
         cells, counts, starts = cells[answered], found.counts[answered], found.starts[answered]
         self._keep_signs(mode, batch, flags_at(cells, valid.size).reshape(valid.shape), valid)
-        if free and not mode.negated and cost < MAX_COLUMN_COST:
+        if free and not mode.negated and cost < self._reach:
             bounds = cells.searchsorted(np.arange(len(batch) + 1) * self._rows).tolist()
             for args, own in zip(batch, map(slice, bounds, bounds[1:])):
                 rows = cells[own] % self._rows
@@ -239,7 +241,7 @@ class Conditions:
             _filled(mode, batch[owner], each) for owner, each in zip(owners.tolist(), constants)
         ]
         self._keep_signs(mode, filled, holds[:-1], valid[owners])
-        if others and not mode.negated and cost < MAX_COLUMN_COST:
+        if others and not mode.negated and cost < self._reach:
             order = np.argsort(number[codes], kind="stable")
             bounds = number[codes][order].searchsorted(np.arange(len(kept) + 1)).tolist()
             for args, own in zip(filled, map(slice, bounds, bounds[1:])):
@@ -270,6 +272,7 @@ class Conditions:
         if counts.max() > 1:
             self.generators.append(Generator(literals, int(counts.sum()), self._origins[rows]))
             return
+        fixed = not any(isinstance(arg, Column) for arg in args)
         inputs = [arg for arg, mark in zip(args, mode.marks) if mark == INPUT]
         depth = 1 + max((arg.depth for arg in inputs if isinstance(arg, Column)), default=0)
         for number, position in enumerate(i for i, arg in enumerate(args) if arg is None):
@@ -281,7 +284,7 @@ class Conditions:
                 variable = int(literals[-1].args[position])
                 size = size_of(literals)
                 self.columns.append(
-                    Column(variable, key[0], column, depth, literals, cost + 1, size)
+                    Column(variable, key[0], column, depth, literals, cost + 1, size, fixed)
                 )
 
     def _stack(self, args: Sequence[Column | Constant | None]) -> Ids | None:
@@ -303,10 +306,12 @@ class Conditions:
         self.work += 15 + len(useful) * (3 + self._rows / 1000)
         if len(useful):
             for index, words in zip(useful.tolist(), self._pack(holds[useful])):
-                held = self._held.setdefault(words.tobytes(), conditions[index])
                 new = conditions[index]
+                # One that binds an output of the head cannot be replaced by one that does not.
+                binds = self._outputs and any(arg in self._outputs for arg in map(id, new.args))
+                held = self._held.setdefault(key := (words.tobytes(), bool(binds)), new)
                 if held.negated and not new.negated and _size(new) <= _size(held):
-                    self._held[words.tobytes()] = new
+                    self._held[key] = new
 
 
 def _literals(condition: Condition, fresh: Iterator[Variable]) -> tuple[Literal, ...]:

@@ -3,14 +3,15 @@
 import numpy as np
 
 from gelog.coverage.bindings import TooLarge, join, start
-from gelog.guidance.conditions import MAX_SUPPORT, Column, Conditions
+from gelog.guidance.conditions import MAX_COLUMN_COST, MAX_SUPPORT, UNBOUND, Column, Conditions
 from gelog.guidance.drafts import Draft
 from gelog.guidance.lanes import Lanes
 from gelog.guidance.problem import Problem
 from gelog.logic.language import Scope
-from gelog.logic.modes import CONSTANT
+from gelog.logic.modes import CONSTANT, INPUT
 from gelog.logic.programs import SAME
 
+DEEP_EFFORT = 5
 SHORT_BASE = 2
 NEAR_LEVELS = 3
 
@@ -26,21 +27,24 @@ def max_rows(problem: Problem) -> int:
     return 20_000 + 12 * problem.size
 
 
-def grid_of(problem: Problem, base: Draft) -> Grid | None:
-    """The grid of a draft in calling order; None if it has too many rows or no positive."""
-    key = problem.fast, "grid", base
+def grid_of(problem: Problem, base: Draft, deep: bool = False) -> Grid | None:
+    """The grid of a draft in calling order; None if it has too many rows or no positive.
+
+    A `deep` grid follows determinate literals as far as a body may be long.
+    """
+    key = problem.fast, "grid", base, deep
     cached: tuple[Grid | None] | None = problem.oracle.cache.get(key)
     if cached is None:
-        cached = (_build(problem, base),)
+        cached = (_build(problem, base, deep),)
         problem.oracle.cache.put(key, cached, cached[0].conditions.nbytes if cached[0] else 0)
     return cached[0]
 
 
-def _build(problem: Problem, base: Draft) -> Grid | None:
+def _build(problem: Problem, base: Draft, deep: bool) -> Grid | None:
     language, oracle = problem.language, problem.oracle
     head = language.head
     types = {i: kind for i, kind in enumerate(head.types) if head.marks[i] != CONSTANT}
-    scope = Scope(types, dict.fromkeys(types, 0))
+    scope = Scope(types, dict.fromkeys(head.positions(INPUT), 0))
     bindings = start(dict(enumerate(problem.fast.args)), problem.size)
     for literal in base:
         if literal.predicate == SAME:
@@ -51,6 +55,8 @@ def _build(problem: Problem, base: Draft) -> Grid | None:
                 else oracle.symbols.intern([other])
             )
             bindings = bindings.take(bindings.columns[int(variable)] == wanted)
+            if variable in scope.depths and isinstance(other, int):
+                scope.depths[other] = 0
             scope.types.pop(int(variable), None)
             continue
         language.enter(scope, literal)
@@ -63,13 +69,23 @@ def _build(problem: Problem, base: Draft) -> Grid | None:
         return None
     lanes = Lanes(bindings.origins, problem.positives)
     columns = [
-        Column(variable, kind, bindings.columns[variable], scope.depths[variable])
+        Column(variable, kind, bindings.columns[variable], scope.depths.get(variable, UNBOUND))
         for variable, kind in scope.types.items()
     ]
     in_head = [column for column in columns if column.variable < head.predicate.arity]
     # A long base has bound the variables that lookahead would reach.
     levels = MAX_SUPPORT + 1 if len(base) <= SHORT_BASE else NEAR_LEVELS
+    reach = language.limits.max_body - 1 if deep else MAX_COLUMN_COST
+    levels = max(levels, reach + 1)
     conditions = Conditions(
-        problem, columns, bindings.origins, positive, lanes.pack, in_head, levels=levels
+        problem,
+        columns,
+        bindings.origins,
+        positive,
+        lanes.pack,
+        in_head,
+        levels=levels,
+        reach=reach,
+        effort=DEEP_EFFORT if deep else 1,
     )
     return Grid(base, lanes, conditions)

@@ -9,6 +9,7 @@ import numpy as np
 from gelog.coverage.arrays import Flags, to_flags
 from gelog.guidance import beam
 from gelog.guidance.archive import MAX_BASES, Archive, Entry
+from gelog.guidance.conditions import MAX_COLUMN_COST
 from gelog.guidance.cover import Cover
 from gelog.guidance.drafts import (
     Draft,
@@ -89,6 +90,17 @@ class Guide:
                         archive.frontier.append((cost, base))
                 archive.frontier.sort(key=lambda pair: pair[0])
                 return grid
+        return None
+
+    def deep_grid(self) -> Grid | None:
+        """Once in a search: the first root with long chains, which no single step would reward."""
+        shallow = [self.grid(root) for root in roots(self.language)[: not self.archive.deepened]]
+        self.archive.deepened = True
+        for grid in filter(None, shallow):
+            if any(column.cost == MAX_COLUMN_COST for column in grid.conditions.columns):
+                deep = grid_of(self.problem, grid.base, deep=True)
+                self.problem.charge(deep.conditions.work if deep else 0)
+                return deep
         return None
 
     def refine(self, grid: Grid, focus: Flags, seed: int | None = None) -> None:

@@ -20,6 +20,8 @@ def explore(context: Context, parent: Program) -> Program:
     """Searches the simplest set of variables that has not been tried."""
     guide = context.guide
     grid = guide.next_base()
+    if grid is None and guide.uncovered(guide.cover(parent.clauses)).any():
+        grid = guide.deep_grid()
     if grid is None:
         return seed(context, parent)
     guide.archive_singles(grid)

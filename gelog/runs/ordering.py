@@ -10,16 +10,16 @@ from gelog.runs.session import Session, class_order
 from gelog.settings import Settings
 from gelog.task.task import Task
 
-SAMPLE = 4000
+SAMPLE = 2500
 RULES = 3
-ROUNDS = 3  # with the easy classes gone, others may become easy
+ROWS_FOR_A_PROBE = 120  # so that ordering stays a small part of the run
 EASY = 0.1  # errors for each of the class's rows
 
 
 def easy_first(session: Session, task: Task, settings: Settings) -> tuple[int, ...]:
     """Classes that a few rules tell apart go first, so that later rules need not exclude them.
 
-    The others follow from rarest to commonest, and the last is the default.
+    With those gone, others become easy. Any that are left follow from rarest to commonest.
     """
     left, first = class_order(task), list[int]()
     if task.tables and task.tables.schema.first_class is not None:
@@ -28,17 +28,21 @@ def easy_first(session: Session, task: Task, settings: Settings) -> tuple[int, .
     examples = task.train[head.predicate]
     sample = examples[examples.sample(min(SAMPLE, settings.evaluation.sample), settings.seed)]
     language, _ = session.language(task.bias, head, sample.against_rest(left[-1]))
-    for _ in range(ROUNDS):
-        sample, errors = sample[np.isin(sample.labels, left)], {}
+    probes = len(examples) // ROWS_FOR_A_PROBE + 2 * len(left)
+    while 1 < len(left) <= probes:
+        sample, errors, shares = sample[np.isin(sample.labels, left)], {}, {}
+        probes -= len(left)
         for label in left:
             own = sample.against_rest(label)
             if rarer := min(own.positives, len(own) - own.positives):
-                count = _errors_of_few_rules(session.problem(language, own, (1.0, 1.0), settings))
-                errors |= {label: count} if count <= EASY * rarer else {}
-        first += sorted(errors, key=errors.__getitem__)[: len(left) - 1]
+                errors[label] = _errors_of_few_rules(
+                    session.problem(language, own, (1, 1), settings)
+                )
+                shares[label] = errors[label] / rarer
+        easy = sorted((label for label in shares if shares[label] <= EASY), key=errors.__getitem__)
+        shares.pop(left[-1], None)  # unless it is easy, the commonest class is the best default
+        first += easy[: len(left) - 1] or sorted(shares, key=shares.__getitem__)[:1]
         left = [label for label in left if label not in first]
-        if not errors or len(left) == 1:
-            break
     return (*first, *left)
 
 

@@ -18,7 +18,9 @@ MAX_ARITY = 64
 MAX_RULES = 200_000
 _COMMENT = re.compile(r"%\*.*?\*%|%[^\n]*", re.S)
 _CONSTRAINT = re.compile(r"(?:\A|(?<=\.))\s*:-(.*?)\.(?=\s|\Z)", re.S)
-_ONE_OF_TYPE = re.compile(r"clause\((\w+)\),#count\{(\w+):var_type\(\1,\2,([a-z]\w*)\)\}!=1")
+_ONE_OF_TYPE = re.compile(
+    r"clause\((\w+)\),#count\{(\w+):(?:clause_var\(\1,\2\),)?var_type\(\1,\2,([a-z]\w*)\)\}!=1"
+)
 # A bias is data: it may not run scripts or pull in other files.
 _ACTIVE = re.compile(r"#\s*(script|include)")
 Facts = dict[str, list[list[clingo.Symbol]]]

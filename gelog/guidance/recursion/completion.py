@@ -18,7 +18,7 @@ FRESH = 1_000_000
 MAX_BASES = 128
 MAX_GUARDS = (160, 24)  # for each rule, when there is one and when there are two
 MAX_PAIRS = 4000
-ASSIGNMENTS = 300
+EFFORT = 0.12  # of what is spent on a grid's conditions
 
 
 class Choices(NamedTuple):
@@ -177,7 +177,7 @@ class Completion:
             equatable,
             modes=modes,
             levels=4,
-            assignments=ASSIGNMENTS,
+            effort=EFFORT,
             fresh=FRESH,
         )
         self.problem.charge(found.work / 2 + 15 * len(found.conditions))

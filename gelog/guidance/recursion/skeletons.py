@@ -18,6 +18,7 @@ from gelog.logic.terms import Variable
 
 RESULTS = 500  # the outputs of recursive calls are numbered from here
 PARTIAL = 600  # a result that is half built
+MAX_DEPTH = 300
 MAX_STEPS = 60
 MAX_BUILDERS = 30
 MAX_SKELETONS = 600
@@ -117,6 +118,9 @@ class Vocabulary:
             for i, own in zip(self.inputs, options)
             for column in own
         }
+        if "shrinks" not in ends.values():
+            for i, own in zip(self.inputs, options):
+                ends |= {(i, c.variable): "shrinks" for c in own if self._dies_out(i, c)}
         steps = []
         for columns in itertools.islice(itertools.product(*options), 5000):
             literals = tuple(dict.fromkeys(each for column in columns for each in column.support))
@@ -135,6 +139,22 @@ class Vocabulary:
         after = join_all(oracle, start(dict(self._values), rows), column.support).columns
         old, new = (magnitude(oracle.symbols, after[v]) for v in (position, column.variable))
         return "shrinks" if len(old) and (new < old).all() else "moves"
+
+    def _dies_out(self, position: int, column: Column) -> bool:
+        """Whether a computed step, taken again and again, comes to an end, as at a board's edge."""
+        if [set(each.variables) for each in column.support] != [{position, column.variable}]:
+            return False
+        values = self._values[position][:3]
+        for _ in range(MAX_DEPTH * (column.support[0].predicate not in self.language.facts)):
+            self.work += 200
+            after = join_all(
+                self.problem.oracle, start({position: values}, len(values)), column.support
+            )
+            if len(after.origins) > len(values) or not len(
+                values := after.columns[column.variable]
+            ):
+                return not len(values)
+        return False
 
     def _rules(self, step: Step) -> Iterator[Rule]:
         """Every output passes through, or one is built from its results, or is an expression."""

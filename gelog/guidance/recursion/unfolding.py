@@ -10,12 +10,11 @@ import numpy as np
 from gelog.coverage.bindings import Bindings, TooLarge, join, join_all, start
 from gelog.coverage.symbols import MISSING
 from gelog.guidance.drafts import Draft
-from gelog.guidance.recursion.skeletons import RESULTS, Rule, Skeleton, Step, Vocabulary
+from gelog.guidance.recursion.skeletons import MAX_DEPTH, RESULTS, Rule, Skeleton, Step, Vocabulary
 from gelog.logic.modes import compatible
 from gelog.logic.terms import Variable
 
 MAX_NODES = 5000
-MAX_DEPTH = 300
 MAX_RESULTS = 60  # for one subgoal
 
 _T = TypeVar("_T")

@@ -4,7 +4,7 @@ SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
 
 .PHONY: setup prolog run lint test test-slow lock
 
-setup: prolog .venv/.core
+setup: prolog .venv/.installed
 
 prolog:
 	@if command -v swipl >/dev/null; then :; \
@@ -27,11 +27,11 @@ prolog:
 	  $(SUDO) apt-get update -qq && $(SUDO) apt-get install -y -qq python3-venv; }
 	$(PYTHON) -m venv .venv
 
-.venv/.core: pyproject.toml requirements.lock | .venv/bin/pip
-	$(BIN)/pip install --quiet --constraint requirements.lock --editable .
+.venv/.installed: pyproject.toml requirements.lock | .venv/bin/pip
+	$(BIN)/pip install --quiet --constraint requirements.lock --editable '.[all]'
 	@touch $@
 
-.venv/.dev: .venv/.core
+.venv/.dev: .venv/.installed
 	$(BIN)/pip install --quiet --constraint requirements.lock --editable '.[dev]'
 	@touch $@
 

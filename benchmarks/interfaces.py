@@ -101,7 +101,8 @@ def cases(folder, seed):
         "task: toy/config.yaml\ngrid: {adaptation.method: [none, pursuit]}\nseeds: 10\n"
     )
     yield "`study`, 20 toy runs", [GELOG, "study", study, "--quiet", "--out", "OUT"], STATISTICS
-    iris = "from sklearn.datasets import load_iris; import {0}; {0}.{1}().fit(*load_iris(return_X_y=True))"
+    iris = "from sklearn.datasets import load_iris; import {0}; "
+    iris += "{0}.{1}().fit(*load_iris(return_X_y=True))"
     tree = iris.format("sklearn.tree", "DecisionTreeClassifier")
     yield (
         "`GelogClassifier`, iris",

@@ -65,7 +65,7 @@ def main():
         ]
         theirs = succeeded(plain, one_core=True).seconds
     print(
-        f"gelog {ours:.2f} s; swipl on {count:,} programs {theirs:.1f} s; {theirs / ours:.0f} times faster"
+        f"gelog {ours:.2f} s; swipl on {count:,} programs {theirs:.1f} s; ratio {theirs / ours:.0f}"
     )
 
 

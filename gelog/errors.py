@@ -2,6 +2,8 @@
 
 import difflib
 import importlib.util
+import shlex
+import sys
 from collections.abc import Iterable
 
 
@@ -20,7 +22,15 @@ def require(extra: str, *modules: str) -> None:
     """Stop with the command that installs an extra, unless its modules are there."""
     for module in modules:
         if importlib.util.find_spec(module) is None:
+            from importlib.metadata import requires
+
+            own = [
+                each.split(";")[0]
+                for each in requires("gelog") or ()
+                if each.endswith(f"'{extra}'")
+            ]
+            command = shlex.join([sys.executable, "-m", "pip", "install", *map(str.strip, own)])
             raise GelogError(
-                f"this needs {module}, which is not installed. "
-                f"In gelog's source folder, run: pip install '.[{extra}]'"
+                f"this needs the extra `{extra}`. Add it with pip install '.[{extra}]' in gelog's "
+                f"source folder, or from anywhere with: {command}"
             )

@@ -110,7 +110,8 @@ def test_random_labels_are_not_memorised(write):
 
 
 def test_false_positives_can_cost_more(write):
-    kb = "modeh(1, p(+n)). modeb(1, low(+n)). modeb(1, lower(+n)). low(N) :- N < 200. lower(N) :- N < 100."
+    kb = "modeh(1, p(+n)). modeb(1, low(+n)). modeb(1, lower(+n)). "
+    kb += "low(N) :- N < 200. lower(N) :- N < 100."
     goals = {f"p({n})": n < 100 or (n < 200 and n % 5 > 0) for n in range(400)}
     config = own_task(write, kb, goals)
     even, strict = (gelog.learn(config, measure="paper", consistency=w).train for w in (100, 1000))

@@ -8,7 +8,7 @@ from gelog.logic.language import Language
 from gelog.logic.programs import Clause, Literal, Program
 from gelog.runs.judging import first_rules
 from gelog.runs.model import RuleSet
-from gelog.runs.tables import sql_rules
+from gelog.runs.sql import sql_rules
 from tests.tables import facts, opened, write_csv
 
 

@@ -23,6 +23,11 @@ def flags_at(positions: Ids, size: int) -> Flags:
     return flags
 
 
+def union(sets: list[Ids]) -> Ids:
+    """Of small numbers, ascending."""
+    return np.flatnonzero(np.bincount(np.concatenate(sets)))
+
+
 def to_bits(flags: Flags) -> int:
     return int.from_bytes(np.packbits(flags, bitorder="little").tobytes(), "little")
 

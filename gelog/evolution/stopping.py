@@ -7,7 +7,7 @@ from gelog.fitness.confusion import Confusion
 from gelog.guidance.problem import Problem
 from gelog.settings import Settings
 
-PATIENCE = 700_000
+PATIENCE = 700e3
 PATIENCE_WHEN_EXACT = (
     15_000  # for each literal, as a larger program is likelier to have a smaller rival
 )

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from gelog.coverage.arrays import Flags, to_flags
+from gelog.coverage.arrays import Flags, to_flags, union
 from gelog.guidance import beam
 from gelog.guidance.archive import MAX_BASES, Archive, Entry
 from gelog.guidance.conditions import MAX_COLUMN_COST
@@ -66,7 +66,7 @@ class Guide:
             if rows <= max_rows(self.problem) and (example is None or example in origins):
                 base = tuple(dict.fromkeys(grid.base + literals))
                 if within_limits(base, self.language):
-                    reached = len(np.unique(origins[origins < self.problem.positives]))
+                    reached = np.count_nonzero(np.bincount(origins)[: self.problem.positives])
                     cost = len(base) + abs(math.log2(rows / self.problem.size)) / 4
                     cost += math.log2(self.problem.positives / reached) / 2
                     found.append((round(cost, 6), relabelled(base, self.arity, self.arity)))
@@ -208,7 +208,7 @@ class Guide:
         if len(useful) > MAX_CANDIDATES:
             worth = beam.gain(self.problem, p, n, self.problem.positives)
             halves = [np.argsort(-by[useful], kind="stable") for by in (purity, worth)]
-            useful = useful[np.unique([half[: MAX_CANDIDATES // 2] for half in halves])]
+            useful = useful[union([half[: MAX_CANDIDATES // 2] for half in halves])]
         return [keys[index] for index in useful.tolist()]
 
     def _confirm(self, key: bytes) -> bytes | None:

@@ -21,7 +21,7 @@ from gelog.runs.reach import unreachable
 from gelog.runs.records import Records, Watcher, observers_for
 from gelog.runs.session import Session
 from gelog.runs.summary import Summary, confirm, unconfirmed_summary
-from gelog.runs.tables import with_schema, write_exports
+from gelog.runs.tables import with_schema
 from gelog.runs.workers import Workers
 from gelog.settings import Settings
 from gelog.task.sources import configured
@@ -134,8 +134,11 @@ def _run(folder: Folder, settings: Settings, checkpoint: Checkpoint, options: Op
     summary.seconds = records.seconds
     folder.write("best.pl", model.text(rule_comments(model, summary)))
     folder.write_json("summary.json", summary)
-    with contextlib.suppress(Stopped):
-        write_exports(folder, model, task)
+    if task.tables:
+        from gelog.runs.exports import write_exports
+
+        with contextlib.suppress(Stopped):
+            write_exports(folder, model, task)
     return Outcome(folder.path, model, summary)
 
 

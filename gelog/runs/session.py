@@ -111,7 +111,7 @@ class Session:
         if not (tables and clauses and len(examples) and tables.schema.expresses(called)):
             prolog = self.admit(examples) if clauses else self.prolog
             return first_rules(prolog, rules, examples, self.oracle.limit)
-        from gelog.runs.tables import sql_rules
+        from gelog.runs.sql import sql_rules
 
         rows, chosen = tables.rows_of(examples), examples.sample(REPROVED, 0)
         numbers: Ids = sql_rules(rows.dataset, clauses)[rows.positions(examples)]

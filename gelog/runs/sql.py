@@ -4,13 +4,16 @@ import itertools
 import re
 from collections.abc import Iterator, Mapping, Sequence
 
+import numpy as np
+
+from gelog.coverage.arrays import Ids
 from gelog.logic.canonical import components
 from gelog.logic.programs import Argument, Clause, Literal
 from gelog.logic.terms import Variable, unquote
 from gelog.runs.model import Model
 from gelog.task.tables import cells
 from gelog.task.tables.database import identifier, literal
-from gelog.task.tables.dataset import KEY, ROW, field
+from gelog.task.tables.dataset import KEY, ROW, Dataset, field
 from gelog.task.tables.schema import Schema
 
 OPERATORS = {"=<": "<=", ">": ">", "\\=": "<>"}
@@ -133,3 +136,10 @@ class _Translation:
             return literal(unquote(arg))
         # DuckDB reads a decimal exactly, and may round a long one to another double than Prolog.
         return arg if re.fullmatch(r"-?[\d.]{1,15}", arg) else f"{literal(arg)}::DOUBLE"
+
+
+def sql_rules(dataset: Dataset, clauses: list[Clause]) -> Ids:
+    """For each row of the first table, the number of the first clause that holds of it."""
+    numbers = rule_numbers(clauses, dataset.schema, dataset.relations)
+    query = f"SELECT {numbers} FROM {dataset.main} AS r ORDER BY {ROW}"
+    return np.asarray(dataset.database.arrays(query)[0], np.intp)

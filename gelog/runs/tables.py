@@ -1,28 +1,13 @@
-"""What a run on tables adds: judging by SQL, the schema in the model, and files for other tools."""
+"""A model of tables, completed with their schema."""
 
 import calendar
 
-import numpy as np
 from msgspec.structs import replace
 
-from gelog.coverage.arrays import Ids
 from gelog.logic.programs import Clause, Literal, Program
-from gelog.runs.folder import Folder
 from gelog.runs.model import Model
-from gelog.runs.sql import model_sql, rule_numbers
-from gelog.task.tables.database import scratch
-from gelog.task.tables.dataset import ROW, Dataset
 from gelog.task.tables.schema import ABOVE, AT_MOST, Schema
 from gelog.task.task import Task
-
-MAX_EXPORTED_CELLS = 1_000_000
-
-
-def sql_rules(dataset: Dataset, clauses: list[Clause]) -> Ids:
-    """For each row of the first table, the number of the first clause that holds of it."""
-    numbers = rule_numbers(clauses, dataset.schema, dataset.relations)
-    query = f"SELECT {numbers} FROM {dataset.main} AS r ORDER BY {ROW}"
-    return np.asarray(dataset.database.arrays(query)[0], np.intp)
 
 
 def with_schema(model: Model, task: Task) -> Model:
@@ -35,19 +20,6 @@ def with_schema(model: Model, task: Task) -> Model:
         for each in model.rule_sets
     ]
     return replace(model, rule_sets=rule_sets, schema=schema)
-
-
-def write_exports(folder: Folder, model: Model, task: Task) -> None:
-    """best.sql, unless the rules call the kb, and the facts that best.pl speaks of."""
-    if task.tables is None:
-        return
-    if model.is_sql:
-        folder.write("best.sql", model_sql(model))
-    dataset = task.tables.train.dataset
-    if dataset.cells <= MAX_EXPORTED_CELLS:
-        with scratch("facts.pl") as path:
-            dataset.write_facts(path)
-            folder.write(path.name, path.read_bytes())
 
 
 def _dated(clause: Clause, schema: Schema) -> Clause:

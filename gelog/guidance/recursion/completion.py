@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gelog.coverage.arrays import Flags, Ids, flags_at
+from gelog.coverage.arrays import Flags, Ids, flags_at, union
 from gelog.guidance.conditions import UNBOUND, Column, Conditions
 from gelog.guidance.drafts import Draft, clause_of, draft_size, plain_head
 from gelog.guidance.recursion.skeletons import Rule, Skeleton, Vocabulary
@@ -124,7 +124,7 @@ class Completion:
         )
         by_size = enough[np.argsort((cases.sizes - reach)[enough], kind="stable")]
         by_fit = enough[np.argsort((cases.sizes / 4 - reach + tight)[enough], kind="stable")]
-        return cases.take(np.unique([each[: MAX_BASES // 2] for each in (by_size, by_fit)]))
+        return cases.take(union([each[: MAX_BASES // 2] for each in (by_size, by_fit)]))
 
     def _guards(self, index: int, bases: Choices) -> Choices:
         """The tests on a rule's variables that lose fewest positives, and no test at all."""

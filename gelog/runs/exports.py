@@ -1,0 +1,21 @@
+"""What a run on tables writes for other tools."""
+
+from gelog.runs.folder import Folder
+from gelog.runs.model import Model
+from gelog.runs.sql import model_sql
+from gelog.task.tables.database import scratch
+from gelog.task.task import Task
+
+MAX_EXPORTED_CELLS = 1_000_000
+
+
+def write_exports(folder: Folder, model: Model, task: Task) -> None:
+    """best.sql, unless the rules call the kb, and the facts that best.pl speaks of."""
+    assert task.tables
+    if model.is_sql:
+        folder.write("best.sql", model_sql(model))
+    dataset = task.tables.train.dataset
+    if dataset.cells <= MAX_EXPORTED_CELLS:
+        with scratch("facts.pl") as path:
+            dataset.write_facts(path)
+            folder.write(path.name, path.read_bytes())

@@ -4,6 +4,7 @@ python -m benchmarks.endurance [SOURCE] [--generations 10000] [--memory 100]
 """
 
 import argparse
+import itertools
 import tempfile
 from pathlib import Path
 
@@ -32,7 +33,7 @@ def main():
         rows = read_csv(Path(out, "statistics.csv"))
     print("| generations | ms a generation | µs a unit of work | peak MB |\n|---|--:|--:|--:|")
     marks = [round(part * (len(rows) - 1) / PARTS) for part in range(PARTS + 1)]
-    for first, last in zip(marks, marks[1:]):
+    for first, last in itertools.pairwise(marks):
         began, ended = (float(rows[n]["seconds"]) for n in (first, last))
         work = int(rows[last]["work"]) - int(rows[first]["work"])
         peak = max((mb for seconds, mb in usage.samples if began <= seconds <= ended), default=0)

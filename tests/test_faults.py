@@ -15,7 +15,7 @@ spin :- spin.
 left(X) :- left(Y), X is Y + 1.
 deep(N) :- M is N + 1, deep(M), deep(M).
 double(A) :- atom_concat(A, A, B), double(B).
-stubborn :- repeat, catch(spin, _, true), fail.
+stubborn :- Goal =.. [catch, spin, _, true], repeat, Goal, fail.
 """
 # Each goal costs one call its answer.
 CUT_SHORT = {
@@ -26,10 +26,10 @@ CUT_SHORT = {
     "error": "atom_length(_, _)",
     "throw": "throw(oops)",
     "swallowed limit": "catch(spin, _, true)",
-    "swallowed and failed": "catch(spin, _, fail)",
+    "swallowed again and again": "repeat, catch(spin, _, true), fail",
 }
 # Each goal costs the whole Prolog process.
-SILENT = {"sleep": "sleep(1000)", "catch-all": "stubborn"}
+SILENT = {"sleep": "sleep(1000)", "catch-all built at run time": "stubborn"}
 DEADLY = {"halt": "halt", "halt(3)": "halt(3)", "abort": "abort", "memory": "double(a)"}
 IMPATIENT = "--set", "evaluation.timeout=1"
 HURRIED = "--seconds", 1.5
@@ -183,6 +183,18 @@ def test_the_time_limit_ends_a_stalled_load(run, goal):
 
 def test_a_kb_that_includes_itself_is_an_error(run):
     assert "kb.pl" in run("bad(1).\n:- include(kb).", *IMPATIENT).error()
+
+
+def test_a_catch_all_still_catches_errors(run):
+    kb = "bad(N) :- catch((_ is 1 / (N mod 3), fail), _, true)."
+    output = run(kb, positive=thirds).succeeds()
+    assert ":- bad(" in output
+    assert "Note" not in output
+
+
+def test_a_limit_that_was_swallowed_all_the_same_is_a_doubt(run):
+    kb = "bad(_) :- Goal =.. [catch, spin, _, true], Goal."
+    assert "bad/1 is left out" in run(kb, "--set", "evaluation.inferences=5000").succeeds()
 
 
 def test_printing_and_reading_touch_no_terminal(run):

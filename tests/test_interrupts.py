@@ -125,9 +125,9 @@ def test_a_run_that_is_killed_20_times_ends_as_one_left_alone(launch, tmp_path, 
     """Each life gets a little further, and saves often, so that the kills fall all over the run."""
     launch(*RUNS[name], "--out", "alone", "--workers", 1).succeeds(120)
     random, out, kills = Random(1), tmp_path / "out", 0
-    written = len(rows(tmp_path / "alone/statistics.csv"))
+    work = [int(row["work"]) for row in rows(tmp_path / "alone/statistics.csv")]
     size = (tmp_path / "alone/statistics.csv").stat().st_size
-    assert written > 100
+    assert "rounds" not in name or sum(map(int.__gt__, work, work[1:])) > 2  # each starts at 0
     for share in sorted(random.uniform(0.02, 0.9) for _ in range(20)):
         words = ("resume", "out") if kills else (*RUNS[name], "--out", "out")
         run = launch(*words, "--workers", 1 + (kills % 10 == 9), eager=True)

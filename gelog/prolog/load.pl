@@ -89,6 +89,19 @@ system:term_expansion(Term, Expanded) :-
     prolog_load_context(module, user),
     intercept(Term, Expanded).
 
+% A catch-all that swallowed the inference limit would leave the rest of the proof with none.
+:- multifile system:goal_expansion/2.
+:- dynamic system:goal_expansion/2.
+system:goal_expansion(catch(Goal, Ball, Recovery),
+                      catch(Goal, Ball, ( Ball == inference_limit_exceeded
+                                        -> throw(Ball)
+                                        ;  Recovery ))) :-
+    loading,
+    var(Ball),
+    prolog_load_context(module, Module),
+    module_property(Module, class(user)),
+    \+ subsumes_term((_ == inference_limit_exceeded -> _ ; _), Recovery).
+
 % Loading gets on while it reaches new parts of the files. Loading one again and again does not.
 advance :-
     prolog_load_context(stream, In),

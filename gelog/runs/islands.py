@@ -54,17 +54,21 @@ class Islands:
 
     def epochs(self, troubles: dict[Predicate, str]) -> Iterator[list[tuple[int, Generation]]]:
         """All islands run an epoch, and then each is offered the best program of any."""
-        found = [state.best for state in self.states() if state.best]
+        running = self._begin([state.best for state in self.states() if state.best])
         while True:
-            migrant = max(found, key=lambda each: each.fitness, default=None)
-            jobs = [Job(self.settings, (self.assignment, each, migrant)) for each in self.stored]
-            epochs = [epoch for _, epoch in sorted(self.workers.map(run_epoch, jobs))]
-            self.stored, found = [each.state for each in epochs], [each.best for each in epochs]
+            epochs = [epoch for _, epoch in sorted(running)]
+            self.stored = [epoch.state for epoch in epochs]
             for epoch in epochs:
                 troubles |= epoch.troubles
             if not any(epoch.generations for epoch in epochs):
                 return
+            running = self._begin([epoch.best for epoch in epochs])  # while this one is recorded
             yield [(n, each) for n, epoch in enumerate(epochs) for each in epoch.generations]
+
+    def _begin(self, best: list[Individual]) -> Iterator[tuple[int, Epoch]]:
+        migrant = max(best, key=lambda each: each.fitness, default=None)
+        jobs = [Job(self.settings, (self.assignment, each, migrant)) for each in self.stored]
+        return self.workers.map(run_epoch, jobs)
 
 
 def run_epoch(

@@ -77,24 +77,34 @@ class Workers:
         return self._inputs[key]
 
     def map(self, function: Callable[..., _R], jobs: Sequence[Job]) -> Iterator[tuple[int, _R]]:
-        """Each job's number and result, as they finish. Keep the jobs of one task together."""
-        if not self.scheduler and (len(jobs) <= 1 or self.count == 1):
-            for number, job in enumerate(jobs):
-                yield number, function(self.session(job.settings), job.settings, *job.args)
-        elif jobs:
-            yield from self._spread([Order(function, *job) for job in jobs])
+        """Each job's number and result, as they finish. Keep the jobs of one task together.
 
-    def _spread(self, orders: list[Order]) -> Iterator[tuple[int, Any]]:
+        Workers other than this process begin at once.
+        """
+        if not jobs or (not self.scheduler and (len(jobs) == 1 or self.count == 1)):
+            return enumerate(function(self.session(each), each, *args) for each, args in jobs)
+        results = self._spread([Order(function, *job) for job in jobs])
+        next(results)
+        return results
+
+    def _spread(self, orders: list[Order]) -> Iterator[Any]:
+        """Yields nothing of note once the first orders are out, and then the results."""
         pool = self._pool = self._pool or (
             Cluster(self.scheduler) if self.scheduler else _Processes(min(self.count, len(orders)))
         )
         waiting = list(reversed(range(len(orders))))
         running: dict[Future[Any], int] = {}
-        while waiting or running:
+
+        def top_up() -> None:
             room = 2 * pool.capacity()
             while waiting and len(running) < room:
                 number = waiting.pop()
                 running[self._submit(orders[number])] = number
+
+        top_up()
+        yield None
+        while waiting or running:
+            top_up()
             done = wait(running, POLL_SECONDS, FIRST_COMPLETED).done
             self.clock.check()
             for future in done:

@@ -25,7 +25,7 @@ import pandas as pd  # noqa: E402
 from sklearn.base import BaseEstimator, ClassifierMixin  # noqa: E402
 from sklearn.utils import check_random_state  # noqa: E402
 from sklearn.utils.multiclass import check_classification_targets  # noqa: E402
-from sklearn.utils.validation import check_is_fitted, validate_data  # noqa: E402
+from sklearn.utils.validation import check_consistent_length, check_is_fitted, validate_data  # noqa: E402
 
 
 class GelogClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
@@ -54,14 +54,16 @@ class GelogClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return tags
 
     def fit(self, X: Any, y: Any) -> Self:
-        checked, y = validate_data(self, X, y, dtype=None, ensure_all_finite="allow-nan")
+        frame = self._frame(X, reset=True)
+        y = validate_data(self, y=y, reset=False) if y is not None else validate_data(self, X, y)
+        check_consistent_length(frame, y)
         check_classification_targets(y)
         self.classes_, labels = np.unique(y, return_inverse=True)
         self.model_: Model | None = None
         self.program_ = ""
         if len(self.classes_) > 1:
             try:
-                self.model_ = self._learn(self._frame(X, checked), labels)
+                self.model_ = self._learn(frame, labels)
             except GelogError as error:
                 raise ValueError(str(error)) from None
             self.program_ = _relabelled(self.model_, list(map(str, self.classes_))).text()
@@ -69,19 +71,24 @@ class GelogClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def predict(self, X: Any) -> NDArray[Any]:
         check_is_fitted(self)
-        checked = validate_data(self, X, reset=False, dtype=None, ensure_all_finite="allow-nan")
-        labels = np.zeros(len(checked), np.intp)
+        frame = self._frame(X, reset=False)
+        labels = np.zeros(len(frame), np.intp)
         if self.model_:
-            labels = predict(self.model_, self._frame(X, checked)).answers.astype(np.intp)
+            labels = predict(self.model_, frame).answers.astype(np.intp)
         answers: NDArray[Any] = self.classes_[labels]
         return answers
 
-    def _frame(self, given: Any, checked: NDArray[Any]) -> Any:
+    def _frame(self, X: Any, reset: bool) -> Any:
         """The data under the names that `fit` saw. A frame keeps its own column types."""
-        default = [f"x{number}" for number in range(checked.shape[1])]
-        frame = given.copy() if isinstance(given, pd.DataFrame) else pd.DataFrame(checked)
+        own = isinstance(X, pd.DataFrame) and not X.empty
+        checked = validate_data(
+            self, X, reset=reset, skip_check_array=own, dtype=None, ensure_all_finite="allow-nan"
+        )
+        frame = pd.DataFrame(checked).infer_objects().reset_index(drop=True)
+        default = [f"x{number}" for number in range(frame.shape[1])]
         frame.columns = list(getattr(self, "feature_names_in_", default))
-        return frame.infer_objects().reset_index(drop=True)
+        spans = frame.select_dtypes("timedelta")
+        return frame.assign(**{name: spans[name].dt.total_seconds() for name in spans})
 
     def _learn(self, frame: Any, labels: NDArray[np.intp]) -> Model:
         kinds = {"i": "number", "u": "number", "f": "number", "M": "date"}

@@ -182,6 +182,8 @@ def _convert(entry: Entry) -> Any:
     kind = fields()[key].type
     if isinstance(fields()[key].default, tuple) and not isinstance(value, list | tuple):
         value = [] if value is None else [value]
+    if key == "task.positive":  # a class may be a number or a truth value
+        value = [str(each).lower() if isinstance(each, bool) else str(each) for each in value]
     if key in PATHS and isinstance(value, list | tuple):
         value = [_absolute(each, entry.folder) for each in value]
     elif key in PATHS:

@@ -11,10 +11,10 @@ class GelogError(Exception):
     """Bad input or a missing tool. The message gives the place, the cause and the remedy."""
 
 
-def suggestion(word: str, choices: Iterable[str]) -> str:
+def suggestion(word: str, choices: Iterable[str], closeness: float = 0.6) -> str:
     """A sentence that offers the nearest choice, or nothing."""
     by_folded = {choice.casefold(): choice for choice in choices}
-    close = difflib.get_close_matches(word.casefold(), by_folded, n=1)
+    close = difflib.get_close_matches(word.casefold(), by_folded, n=1, cutoff=closeness)
     return f" Did you mean {by_folded[close[0]]}?" if close else ""
 
 

@@ -8,6 +8,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeAlias
 
+import numpy as np
+
 from gelog.clock import Stopped
 from gelog.config import full_key, load_settings, override
 from gelog.errors import GelogError, require
@@ -16,6 +18,7 @@ from gelog.runs.applying import kb_of
 from gelog.runs.explaining import explain, training_data
 from gelog.runs.folder import Folder
 from gelog.runs.judging import Scores
+from gelog.runs.model import Model
 from gelog.runs.predicting import predict
 from gelog.runs.run import Options, Outcome, start
 from gelog.runs.summary import Summary
@@ -29,6 +32,9 @@ class Result:
 
     def __init__(self, outcome: Outcome) -> None:
         self._outcome = outcome
+        self._values: dict[str, Any] = (
+            {"true": True, "false": False} if outcome.model.default is None else {}
+        )
         self.folder = outcome.folder.absolute()
         self.summary: Summary = outcome.summary
         self.program: str = outcome.model.text()
@@ -54,7 +60,7 @@ class Result:
         with tempfile.TemporaryDirectory() as scratch:
             kb = kb_of(self.folder, model, _files(bk, Path(scratch), "bk"))
             answers: list[str] = predict(model, data, kb).answers.tolist()
-        return answers if model.default is not None else [answer == "true" for answer in answers]
+        return [self._values.get(answer, answer) for answer in answers]
 
     def explain(self, example: object, data: Any = None, bk: Prolog | Sequence[Prolog] = ()) -> str:
         """The proof of a fact or of a row, given by its key; or where each rule fails."""
@@ -87,11 +93,13 @@ def learn(
     scratch = Path(tempfile.mkdtemp(prefix="gelog-"))
     try:
         changes = {full_key(name): value for name, value in settings.items()}
-        kb = _files(bk, scratch, "bk")
+        kb, frames = _files(bk, scratch, "bk"), None
         if _is_text(source):
             source, kb = None, _files(source, scratch, "kb") + kb
         elif not isinstance(source, str | os.PathLike | None):
-            source = write_frames(source, scratch)
+            frames, source = source, write_frames(source, scratch)
+        if not isinstance(changes.get("task.test"), str | os.PathLike | None):
+            changes["task.test"] = write_frames(changes["task.test"], scratch / "test")
         if _is_text(changes.get("task.bias")):
             changes["task.bias"] = _files(changes["task.bias"], scratch, "bias")[0]
         lines = [
@@ -105,6 +113,8 @@ def learn(
         resolved = override(resolved, {"task.kb": [*resolved.task.kb, *kb]})
         options = Options(Process(), workers, scheduler)
         result = Result(start(resolved, Path(out or scratch / "run"), "", options))
+        if frames is not None:
+            result._values = _class_values(frames, result._outcome.model)
     except BaseException as error:
         shutil.rmtree(scratch)
         if isinstance(error, Stopped):
@@ -126,14 +136,24 @@ def write_frames(frames: Any, folder: Path) -> Path:
     from gelog.task.tables.database import Database, literal
 
     several = isinstance(frames, Mapping)
-    (folder := folder / "tables").mkdir()
+    (folder := folder / "tables").mkdir(parents=True)
     with Database() as database:
         for name, frame in frames.items() if several else [("data", frames)]:
             if Path(str(name)).name != name or name.startswith("."):
                 raise GelogError(f"{name!r} cannot name a table. Use letters, digits and spaces.")
-            database.connection.register(view := database.name(), frame)
+            database.register(view := database.name(), frame)
             database.run(f"COPY {view} TO {literal(folder / f'{name}.parquet')} (FORMAT parquet)")
     return folder if several else folder / "data.parquet"
+
+
+def _class_values(frames: Any, model: Model) -> dict[str, Any]:
+    """Each class as the frame holds it, so that numbers and truth values come back as such."""
+    assert model.schema
+    frame = frames[model.schema.main.name] if isinstance(frames, Mapping) else frames
+    column = next(frame[name] for name in frame.columns if str(name).strip() == model.schema.target)
+    values = {str(value).lower(): value for value in np.asarray(column).tolist()}
+    own = {name: values.get(name) for name in model.schema.classes}
+    return {name: value for name, value in own.items() if isinstance(value, bool | int | float)}
 
 
 def _is_text(value: object) -> bool:

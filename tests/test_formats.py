@@ -211,3 +211,9 @@ def test_determinations_stand_in_for_missing_modes(aleph, write):
 def test_a_refusal_comes_before_a_load_error(aleph):
     with pytest.raises(gelog.GelogError, match="lazy_evaluate"):
         gelog.learn(aleph(":- [absent]. :- lazy_evaluate(male/1)."))
+
+
+def test_a_misspelt_declaration(popper):
+    assert "enable_recusion is not a declaration. Did you mean enable_recursion?" in notes(
+        gelog.learn(popper("enable_recusion."))
+    )

@@ -1,6 +1,7 @@
 """What gelog can learn with its defaults."""
 
 import itertools
+import re
 from random import Random
 
 import pytest
@@ -8,7 +9,7 @@ import pytest
 import gelog
 from tests import list_tasks
 from tests.conftest import swipl
-from tests.tasks import FAMILY, own_task
+from tests.tasks import FAMILY, labelled, own_task
 
 
 def trains(count, seed):
@@ -170,3 +171,28 @@ def test_a_last_positive_that_needs_a_long_clause(write):
     modes = "".join(f"modeb(1, bit{b}(+n)). bit{b}(N) :- N >> {b} /\\ 1 =:= 1.\n" for b in range(5))
     goals = {f"p({n})": n >= 16 or n == 15 for n in range(32)}
     assert gelog.learn(own_task(write, "modeh(1, p(+n)).\n" + modes, goals)).train.accuracy == 1
+
+
+def test_a_recursive_function_needs_no_directions(tmp_path):
+    folder = list_tasks.make("total", tmp_path / "total")
+    bias = folder / "bias.pl"
+    bias.write_text(re.sub(r"direction\(.*", "", bias.read_text()))
+    assert gelog.learn(folder, test=folder / "test.pl").test.accuracy == 1
+
+
+def test_the_class_that_rules_can_describe_gets_them(write):
+    grades = [(s, (s * 7 + c * 13) % 41 + 40) for s in range(80) for c in range(3)]
+    failed = {student for student, grade in grades if grade < 46}
+    rows = "".join(f"{s},{'no' if s in failed else 'yes'}\n" for s in range(80))
+    write("uni/grades.csv", "student_id,grade\n" + "".join(f"{s},{g}\n" for s, g in grades))
+    folder = write("uni/students.csv", "student_id,honours\n" + rows).parent
+    train = gelog.learn(folder, target="students.honours").train
+    assert (train.accuracy, train.tp) == (1, 80 - len(failed))
+
+
+def test_a_recursive_program_keeps_no_idle_clause(write):
+    lists = [[n % 7, n % 5 + 7, n % 3 + 12][: n % 3 + 1] + [20] * (n % 2) for n in range(20)]
+    write("m/bk.pl", list_tasks.BK)
+    write("m/exs.pl", labelled({f"has({xs},{x})": x in xs for xs in lists for x in (xs[-1], 9)}))
+    bias = "enable_recursion. head_pred(has,2). body_pred(head,2). body_pred(tail,2)."
+    assert gelog.learn(write("m/bias.pl", bias).parent).summary.literals == 5

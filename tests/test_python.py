@@ -144,3 +144,28 @@ def test_the_classifier_in_a_pipeline():
 def test_check_estimator():
     results = check_estimator(gelog.GelogClassifier(settings=QUICK), on_skip=None)
     assert sum(each["status"] == "passed" for each in results) > 40
+
+
+@pytest.mark.parametrize("kind", [bool, int, float])
+def test_classes_come_back_as_the_frame_held_them(kind):
+    frame = pd.DataFrame({"age": np.arange(60) % 30, "old": (np.arange(60) % 30 > 19).astype(kind)})
+    result = gelog.learn(frame, target="old", positive=kind(1), test=frame[:25])
+    assert (result.test.tp, result.test.tn) == (5, 20)
+    assert [(a, type(a)) for a in result.predict(frame[19:21])] == [(0, kind), (1, kind)]
+    with pytest.raises(gelog.GelogError, match="a path or a data frame"):
+        result.predict({"age": 3})
+
+
+def test_the_classifier_takes_every_kind_of_column():
+    n = np.arange(80)
+    days = pd.to_timedelta(n * 7 % 80, "D")
+    frame = pd.DataFrame({"flag": n % 2 == 0, "kind": pd.Categorical(n % 3), "count": n % 5})
+    frame = frame.assign(wait=days, day=pd.Timestamp("2020-01-01") + pd.to_timedelta(n, "D"))
+    labels = (n % 2 == 0) & (days.days > 30) | (n > 69)
+    assert (gelog.GelogClassifier().fit(frame, labels).predict(frame) == labels).all()
+
+
+def test_an_amount_is_refused_as_a_target():
+    frame = pd.DataFrame({"age": np.arange(400) % 7, "income": np.arange(400) % 80 * 500})
+    with pytest.raises(gelog.GelogError, match="not amounts"):
+        gelog.learn(frame, target="income")

@@ -37,6 +37,8 @@ def command(args: Namespace) -> None:
     ):
         workers.adopt(settings, session)
         folds = cross_validate(workers, settings, args.folds, args.group, announce)
+    if all(fold.scores.tn + fold.scores.fp == 0 for fold in folds):
+        print("Note: there are no negatives, so these figures measure completeness alone.")
     figures = [
         (f.scores.accuracy, f.scores.balanced_accuracy, f.clauses, f.literals) for f in folds
     ]

@@ -8,9 +8,7 @@ from gelog.guidance.problem import Problem
 from gelog.settings import Settings
 
 PATIENCE = 700e3
-PATIENCE_WHEN_EXACT = (
-    15_000  # for each literal, as a larger program is likelier to have a smaller rival
-)
+PATIENCE_WHEN_EXACT = 15e3  # for each literal: a larger program is likelier to have a rival
 MAX_WORK = 30_000_000
 PROGRESS = 0.03  # the share of the way to the highest fitness that counts as progress
 PROGRESS_ERRORS = 20  # and so do this many errors fewer

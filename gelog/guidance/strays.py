@@ -9,7 +9,7 @@ from typing import TypeAlias
 from gelog.coverage.fast import FastEvaluator
 from gelog.coverage.plain import define
 from gelog.logic.modes import INPUT, OUTPUT
-from gelog.logic.programs import Program
+from gelog.logic.programs import Clause, Program
 
 SURCHARGE = 4
 EXAMPLES = 6
@@ -20,6 +20,8 @@ class Strays:
     def __init__(self, evaluator: FastEvaluator) -> None:
         self.evaluator, self.language = evaluator, evaluator.prover.language
         head, examples = self.language.head, evaluator.prover.examples
+        calls = self.language.modes.get(head.predicate, [])
+        head = next((mode for mode in (head, *calls) if OUTPUT in mode.marks), head)
         self.inputs, self.outputs = head.positions(INPUT), head.positions(OUTPUT)
         self.known = examples.args[: examples.positives if self.language.recursive else 0]
         functional = len({*map(tuple, self.known[:, self.inputs])}) == len(
@@ -34,6 +36,8 @@ class Strays:
         """Some stray answers; None if asking for the outputs raises or does not end."""
         oracle, target = self.evaluator.oracle, self.language.target
         if not self.examples or self.language.tabled(program):  # a graph is seldom a function
+            return []
+        if OUTPUT not in self.language.head.marks and not any(map(self._returns, program.clauses)):
             return []
         module = define(oracle.prolog, target, program, tabled=False)
         keys = [",".join(self.known[example, self.inputs]) for example in self.examples]
@@ -52,3 +56,12 @@ class Strays:
             wrong = [each for each in own if each != goal]
             strays += wrong[:: len(wrong) // 4 + 1]
         return strays
+
+    def _returns(self, clause: Clause) -> bool:
+        """Whether a recursive call is made with an output unbound."""
+        return any(
+            literal.args[output] not in Clause(clause.head, clause.body[:index]).variables
+            for index, literal in enumerate(clause.body)
+            if literal.predicate == self.language.target
+            for output in self.outputs
+        )

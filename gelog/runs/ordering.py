@@ -1,5 +1,7 @@
 """The order in which classes get their rules."""
 
+import itertools
+
 import numpy as np
 
 from gelog.guidance.archive import Archive
@@ -11,6 +13,7 @@ from gelog.settings import Settings
 from gelog.task.task import Task
 
 SAMPLE = 2500
+BASES = 3  # more than one only with related rows
 RULES = 3
 ROWS_FOR_A_PROBE = 120  # so that ordering stays a small part of the run
 EASY = 0.1  # errors for each of the class's rows
@@ -22,7 +25,7 @@ def easy_first(session: Session, task: Task, settings: Settings) -> tuple[int, .
     With those gone, others become easy. Any that are left follow from rarest to commonest.
     """
     left, first = class_order(task), list[int]()
-    if task.tables and task.tables.schema.first_class is not None:
+    if task.tables and task.tables.schema.positive:
         return tuple(left)
     head = task.bias.heads[0]
     examples = task.train[head.predicate]
@@ -48,9 +51,8 @@ def easy_first(session: Session, task: Task, settings: Settings) -> tuple[int, .
 
 def _errors_of_few_rules(problem: Problem) -> int:
     guide, program = Guide(problem, Archive()), Program()
-    grid = guide.next_base()
-    for _ in range(RULES if grid else 0):
-        assert grid
-        guide.refine(grid, guide.uncovered(program))
-        program = guide.cover(program.clauses)
+    for grid in itertools.islice(iter(guide.next_base, None), BASES):
+        for _ in range(RULES):
+            guide.refine(grid, guide.uncovered(program))
+            program = guide.cover(program.clauses)
     return problem.counts(problem.fast.coverage(program)).errors

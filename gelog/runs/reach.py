@@ -31,7 +31,8 @@ def unreachable(
     session: Session, language: Language, examples: Examples, settings: Settings
 ) -> list[Finding]:
     """Looks briefly for clauses that cover no negative, within the limits and then past them."""
-    if language.recursive or not 0 < examples.positives < len(examples):
+    may_recurse = language.recursive and language.limits.max_body > 1  # then one clause says little
+    if may_recurse or not 0 < examples.positives < len(examples):
         return []
     examples = examples[examples.sample(SAMPLE, settings.seed)]
     problem = Problem(session.oracle, examples, language, settings)
@@ -56,7 +57,8 @@ def unreachable(
         f"such as {problem.examples[left][:1].goals()[0]}, that covers no negative."
     )
     if clause is None or gained < min(2, left.sum()) or gained < left.sum() / 5:
-        remedy = "Longer clauses do not help: add predicates, unless those labels are noise."
+        remedy = "A short search past the limits found none either. Unless those labels are noise, "
+        remedy += "raise stop.patience or add predicates."
         return [Finding(f"{text} {remedy}", serious=False)]
     raises = " and ".join(_raises(clause, language, widest))
     return [

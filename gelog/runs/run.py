@@ -144,9 +144,11 @@ def _run(folder: Folder, settings: Settings, checkpoint: Checkpoint, options: Op
 
 def rule_comments(model: Model, summary: Summary) -> list[str]:
     words = ("positive", "negative") if model.default is None else ("right", "wrong")
+    # A base case may be needed by every proof, and yet begin none.
+    verbs = ["begins the proof of " * rule.owner.program.recursive for rule in model.rules()]
     return [
-        f"Rule {number}: {right:,} {words[0]}, {wrong:,} {words[1]}"
-        for number, (right, wrong) in enumerate(summary.covers, 1)
+        f"Rule {number}: {verb}{right:,} {words[0]}, {wrong:,} {words[1]}"
+        for number, (verb, (right, wrong)) in enumerate(zip(verbs, summary.covers), 1)
     ]
 
 

@@ -1,5 +1,6 @@
 """How a run ended and how well its model does: `summary.json`."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -96,7 +97,9 @@ def scores(task: Task, model: Model, judged: list[Judged]) -> Scores:
         return binary_scores((examples.labels, numbers) for examples, numbers in judged)
     examples, numbers = judged[0]
     answers = _answers(task, model, numbers)
-    return class_scores(task.classes, examples.labels, answers, class_order(task)[0])
+    return class_scores(
+        task.classes, examples.labels, answers, class_order(replace(task, order=()))[0]
+    )
 
 
 def _answers(task: Task, model: Model, numbers: Ids) -> Ids:

@@ -6,13 +6,14 @@ from gelog.runs.judging import Scores
 from gelog.runs.run import Outcome, rule_comments
 
 REASONS = {
-    "exact": "the program fits every training example, and no smaller one turned up",
+    "exact": "the program fits every training example, and no better one turned up",
     "no_progress": "further work brought no gain",
     "generations": "it reached evolution.generations",
     "work": "it reached the limit on counted work",
     "time_limit": "it reached the time limit",
     "interrupted": "it was interrupted",
 }
+MAX_MATRIX = 20
 MAX_TRADEOFFS = 10
 
 
@@ -37,7 +38,11 @@ def scores_text(parts: dict[str, Scores]) -> str:
     blocks = []
     for name, s in parts.items():
         rates = (f"{rate:.2%}" for rate in (s.accuracy, s.completeness, s.consistency))
-        if s.classes and len(s.classes) > 2:
+        if s.classes and len(s.classes) > MAX_MATRIX:
+            blocks.append(
+                f"{name}: {s.accuracy:.2%} accuracy; summary.json has each class's answers"
+            )
+        elif s.classes and len(s.classes) > 2:
             matrix = [[true, *answers.values()] for true, answers in s.classes.items()]
             title = f"{name}: {s.accuracy:.2%} accuracy (a row for each class, a column for each answer)"
             blocks.append(f"{title}\n{table_text([['', *s.classes], *matrix])}")

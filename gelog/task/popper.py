@@ -8,14 +8,17 @@ from typing import Any
 
 import clingo
 
-from gelog.errors import GelogError
+from gelog.errors import GelogError, suggestion
 from gelog.logic.modes import ANY_TYPE, INPUT, OUTPUT, Mode
 from gelog.logic.programs import Predicate
 from gelog.logic.terms import atom
 from gelog.task.task import Bias
 
 MAX_ARITY = 64
-MAX_RULES = 200_000
+KNOWN = (
+    *("head_pred", "body_pred", "type", "direction"),
+    *("max_vars", "max_body", "max_clauses", "enable_recursion", "enable_pi"),
+)
 _COMMENT = re.compile(r"%\*.*?\*%|%[^\n]*", re.S)
 _CONSTRAINT = re.compile(r"(?:\A|(?<=\.))\s*:-(.*?)\.(?=\s|\Z)", re.S)
 _ONE_OF_TYPE = re.compile(
@@ -54,7 +57,15 @@ def read_popper_bias(path: Path, text: str) -> Bias:
     bias.heads = modes("head_pred/2")
     targets = [head.predicate for head in bias.heads]
     bias.body = [mode for mode in modes("body_pred/2") if mode.predicate not in targets]
-    bias.body += bias.heads * bool(facts["enable_recursion/0"])
+    for head in bias.heads if facts["enable_recursion/0"] else ():
+        bias.body.append(head)
+        if head.predicate in bias.undirected and len(head.marks) > 1:  # it may be a function
+            bias.body.append(Mode(head.predicate, head.marks[:-1] + OUTPUT, head.types))
+    for name in sorted(
+        {key.partition("/")[0] for key, found in facts.items() if found} - set(KNOWN)
+    ):
+        if hint := suggestion(name, KNOWN, closeness=0.8):
+            bias.notes.append(f"{path}: {name} is not a declaration.{hint}")
     bias.undirected -= set(targets)
     constraints = ["".join(body.split()) for body in _CONSTRAINT.findall(code)]
     unique = [match[3] for match in map(_ONE_OF_TYPE.fullmatch, constraints) if match]

@@ -140,8 +140,9 @@ def _match_targets(task: Task, bias_file: Path, examples_file: Path) -> None:
     for predicate, examples in [*task.train.items(), *task.test.items()]:
         if predicate not in heads:
             hint = suggestion(str(predicate), map(str, heads))
+            kind = "example" if examples is task.train.get(predicate) else "test example"
             raise GelogError(
-                f"{bias_file}: the example {examples[:1].goals()[0]} is of {predicate}, which is "
+                f"{bias_file}: the {kind} {examples[:1].goals()[0]} is of {predicate}, which is "
                 f"not a target.{hint or f' Add a line such as {_head_line(predicate)}'}"
             )
     for predicate in heads:

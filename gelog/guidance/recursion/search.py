@@ -1,6 +1,7 @@
 """Tries skeletons by growing size on a few small examples, and confirms on all."""
 
 import itertools
+from dataclasses import replace
 from random import Random
 
 import numpy as np
@@ -10,10 +11,11 @@ from gelog.coverage.bindings import TooLarge
 from gelog.guidance.archive import Archive
 from gelog.guidance.problem import Problem
 from gelog.guidance.recursion.completion import Completion
-from gelog.guidance.recursion.skeletons import Skeleton, Vocabulary
+from gelog.guidance.recursion.skeletons import Skeleton, Vocabulary, intricacy
 from gelog.guidance.recursion.unfolding import Unfolder
 from gelog.guidance.simplify import simplified
 from gelog.guidance.strays import Goal
+from gelog.logic.modes import INPUT
 from gelog.logic.programs import Clause, Program
 
 WORK = 250_000  # for one application of the operator
@@ -30,10 +32,11 @@ def recursive_program(
     problem: Problem, archive: Archive, rival: Program, random: Random
 ) -> Program:
     """The best recursive program after some more skeletons have been tried, or else the rival."""
-    vocabulary = _vocabulary(problem)
-    skeletons, to_beat = vocabulary.skeletons, min(problem.bits(rival), problem.length.empty_bits)
+    skeletons = _skeletons(problem)
+    to_beat = min(problem.bits(rival), problem.length.empty_bits)
     if not archive.skeletons_tried:
-        problem.charge(vocabulary.work + 30 * len(skeletons))
+        problem.charge(sum({vocabulary: vocabulary.work for vocabulary, _ in skeletons}.values()))
+        problem.charge(30 * len(skeletons))
 
     def could_win(skeleton: Skeleton) -> bool:
         """If it were exact, with the smallest base case."""
@@ -43,20 +46,20 @@ def recursive_program(
     # The search presses on until a program convinces, and after that tries one skeleton at a time.
     settled = _convinced(problem, archive, to_beat)
     until = problem.work + WORK + problem.work // 2
-    unfolder, examples = None, list[int]()
+    unfolders, examples = dict[Vocabulary, Unfolder](), list[int]()
     while archive.skeletons_tried < PASSES * len(skeletons) and problem.work < until:
         done, place = divmod(archive.skeletons_tried, len(skeletons))
         archive.skeletons_tried += 1
-        if could_win(skeletons[place]):
-            if unfolder is None or not place:
-                examples = _sample(problem, random if done else None)
-                unfolder = Unfolder(vocabulary, examples)
-            _try(archive, skeletons[place], unfolder, examples)
+        vocabulary, skeleton = skeletons[place]
+        if could_win(skeleton):
+            if not examples or not place:
+                unfolders, examples = {}, _sample(problem, random if done else None)
+            unfolder = unfolders.setdefault(vocabulary, Unfolder(vocabulary, examples))
+            _try(archive, skeleton, unfolder, examples)
             if settled := _convinced(problem, archive, to_beat):
                 break
-    archive.skeletons_left = not settled and any(
-        map(could_win, skeletons[archive.skeletons_tried :])
-    )
+    left = (skeleton for _, skeleton in skeletons[archive.skeletons_tried :])
+    archive.skeletons_left = not settled and any(map(could_win, left))
     return archive.recursive or rival
 
 
@@ -122,15 +125,25 @@ def _simplified(problem: Problem, program: Program) -> Program:
             return problem.score(program.splice(index, simpler))[1:] == problem.score(program)[1:]
 
         program = program.splice(index, simplified(clause, problem.language, as_good))
+    for index in reversed(range(len(program.clauses))):
+        if problem.bits(program.splice(index)) < problem.bits(program):
+            program = program.splice(index)
     return program
 
 
-def _vocabulary(problem: Problem) -> Vocabulary:
-    vocabulary: Vocabulary | None = problem.oracle.cache.get((problem.fast, "vocabulary"))
-    if vocabulary is None:
-        vocabulary = Vocabulary(problem)
-        problem.oracle.cache.put((problem.fast, "vocabulary"), vocabulary, 500_000)
-    return vocabulary
+def _skeletons(problem: Problem) -> list[tuple[Vocabulary, Skeleton]]:
+    """For the head's mode, and for each mode of the recursive call that has more outputs."""
+    key, language = (problem.fast, "skeletons"), problem.language
+    found: list[tuple[Vocabulary, Skeleton]] | None = problem.oracle.cache.get(key)
+    if found is None:
+        inputs = set(language.head.positions(INPUT))
+        freer = [m for m in language.modes[language.target] if set(m.positions(INPUT)) < inputs]
+        views = [language, *(replace(language, head=m) for m in freer if INPUT in m.marks)]
+        vocabularies = [Vocabulary(problem, view) for view in views]
+        found = [(each, skeleton) for each in vocabularies for skeleton in each.skeletons]
+        found.sort(key=lambda pair: intricacy(pair[1]))
+        problem.oracle.cache.put(key, found, 500_000)
+    return found
 
 
 def _sample(problem: Problem, random: Random | None) -> list[int]:

@@ -12,6 +12,7 @@ from gelog.coverage.symbols import MISSING, Symbols
 from gelog.guidance.conditions import Column, Conditions
 from gelog.guidance.drafts import Draft, draft_size
 from gelog.guidance.problem import Problem
+from gelog.logic.language import Language
 from gelog.logic.modes import CONSTANT, INPUT, OUTPUT, Mode, compatible
 from gelog.logic.programs import Literal, variables_of
 from gelog.logic.terms import Variable
@@ -56,8 +57,9 @@ Skeleton = tuple[Rule, ...]
 class Vocabulary:
     """The expressions over the head's inputs, and the skeletons that they make."""
 
-    def __init__(self, problem: Problem) -> None:
-        self.problem, self.language = problem, problem.language
+    def __init__(self, problem: Problem, language: Language) -> None:
+        """The language is the problem's, under the head mode with which the calls are made."""
+        self.problem, self.language = problem, language
         head = self.language.head
         self.inputs, self.outputs = head.positions(INPUT), head.positions(OUTPUT)
         rows = np.arange(problem.positives)[:: problem.positives // ROWS + 1]
@@ -108,7 +110,7 @@ class Vocabulary:
         found += itertools.combinations(passing, 2)
         room = min(self.language.limits.max_recursive_clauses, self.language.limits.max_clauses)
         found = [skeleton for skeleton in found if len(skeleton) < room]
-        return sorted(found, key=_intricacy)[:MAX_SKELETONS]
+        return sorted(found, key=intricacy)[:MAX_SKELETONS]
 
     def _steps(self) -> list[Step]:
         types = self.language.head.types
@@ -202,11 +204,11 @@ class Vocabulary:
                 yield columns
 
 
-def _intricacy(skeleton: Skeleton) -> int:
+def intricacy(skeleton: Skeleton) -> int:
     """Literals that rules share count once. Long steps, constants and builders count more."""
     literals = {each for r in skeleton for each in r.step.literals + r.expressions + r.builders}
     constants = sum(len(each.args) == 1 for each in literals)
-    detour = max(len(rule.step.literals) - len(rule.step.calls) for rule in skeleton)
+    detour = max(abs(len(rule.step.literals) - len(rule.step.calls)) for rule in skeleton)
     builds = any(rule.builders for rule in skeleton)
     return len(literals) + len(skeleton) + constants + detour + builds
 

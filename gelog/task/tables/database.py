@@ -52,6 +52,15 @@ class Database:
         """For a new table."""
         return f"t{next(self._numbers)}"
 
+    def register(self, name: str, frame: Any) -> None:
+        """Make a data frame a view."""
+        try:
+            self.connection.register(name, frame)
+        except self._error:
+            raise GelogError(
+                f"a table is a path or a data frame, not {frame!r:.60}. Try pandas.DataFrame(rows)."
+            ) from None
+
     def store(self, query: str) -> str:
         """The name of a new table with the query's rows, in their order."""
         name = self.name()

@@ -60,7 +60,7 @@ class Opener:
                 raws[0].name = key
             return [raws[0] for _, raws in found]
         if not isinstance(source, str | Path):
-            self.database.connection.register(view := self.database.name(), source)
+            self.database.register(view := self.database.name(), source)
             return [self._typed(name, name, view)]
         return [raw for file in table_files(Path(source)) for raw in self._file(file)]
 

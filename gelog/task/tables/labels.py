@@ -1,5 +1,6 @@
 """The target column's classes, and the rows that have one as examples."""
 
+import re
 from collections.abc import Collection
 
 import numpy as np
@@ -49,13 +50,15 @@ class Labels:
                 f"{self.place}: {schema.target} has {found}, so there is nothing to tell apart. "
                 "Add rows of another class."
             )
+        # Many numbers are an amount, unless each has a class's worth of rows.
+        least = 50 if all(re.fullmatch(r"[-+]?[\d.,]+", value) for value in values) else 2
         if positive:
             first = " or ".join(schema.positive)
             other = (
                 f"not {first}" if len(positive) == 1 else f"neither {' nor '.join(schema.positive)}"
             )
             schema.classes = first, rest[0] if len(rest) == 1 else other
-        elif len(values) > min(MAX_CLASSES, max(20, sum(self.counts.values()) / 2)):
+        elif len(values) > min(MAX_CLASSES, max(20, sum(self.counts.values()) / least)):
             raise GelogError(
                 f"{self.place}: {schema.target} has {len(values):,} different values, and gelog "
                 f"learns classes (at most {MAX_CLASSES}), not amounts. Group the values into a few, "

@@ -76,12 +76,9 @@ def test_a_predicate_that_never_answers_is_left_out_and_named(run, goal):
 
 @pytest.mark.parametrize("negated", [False, True])
 @pytest.mark.parametrize("goal", cases(CUT_SHORT))
-def test_a_rare_doubt_is_counted_and_is_never_right(run, write, tmp_path, goal, negated):
+def test_a_rare_doubt_is_counted_and_is_never_right(run, tmp_path, goal, negated):
     kb = rarely(goal, 300, 301)  # a positive and a negative, either way
-    start = write("start.pl", "p(N) :- " + "\\+ " * negated + "bad(N).")
-    output = run(
-        kb, "--start", start, positive=lambda n: thirds(n) != negated, size=2000
-    ).succeeds()
+    output = run(kb, positive=lambda n: thirds(n) != negated, size=2000).succeeds()
     assert ("\\+ bad(" in output) == negated
     assert "bad/1 sometimes" in output
     train = summary(tmp_path / "out")["train"]

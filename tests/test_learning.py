@@ -196,3 +196,12 @@ def test_a_recursive_program_keeps_no_idle_clause(write):
     write("m/exs.pl", labelled({f"has({xs},{x})": x in xs for xs in lists for x in (xs[-1], 9)}))
     bias = "enable_recursion. head_pred(has,2). body_pred(head,2). body_pred(tail,2)."
     assert gelog.learn(write("m/bias.pl", bias).parent).summary.literals == 5
+
+
+@pytest.mark.parametrize("count", [30, 3000])
+def test_a_split_that_says_nothing_is_no_theory(write, count):
+    kb = "modeh(1, p(+n)). modeb(1, even(+n)). even(N) :- 0 is N mod 2."
+    summary = gelog.learn(
+        own_task(write, kb, {f"p({n})": n % 3 == 0 for n in range(count)})
+    ).summary
+    assert (summary.clauses, summary.generalises) == (0, False)

@@ -163,12 +163,11 @@ class Guide:
             return None
         coverage = self.problem.fast.clause(clause)
         counts = self.problem.counts(coverage)
-        if not counts.tp or coverage.doubtful:
+        if not counts.tp:
             return None
-        words, draft = (
-            self.layout.pack(to_flags(coverage.proved, self.problem.size)),
-            draft_of(clause),
-        )
+        positives, draft = self.problem.positives, draft_of(clause)
+        counted = coverage.proved | coverage.doubtful >> positives << positives
+        words = self.layout.pack(to_flags(counted, self.problem.size))
         return words.tobytes(), Entry(draft, draft_size(draft), counts.tp, counts.fp, clause)
 
     def cover(self, clauses: Iterable[Clause], *, afresh: bool = False) -> Program:

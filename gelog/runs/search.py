@@ -77,7 +77,8 @@ class Search:
         found = [state.best for state in states if state.best]
         best = max(found, key=lambda each: each.fitness, default=nothing)
         floor = problem.length.fitness(nothing.counts, Program())
-        if self.settings.fitness.measure != "paper" and best.fitness < floor:
+        idle = best.fitness < floor or verdict.explained(problem, best.counts) <= 0
+        if self.settings.fitness.measure != "paper" and idle:
             best = nothing
         rules = RuleSet.of(best.program, problem.language, self.label, self.settings.task.variables)
         tradeoffs = verdict.tradeoffs(states, best)

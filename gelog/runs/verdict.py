@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 
 from gelog.evolution.population import Individual, State
+from gelog.fitness.confusion import Confusion
 from gelog.fitness.measures import clause_size
 from gelog.guidance.problem import Problem
 from gelog.logic.printing import program_text
@@ -31,6 +32,13 @@ def tradeoffs(states: Sequence[State], best: Individual) -> list[Tradeoff]:
     return rows
 
 
+def explained(problem: Problem, counts: Confusion) -> float:
+    """The bits of the labels that a program saves, less what any split of the examples would."""
+    length = problem.length
+    free = 0 if length.decisive else math.log2(problem.size / 2 + 1) / 2
+    return length.empty_bits - length.exact_bits(counts.tp, counts.fp, 0) - free
+
+
 def generalises(problem: Problem, states: Sequence[State], best: Individual) -> bool:
     """Whether some program explains more bits of the labels than it took to pick it.
 
@@ -38,13 +46,11 @@ def generalises(problem: Problem, states: Sequence[State], best: Individual) -> 
     """
     if not best.program.clauses or not best.counts.tp or not best.counts.tn:
         return False
-    length, choices = problem.length, math.log2(2 * len(problem.language.body) + 2)
+    choices = math.log2(2 * len(problem.language.body) + 2)
 
     def surplus(each: Individual) -> float:
-        explained = length.exact_bits(0, 0, 0) - length.exact_bits(
-            each.counts.tp, each.counts.fp, 0
-        )
-        return explained - choices * _choices(each.program) / (1 if each.counts.errors else 3)
+        price = choices * _choices(each.program) / (1 if each.counts.errors else 3)
+        return explained(problem, each.counts) - price
 
     return max(map(surplus, [best, *(e for state in states for e in state.front.values())])) > 0
 

@@ -15,6 +15,7 @@ from gelog.logic.terms import atom
 from gelog.task.task import Bias
 
 MAX_ARITY = 64
+MAX_RULES = 200_000
 KNOWN = (
     *("head_pred", "body_pred", "type", "direction"),
     *("max_vars", "max_body", "max_clauses", "enable_recursion", "enable_pi"),

@@ -29,6 +29,7 @@ prolog:
 
 .venv/.installed: pyproject.toml requirements.lock | .venv/bin/pip
 	$(BIN)/pip install --quiet --constraint requirements.lock --editable '.[all]'
+	$(BIN)/python -m compileall -q gelog
 	@touch $@
 
 .venv/.dev: .venv/.installed

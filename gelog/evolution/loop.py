@@ -42,10 +42,7 @@ class Evolution:
             state.standings.setdefault(group, Standing(dict.fromkeys(names, INITIAL)))
 
         if not state.population:
-            state.untried = [each.name for each in operators if each.family == "guided"]
-            state.untried = [
-                name for name in state.untried if name in state.standings["mutation"].values
-            ]
+            state.untried = [each.name for each in operators if each.systematic]
 
     def generations(self) -> Iterator[Generation]:
         while not self.stop_reason:
@@ -66,8 +63,6 @@ class Evolution:
             children = [self._breed(weights, probabilities, births) for _ in range(count)]
             for standing in state.standings.values():
                 self.adapt(standing, births, self.settings.adaptation)
-            used = made_by(state.untried, births)
-            state.untried = [name for name in state.untried if name not in used]
             state.population = survivors(state.population, children, evolution, self.random)
         else:
             children = self._founders()
@@ -111,7 +106,9 @@ class Evolution:
         )
         step = Step(
             self._draw(probabilities["recombination"]) if recombine else (),
-            self._draw(probabilities["mutation"], independently=settings.mutation.multiple),
+            (state.untried.pop(0),)
+            if state.untried
+            else self._draw(probabilities["mutation"], independently=settings.mutation.multiple),
         )
         count = settings.evolution.rho if recombine else 1
         parents = random.choices(state.population, cum_weights=weights, k=count)

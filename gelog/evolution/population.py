@@ -33,7 +33,7 @@ class State(Struct):
     best: Individual | None = None  # kept outside the population
     front: dict[int, Individual] = {}  # the fewest errors at each number of literals
     standings: dict[str, Standing] = {}  # for each group of operators
-    untried: list[str] = []  # guided operators that have not had a turn
+    untried: list[str] = []  # systematic mutations, which make the first children
     archive: Archive = field(default_factory=Archive)
 
     @classmethod

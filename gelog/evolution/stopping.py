@@ -21,8 +21,12 @@ def note_progress(state: State, problem: Problem) -> None:
     assert state.best
     fitness, errors = state.best.fitness, state.best.counts.errors
     earlier_fitness, earlier_errors = state.progress
-    share = (fitness - earlier_fitness) / (problem.measure.highest - earlier_fitness + 1e-9)
-    if share >= PROGRESS or earlier_errors - errors >= PROGRESS_ERRORS or not errors:
+    enough = max(PROGRESS * (problem.measure.highest - earlier_fitness), 1)
+    if (
+        fitness - earlier_fitness >= enough
+        or earlier_errors - errors >= PROGRESS_ERRORS
+        or not errors
+    ):
         state.progress, state.work_at_progress = (fitness, errors), problem.work
 
 
@@ -44,17 +48,17 @@ def stop_reason(state: State, settings: Settings) -> str | None:
             PATIENCE * _promise(state.best.counts) + state.work_at_progress / 3,
         )
     waited = state.work - state.work_at_progress
-    if state.untried or state.archive.skeletons_left:
+    if state.archive.skeletons_left:
         patience *= 10  # there are likely places that have not been searched at all
     patience *= stop.patience
-    return reason if stop.early and waited > patience else None
+    return reason if stop.early and not state.untried and waited > patience else None
 
 
 def _promise(counts: Confusion) -> float:
     """How much longer to wait than on a small task with a little noise."""
     many_errors = min(max(counts.errors / FEW_ERRORS, 1), 8)
-    # Noise errs both ways. Errors that all go one way point to a rule that is missing or too wide.
-    one_sided = counts.errors >= 10 and counts.tp and counts.tn and not (counts.fn and counts.fp)
+    # Noise errs both ways. Errors among the negatives alone point to a rule that is too wide.
+    one_sided = counts.errors >= 10 and counts.tp and counts.tn and not counts.fn
     return max(many_errors, 3 if one_sided else 1) * math.sqrt(max(sum(counts) / SMALL_TASK, 1))
 
 

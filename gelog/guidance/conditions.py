@@ -187,7 +187,8 @@ class Conditions:
         if len(cells) < len(valid):
             stacks = [None if stack is None else stack[cells] for stack in stacks]
         found = self._oracle.call(mode.predicate, stacks, len(cells))
-        self.work += 60 + 4 * len(batch) + len(valid) / 150 + len(cells) / 60
+        keys = sum(stack is not None for stack in stacks)
+        self.work += 60 + 4 * len(batch) + len(valid) / 150 + len(cells) * keys / 70
         if self._oracle.kind(mode.predicate) != "facts":
             self.work += min(len(cells), 1500)  # some of the calls are new to Prolog
         self._problem.charge(0)

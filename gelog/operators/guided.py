@@ -15,7 +15,7 @@ ROUNDS = 8
 PROMISING = 8
 
 
-@operator("mutation", "guided")
+@operator("mutation", "guided", systematic=True)
 def explore(context: Context, parent: Program) -> Program:
     """Searches the simplest set of variables that has not been tried."""
     guide = context.guide
@@ -97,7 +97,7 @@ def conjoin(context: Context, parent: Program) -> Program:
     return _covering(context, parent, search)
 
 
-@operator("mutation", "guided", lambda language: language.recursive)
+@operator("mutation", "guided", lambda language: language.recursive, systematic=True)
 def recurse(context: Context, parent: Program) -> Program:
     """Completes recursive skeletons with their best guards and base cases."""
     guide = context.guide

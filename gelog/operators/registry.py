@@ -32,20 +32,26 @@ class Operator(NamedTuple):
     family: str  # a name for several operators at once
     apply: Function
     applies: Callable[[Language], bool]
+    systematic: bool  # it starts with the simplest programs, so it gets the first turn
 
 
 OPERATORS: dict[str, Operator] = {}
 
 
 def operator(
-    group: Group, family: str = "", applies: Callable[[Language], bool] = lambda _: True
+    group: Group,
+    family: str = "",
+    applies: Callable[[Language], bool] = lambda _: True,
+    systematic: bool = False,
 ) -> Callable[[_F], _F]:
     """Register `function(context, *parents) -> Program` under its own name."""
     if group not in ("recombination", "mutation"):
         raise GelogError(f"an operator is a mutation or a recombination, not {group!r}.")
 
     def register(function: _F) -> _F:
-        OPERATORS[function.__name__] = Operator(function.__name__, group, family, function, applies)
+        OPERATORS[function.__name__] = Operator(
+            function.__name__, group, family, function, applies, systematic
+        )
         return function
 
     return register

@@ -18,7 +18,7 @@ from gelog.guidance.strays import Goal
 from gelog.logic.modes import INPUT
 from gelog.logic.programs import Clause, Program
 
-WORK = 250_000  # for one application of the operator
+WORK = 600_000  # for one application of the operator
 SETTLED = 0.75  # of the empty program's description length
 NOISE = 10  # fewer errors are taken for a flaw in the program
 PASSES = 3  # over the skeletons; all but the first draw their examples at random

@@ -2,8 +2,7 @@
 
 import math
 
-from gelog.evolution.population import State
-from gelog.fitness.confusion import Confusion
+from gelog.evolution.population import Individual, State
 from gelog.guidance.problem import Problem
 from gelog.settings import Settings
 
@@ -13,6 +12,7 @@ MAX_WORK = 30_000_000
 PROGRESS = 0.03  # the share of the way to the highest fitness that counts as progress
 PROGRESS_ERRORS = 20  # and so do this many errors fewer
 FEW_ERRORS = 80
+SMALL_PROGRAM = 20  # literals; a longer one has more places to improve
 SMALL_TASK = 4000  # examples; more of them make each step dearer, and the patience longer
 
 
@@ -45,7 +45,7 @@ def stop_reason(state: State, settings: Settings) -> str | None:
     else:
         reason, patience = (
             "no_progress",
-            PATIENCE * _promise(state.best.counts) + state.work_at_progress / 3,
+            PATIENCE * _promise(state.best) + state.work_at_progress / 3,
         )
     waited = state.work - state.work_at_progress
     if state.archive.skeletons_left:
@@ -54,12 +54,15 @@ def stop_reason(state: State, settings: Settings) -> str | None:
     return reason if stop.early and not state.untried and waited > patience else None
 
 
-def _promise(counts: Confusion) -> float:
+def _promise(best: Individual) -> float:
     """How much longer to wait than on a small task with a little noise."""
+    counts = best.counts
     many_errors = min(max(counts.errors / FEW_ERRORS, 1), 8)
     # Noise errs both ways. Errors among the negatives alone point to a rule that is too wide.
     one_sided = counts.errors >= 10 and counts.tp and counts.tn and not counts.fn
-    return max(many_errors, 3 if one_sided else 1) * math.sqrt(max(sum(counts) / SMALL_TASK, 1))
+    return max(
+        many_errors, 3 if one_sided else 1, min(best.program.literals / SMALL_PROGRAM, 4)
+    ) * math.sqrt(max(sum(counts) / SMALL_TASK, 1))
 
 
 def _exact(state: State) -> bool:

@@ -14,6 +14,7 @@ from gelog.settings import FitnessSettings
 LOWEST = 1e-6
 EXACT_BITS = 8.0
 LITERAL_BITS = 1.4
+NARROW_LITERAL_BITS = 0.9
 
 
 class Measure(Protocol):
@@ -63,6 +64,7 @@ class DescriptionLength:
         negatives: int,
         shares: tuple[float, float] = (1.0, 1.0),
         decisive: bool = False,
+        narrow: bool = False,
     ) -> None:
         self.decisive = decisive
         self.positives, self.negatives = positives, negatives
@@ -70,10 +72,9 @@ class DescriptionLength:
         # Weights shift the evidence between the labels, and add none.
         mean = (worth[0] * positives + worth[1] * negatives) / (positives + negatives or 1) or 1.0
         self.positive_weight, self.negative_weight = (round(each / mean, 12) for each in worth)
+        price = NARROW_LITERAL_BITS if narrow and not decisive else LITERAL_BITS
         # A handful of examples can pay for little, so there literals come cheaper.
-        self.literal_bits = weights.size * min(
-            math.log2(positives + negatives + 1) / 4.5, LITERAL_BITS
-        )
+        self.literal_bits = weights.size * min(math.log2(positives + negatives + 1) / 4.5, price)
         whole = self.positive_weight == self.negative_weight
         self._factorials = _log2_factorial(np.arange(positives + negatives + 1)) if whole else None
         self.exact_bits: Callable[[int, int, int], float] = functools.lru_cache(1 << 14)(

@@ -47,7 +47,7 @@ class Problem:
         self.fast = FastEvaluator(oracle, self.prover)
         self.engine: Engine = self.fast if settings.evaluation.engine == "fast" else self.prover
         self.length = DescriptionLength(
-            settings.fitness, self.positives, self.negatives, shares, decisive
+            settings.fitness, self.positives, self.negatives, shares, decisive, language.narrow
         )
         paper = settings.fitness.measure == "paper"
         self.measure: Measure = PaperFitness(settings.fitness) if paper else self.length

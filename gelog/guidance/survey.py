@@ -60,6 +60,7 @@ class Survey:
         ]
         self.constants = {head: _head_constants(head, examples)}
         self.comparisons: dict[Mode, str] = {}
+        self.branching = 1.0
         self.closed: set[Mode] = set()
         self.standalone: set[Predicate] = set()
         self.usable: dict[Mode, list[Mode]] = {}
@@ -93,6 +94,7 @@ class Survey:
             frozenset(self.closed),
             frozenset(facts),
             frozenset(self.standalone),
+            self.branching,
             (lambda clause: prolog.vetoes(clause, limit)) if self.bias.constrained else None,
         )
 
@@ -226,6 +228,9 @@ class Survey:
             )
             self.constants[mode] = [each for each, n in seen.most_common(MAX_CONSTANTS) if n > 1]
         calls = np.flatnonzero(counts)[::-1]
+        given = [kind for kind, arg in zip(mode.types, probe.args) if arg is not None]
+        if len(calls) and any(compatible(a, b) for a in given for b in self.head.types):
+            self.branching = max(self.branching, float(counts[calls].mean()))
         picked = starts[calls] + probe.rows[calls] % counts[calls]
         for position, index in enumerate(free):
             kind = mode.types[index]

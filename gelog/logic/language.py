@@ -41,6 +41,7 @@ class Language:
     closed: frozenset[Mode] = frozenset()  # modes that cannot be asked for their constants
     facts: frozenset[Predicate] = frozenset()
     standalone: frozenset[Predicate] = frozenset()  # few answers even with nothing bound
+    branching: float = 2.0  # the most answers, on average, that a call on the head's values has
     veto: Callable[[Clause], bool] | None = None
 
     def __post_init__(self) -> None:
@@ -50,6 +51,9 @@ class Language:
             self.modes.setdefault(mode.predicate, []).append(mode)
         self.recursive = self.target in self.modes
         self.background = tuple(mode for mode in self.body if mode.predicate != self.target)
+        # Without constants, recursion or a choice of answers, a literal has few ways to fit noise.
+        free = self.recursive or any(CONSTANT in mode.marks for mode in self.body)
+        self.narrow = self.branching < 1.5 and not free
         self.allows = functools.lru_cache(1 << 14)(self._allows)
 
     def allows_program(self, program: Program) -> bool:

@@ -23,7 +23,7 @@ require("sklearn", "sklearn", "duckdb", "pandas")
 
 import pandas as pd  # noqa: E402
 from sklearn.base import BaseEstimator, ClassifierMixin  # noqa: E402
-from sklearn.utils import check_random_state  # noqa: E402
+from sklearn.utils import check_array, check_random_state, column_or_1d  # noqa: E402
 from sklearn.utils.multiclass import check_classification_targets  # noqa: E402
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, validate_data  # noqa: E402
 
@@ -55,7 +55,9 @@ class GelogClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def fit(self, X: Any, y: Any) -> Self:
         frame = self._frame(X, reset=True)
-        y = validate_data(self, y=y, reset=False) if y is not None else validate_data(self, X, y)
+        if y is None:
+            raise ValueError("GelogClassifier requires y to be passed, but the target y is None.")
+        y = column_or_1d(check_array(y, ensure_2d=False, dtype=None, input_name="y"), warn=True)
         check_consistent_length(frame, y)
         check_classification_targets(y)
         self.classes_, labels = np.unique(y, return_inverse=True)

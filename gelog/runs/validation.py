@@ -91,6 +91,13 @@ def _dealt(task: Task, count: int, group: str | None, seed: int) -> ByExample:
 
     With no grouping, only copies of one example form a group.
     """
+    if group is None and task.tables:  # no two rows are one example, so they can be dealt at once
+        ((target, examples),) = task.train.items()
+        dealt = np.empty(len(examples), np.intp)
+        dealt[np.concatenate(examples.shuffled_classes(seed))] = np.arange(len(dealt)) % max(
+            count, 1
+        )
+        return {target: dealt}
     members: dict[Hashable, list[tuple[Predicate, int, int]]] = {}
     for target, examples in task.train.items():
         for index, key in enumerate(_group_keys(task, examples, group)):

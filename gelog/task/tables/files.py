@@ -171,7 +171,10 @@ class Opener:
 
         try:
             with python_calamine.CalamineWorkbook.from_path(path) as book:
-                sheets = {n: book.get_sheet_by_name(n).to_python() for n in book.sheet_names}
+                sheets = {
+                    n: book.get_sheet_by_name(n, load_merged_cells=False).to_python()
+                    for n in book.sheet_names
+                }
         except python_calamine.CalamineError as error:
             raise GelogError(f"{path}: this cannot be read ({error}). Save it again.") from None
         sheets = {name: rows for name, rows in sheets.items() if len(rows) > 1}

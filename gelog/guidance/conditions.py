@@ -17,7 +17,7 @@ from gelog.coverage.symbols import MISSING
 from gelog.guidance.problem import Problem
 from gelog.guidance.thresholds import between, gaps
 from gelog.logic.modes import CONSTANT, INPUT, OUTPUT, Mode, compatible
-from gelog.logic.programs import CONSTANT_SIZE, SAME, Literal, size_of
+from gelog.logic.programs import SAME, Literal, constant_size, size_of
 from gelog.logic.terms import Constant, Variable
 
 MAX_SUPPORT = 4  # literals behind one condition's inputs
@@ -324,7 +324,9 @@ def _literals(condition: Condition, fresh: Iterator[Variable]) -> tuple[Literal,
 
 def _size(condition: Condition) -> int:
     sizes = [
-        arg.size if isinstance(arg, Column) else (arg is not None) * CONSTANT_SIZE
+        arg.size
+        if isinstance(arg, Column)
+        else (arg is not None) * constant_size(condition.mode.predicate)
         for arg in condition.args
     ]
     return sum(sizes) + (condition.mode is not EQUALITY)

@@ -91,8 +91,19 @@ def variables_of(literals: Iterable[Literal]) -> list[Variable]:
 
 
 CONSTANT_SIZE = 2  # a constant is one of more choices than a literal is
+THRESHOLD_SIZE = 3  # and a threshold one of more still
+ORDERINGS = frozenset(["<", "=<", ">", ">="])
 
 
 def size_of(literals: Iterable[Literal]) -> int:
     """The choices that the literals spell out: one for each, and more for each constant."""
-    return sum([1 + CONSTANT_SIZE * [*map(type, literal.args)].count(str) for literal in literals])
+    return sum(
+        [
+            1 + constant_size(each.predicate) * [*map(type, each.args)].count(str)
+            for each in literals
+        ]
+    )
+
+
+def constant_size(predicate: Predicate) -> int:
+    return THRESHOLD_SIZE if predicate.name in ORDERINGS else CONSTANT_SIZE

@@ -18,8 +18,8 @@ from gelog.task.examples import Examples
 from gelog.task.sources import configured
 
 FIRST_EPOCH_WORK = 100_000  # short at first, so that an early stop has something to show
-EPOCH_WORK = 1_500_000
-EPOCH_GENERATIONS = 50
+EPOCH_WORK = 3_000_000
+EPOCH_GENERATIONS = 100
 
 
 class Assignment(NamedTuple):

@@ -33,26 +33,26 @@ def easy_first(session: Session, task: Task, settings: Settings) -> tuple[int, .
     language, _ = session.language(task.bias, head, sample.against_rest(left[-1]))
     probes = len(examples) // ROWS_FOR_A_PROBE + 2 * len(left)
     while 1 < len(left) <= probes:
-        sample, errors, shares = sample[np.isin(sample.labels, left)], {}, {}
+        sample, bits, shares = sample[np.isin(sample.labels, left)], {}, {}
         probes -= len(left)
         for label in left:
             own = sample.against_rest(label)
             if rarer := min(own.positives, len(own) - own.positives):
-                errors[label] = _errors_of_few_rules(
-                    session.problem(language, own, (1, 1), settings)
-                )
-                shares[label] = errors[label] / rarer
-        easy = sorted((label for label in shares if shares[label] <= EASY), key=errors.__getitem__)
+                problem = session.problem(language, own, (1, 1), settings)
+                errors, bits[label] = _few_rules(problem)
+                shares[label] = errors / rarer
+        easy = sorted((label for label in shares if shares[label] <= EASY), key=bits.__getitem__)
         shares.pop(left[-1], None)  # unless it is easy, the commonest class is the best default
         first += easy[: len(left) - 1] or sorted(shares, key=shares.__getitem__)[:1]
         left = [label for label in left if label not in first]
     return (*first, *left)
 
 
-def _errors_of_few_rules(problem: Problem) -> int:
+def _few_rules(problem: Problem) -> tuple[int, float]:
+    """The errors and the description length after a short search."""
     guide, program = Guide(problem, Archive()), Program()
     for grid in itertools.islice(iter(guide.next_base, None), BASES):
         for _ in range(RULES):
             guide.refine(grid, guide.uncovered(program))
             program = guide.cover(program.clauses)
-    return problem.counts(problem.fast.coverage(program)).errors
+    return problem.counts(problem.fast.coverage(program)).errors, problem.bits(program)

@@ -138,24 +138,29 @@ class _Processes:
 
         import loky
 
-        self._count = count
-        self._executor = loky.ProcessPoolExecutor(
-            count, initializer=follow, initargs=(os.getpid(),), env={"OPENBLAS_NUM_THREADS": "1"}
-        )
+        # A pool for each process, so that an island returns to the caches that it has filled.
+        options = {"initargs": (os.getpid(),), "env": {"OPENBLAS_NUM_THREADS": "1"}}
+        self._pools = [
+            loky.ProcessPoolExecutor(1, initializer=follow, **options) for _ in range(count)
+        ]
+        self._running: list[list[Future[Any]]] = [[] for _ in range(count)]
         resource_tracker.ensure_running()  # if it started within `submit`, it would lift the mask
 
     def capacity(self) -> int:
-        return self._count
+        return len(self._pools)
 
     def submit(self, order: Order) -> "Future[Any]":
+        self._running = [[each for each in own if not each.done()] for own in self._running]
+        idlest = min(range(len(self._pools)), key=lambda number: len(self._running[number]))
         # Workers start here, and inherit the mask: Ctrl-C must not reach them while they import.
         before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
         try:
-            future: Future[Any] = self._executor.submit(work, order)
+            future: Future[Any] = self._pools[idlest].submit(work, order)
         except BrokenExecutor:
             raise _killed() from None
         finally:
             signal.pthread_sigmask(signal.SIG_SETMASK, before)
+        self._running[idlest].append(future)
         return future
 
     def result(self, future: "Future[Any]") -> Any:
@@ -165,7 +170,8 @@ class _Processes:
             raise _killed() from None
 
     def close(self) -> None:
-        self._executor.shutdown(wait=True, kill_workers=True)
+        for pool in self._pools:
+            pool.shutdown(wait=True, kill_workers=True)
 
 
 def _killed() -> GelogError:

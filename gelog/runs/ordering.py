@@ -42,6 +42,8 @@ def easy_first(session: Session, task: Task, settings: Settings) -> tuple[int, .
                 errors, bits[label] = _few_rules(problem)
                 shares[label] = errors / rarer
         easy = sorted((label for label in shares if shares[label] <= EASY), key=bits.__getitem__)
+        if len(easy) == len(left) == 2:  # a probe is too rough to overrule the usual choice
+            break
         shares.pop(left[-1], None)  # unless it is easy, the commonest class is the best default
         first += easy[: len(left) - 1] or sorted(shares, key=shares.__getitem__)[:1]
         left = [label for label in left if label not in first]

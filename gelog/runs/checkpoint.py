@@ -31,6 +31,7 @@ class Learned(Struct, frozen=True):
 
 class Checkpoint(Struct):
     format: int = FORMAT
+    order: tuple[int, ...] = ()  # in which the classes are learned
     learned: list[Learned] = []
     hard: list[int] = []  # examples that an earlier round got wrong, and that the window now holds
     round: int = 0

@@ -64,9 +64,8 @@ class Learning:
         progress = self.progress
         self.session.oracle.errors |= dict(progress.troubles)
         if self.task.classes:
-            self.task = dataclasses.replace(
-                self.task, order=easy_first(self.session, self.task, self.settings)
-            )
+            progress.order = progress.order or easy_first(self.session, self.task, self.settings)
+            self.task = dataclasses.replace(self.task, order=progress.order)
             self.stages = stages(self.task)
         while len(progress.learned) < len(self.stages):
             try:

@@ -12,13 +12,12 @@ WITH "plants_values" AS (
 )
 SELECT
   _key AS "row",
-  ['herb', 'fern', 'tree'][rule + 1] AS prediction,
+  ['herb', 'tree', 'fern'][rule + 1] AS prediction,
   rule
 FROM (
   SELECT _row, _key, CASE
-    WHEN r."leaf" = 'frond'
-     AND r."height" <= 12 THEN 1
-    WHEN r."height" > 12 THEN 2
+    WHEN r."height" > 12 THEN 1
+    WHEN r."leaf" = 'frond' THEN 2
     ELSE 0
   END AS rule
   FROM "plants_values" AS r

@@ -169,3 +169,11 @@ def test_an_amount_is_refused_as_a_target():
     frame = pd.DataFrame({"age": np.arange(400) % 7, "income": np.arange(400) % 80 * 500})
     with pytest.raises(gelog.GelogError, match="not amounts"):
         gelog.learn(frame, target="income")
+
+
+@pytest.mark.parametrize("given", [int, float])
+def test_new_rows_may_give_truth_values_as_ones_and_zeros(given):
+    vip = np.arange(40) % 3 == 0
+    frame = pd.DataFrame({"vip": vip, "offer": np.where(vip, "gold", "plain")})
+    new = pd.DataFrame({"vip": np.array([True, False]).astype(given)})
+    assert gelog.learn(frame, target="offer").predict(new) == ["gold", "plain"]

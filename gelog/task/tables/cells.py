@@ -13,6 +13,7 @@ CODES, WHOLE = "codes", "whole"  # a category's, unless it is a pair such as `ye
 ISO = ""  # a date's, unless it is a format for strptime
 TRUE, FALSE = ("true", "t", "yes", "y"), ("false", "f", "no", "n")
 
+_TRUTHS = (*TRUE, "1", "1.0"), (*FALSE, "0", "0.0")  # as new rows may spell such a pair
 _UNKNOWN = ("", "?", "N/A", "n/a", "#N/A", "NULL", "NaN", "<NA>")
 _NO_NUMBER = r"(?i)|\?|-+|–|—|\.|<?n\.?/?a\.?>?|na[nt]|null|none|missing|unknown|\\N|#[A-Z/0]+[!?]?"
 _EXACT = re.compile(r"U?(TINY|SMALL|BIG|HUGE)?INT(EGER)?|DOUBLE")
@@ -87,7 +88,7 @@ def _category(column: Column, cell: str) -> str:
     cases = [f"WHEN {text(cell)} = {literal(a)} THEN {literal(b)}" for a, b in column.slips.items()]
     cases += [
         f"WHEN lower(trim({cell}::VARCHAR)) IN {spellings} THEN {literal(word)}"
-        for spellings, word in zip((TRUE, FALSE), column.notation.split("/"))
+        for spellings, word in zip(_TRUTHS, column.notation.split("/"))
         if "/" in column.notation
     ]
     return f"CASE {' '.join(cases)} ELSE {known} END" if cases else known

@@ -11,10 +11,10 @@ from collections import defaultdict
 from pathlib import Path
 
 import yaml
-from scipy import stats
 
 from benchmarks.timing import GELOG, succeeded
 from gelog.files import read_csv
+from gelog.runs.study.statistics import Estimate
 
 VARIANTS = {
     "default": {},
@@ -23,12 +23,6 @@ VARIANTS = {
     "guided alone": {"evolution.operators": ["guided"]},
     "blind alone": {"evolution.operators": ["blind"]},
 }
-
-
-def interval(values):
-    mean = statistics.fmean(values)
-    reach = stats.t.ppf(0.975, len(values) - 1) * statistics.stdev(values) / math.sqrt(len(values))
-    return mean, mean - reach, mean + reach
 
 
 def main():
@@ -61,7 +55,8 @@ def main():
 
     def against_default(variant, column, scale=float):
         pairs = zip(per_task(variant, column, scale), per_task("default", column, scale))
-        return interval([own - default for own, default in pairs])
+        found = Estimate.of([own - default for own, default in pairs])
+        return found.mean, found.low, found.high
 
     print("| variant | error % | more error, points | all work | work to its best program |")
     print("|---|--:|--:|--:|--:|")

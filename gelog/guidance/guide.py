@@ -94,14 +94,16 @@ class Guide:
 
     def deep_grid(self) -> Grid | None:
         """Once in a search: the first root with long chains, which no single step would reward."""
-        shallow = [self.grid(root) for root in roots(self.language)[: not self.archive.deepened]]
+        if self.archive.deepened:
+            return None
+        general = roots(self.language)
+        grid = self.grid(general[0]) if general else None
         self.archive.deepened = True
-        for grid in filter(None, shallow):
-            if any(column.cost == MAX_COLUMN_COST for column in grid.conditions.columns):
-                deep = grid_of(self.problem, grid.base, deep=True)
-                self.problem.charge(deep.conditions.work if deep else 0)
-                return deep
-        return None
+        if grid is None or all(each.cost != MAX_COLUMN_COST for each in grid.conditions.columns):
+            return None
+        deep = grid_of(self.problem, grid.base, deep=True)
+        self.problem.charge(deep.conditions.work if deep else 0)
+        return deep
 
     def refine(self, grid: Grid, focus: Flags, seed: int | None = None) -> None:
         """Archive good clauses that extend the grid's base."""

@@ -171,7 +171,13 @@ class _Processes:
 
     def close(self) -> None:
         for pool in self._pools:
+            calls = pool._call_queue
             pool.shutdown(wait=True, kill_workers=True)
+            # loky leaves the thread that sends orders. If Python exits while that thread frees the
+            # queue's semaphores, they are reported as leaked. It may be stuck on a full pipe.
+            calls._reader.close()
+            if calls._thread:
+                calls._thread.join()
 
 
 def _killed() -> GelogError:

@@ -81,11 +81,19 @@ class Evolution:
             state.work,
         )
 
-    def admit(self, program: Program) -> None:
-        """Let a program from elsewhere take the place of the least fit."""
-        self.problem.work = self.state.work
-        self.state.population = ranked([*self.state.population[:-1], self._evaluate(program)])
-        self.state.work = self.problem.work
+    def admit(self, migrant: Individual) -> None:
+        """Let it take the place of the least fit. A search that has stopped takes only a better one."""
+        state = self.state
+        assert state.best
+        if migrant.fitness <= state.best.fitness and (
+            self.stop_reason or any(each.program == migrant.program for each in state.population)
+        ):
+            return
+        self.problem.work = state.work
+        for clause in migrant.program.clauses:
+            self.context.guide.remember(clause)
+        state.population = ranked([*state.population[:-1], self._evaluate(migrant.program)])
+        state.work = self.problem.work
 
     def _founders(self) -> list[Individual]:
         given = self.start[: self.settings.evolution.mu]

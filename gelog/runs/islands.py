@@ -1,12 +1,14 @@
 """One search as several populations, which exchange their best programs between epochs."""
 
-from collections.abc import Iterator, Sequence
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import msgspec
 
 from gelog.evolution.loop import Evolution
 from gelog.evolution.population import Generation, Individual, State
+from gelog.evolution.selection import ranked
 from gelog.guidance.problem import Problem
 from gelog.logic.modes import Mode
 from gelog.logic.programs import Predicate, Program
@@ -18,8 +20,9 @@ from gelog.task.examples import Examples
 from gelog.task.sources import configured
 
 FIRST_EPOCH_WORK = 100_000  # short at first, so that an early stop has something to show
-EPOCH_WORK = 3_000_000
+EPOCH_WORK = 600_000
 EPOCH_GENERATIONS = 100
+MIGRANTS = 2
 
 
 class Assignment(NamedTuple):
@@ -53,22 +56,37 @@ class Islands:
         return [msgspec.msgpack.decode(each, type=State) for each in self.stored]
 
     def epochs(self, troubles: dict[Predicate, str]) -> Iterator[list[tuple[int, Generation]]]:
-        """All islands run an epoch, and then each is offered the best program of any."""
-        running = self._begin([state.best for state in self.states() if state.best])
-        while True:
-            epochs = [epoch for _, epoch in sorted(running)]
-            self.stored = [epoch.state for epoch in epochs]
-            for epoch in epochs:
-                troubles |= epoch.troubles
-            if not any(epoch.generations for epoch in epochs):
+        """Migrants travel for a whole epoch, so an island may run one ahead of the slowest."""
+        states = self.states()
+        migrants = _fittest(state.emigrant for state in states)
+        batch = self.workers.map(run_epoch, [self._job(each, migrants) for each in self.stored])
+        migrants = _fittest(state.best for state in states)
+        ended: list[deque[Epoch]] = [deque() for _ in states]
+        for island, epoch in batch:
+            ended[island].append(epoch)
+            if len(ended[island]) == 1 and epoch.generations:
+                batch.add(island, self._job(epoch.state, migrants))
+            if not all(ended):
+                continue
+            epochs = [own.popleft() for own in ended]
+            if not any(each.generations for each in epochs):
                 return
-            running = self._begin([epoch.best for epoch in epochs])  # while this one is recorded
-            yield [(n, each) for n, epoch in enumerate(epochs) for each in epoch.generations]
+            self.stored, later = [each.state for each in epochs], _fittest(e.best for e in epochs)
+            for number, (last, ahead) in enumerate(zip(epochs, ended)):
+                troubles |= last.troubles
+                if not last.generations:  # it has stopped, but a migrant may start it again
+                    batch.add(number, self._job(last.state, migrants))
+                elif ahead and ahead[0].generations:
+                    batch.add(number, self._job(ahead[0].state, later))
+            migrants = later
+            yield [(n, each) for n, last in enumerate(epochs) for each in last.generations]
 
-    def _begin(self, best: list[Individual]) -> Iterator[tuple[int, Epoch]]:
-        migrant = max(best, key=lambda each: each.fitness, default=None)
-        jobs = [Job(self.settings, (self.assignment, each, migrant)) for each in self.stored]
-        return self.workers.map(run_epoch, jobs)
+    def _job(self, stored: bytes, migrants: list[Individual]) -> Job:
+        return Job(self.settings, (self.assignment, stored, migrants))
+
+
+def _fittest(individuals: Iterable[Individual | None]) -> list[Individual]:
+    return ranked([each for each in individuals if each])[:MIGRANTS]
 
 
 def run_epoch(
@@ -76,21 +94,24 @@ def run_epoch(
     settings: Settings,
     assignment: Assignment,
     stored: bytes,
-    migrant: Individual | None,
+    migrants: list[Individual],
 ) -> Epoch:
-    state = msgspec.msgpack.decode(stored, type=State)
+    state = session.last_state.pop(stored, None) or msgspec.msgpack.decode(stored, type=State)
     evolution = Evolution(
         _problem(session, settings, assignment), settings, state, assignment.start
     )
-    if migrant and state.best and migrant.fitness > state.best.fitness:
-        evolution.admit(migrant.program)
+    state.emigrant = state.best
+    for migrant in migrants:
+        evolution.admit(migrant)
     until, generations = state.work + min(state.work + FIRST_EPOCH_WORK, EPOCH_WORK), []
     for generation in evolution.generations():
         generations.append(generation)
         if state.work >= until or len(generations) == EPOCH_GENERATIONS:
             break
     assert state.best
-    return Epoch(msgspec.msgpack.encode(state), generations, state.best, session.oracle.errors)
+    stored = msgspec.msgpack.encode(state)
+    session.last_state = {stored: state}
+    return Epoch(stored, generations, state.best, session.oracle.errors)
 
 
 def _problem(session: Session, settings: Settings, assignment: Assignment) -> Problem:

@@ -9,6 +9,7 @@ import numpy as np
 from gelog.coverage.arrays import Ids
 from gelog.coverage.oracle import Oracle
 from gelog.errors import GelogError
+from gelog.evolution.population import State
 from gelog.guidance.problem import Problem
 from gelog.guidance.survey import Finding, Survey
 from gelog.logic.language import Language
@@ -45,6 +46,7 @@ class Session:
             raise
         self.oracle = Oracle(self.prolog, settings.evaluation)
         self.last_problem: tuple[str, Problem] | None = None
+        self.last_state: dict[bytes, State] = {}  # of an island, which need not be decoded again
         self._held_out: Prolog | None = None
 
     def __enter__(self) -> "Session":

@@ -1,17 +1,16 @@
 """Runs jobs in this process, in local processes, or on a Dask cluster. Where makes no difference."""
 
-import os
-import signal
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
+from concurrent.futures import FIRST_COMPLETED, Future, wait
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
 from gelog.clock import Clock
-from gelog.errors import GelogError
 from gelog.prolog.process import Process
 from gelog.runs.cluster import Cluster
-from gelog.runs.remote import FilesWanted, Order, Parcel, follow, task_key, work
+from gelog.runs.processes import Processes, cores
+from gelog.runs.remote import FilesWanted, Order, Parcel, task_key
 from gelog.runs.session import Session
 from gelog.settings import Settings
 
@@ -34,7 +33,7 @@ class Workers:
         self._count = count
         self.scheduler = scheduler
         self.clock = clock or Clock()
-        self._pool: _Processes | Cluster | None = None
+        self._pool: Processes | Cluster | None = None
         self._adopted: dict[bytes, Session] = {}
         self._own: tuple[bytes, Session] | None = None  # one at a time, since a task may be large
         self._inputs: dict[bytes, list[Path]] = {}
@@ -51,7 +50,7 @@ class Workers:
 
     @property
     def count(self) -> int:
-        return self._count or _cores()
+        return self._count or cores()
 
     def adopt(self, settings: Settings, session: Session) -> None:
         """Use a session that is already open for the jobs that run here."""
@@ -76,53 +75,23 @@ class Workers:
             self._inputs[key] = [file.absolute() for file in files]
         return self._inputs[key]
 
-    def map(self, function: Callable[..., _R], jobs: Sequence[Job]) -> Iterator[tuple[int, _R]]:
-        """Each job's number and result, as they finish. Keep the jobs of one task together.
+    def map(self, function: Callable[..., _R], jobs: Sequence[Job]) -> "Batch[_R]":
+        """Keep the jobs of one task together. Workers other than this process begin at once."""
+        alone = not self.scheduler and (len(jobs) == 1 or self.count == 1)
+        if jobs and not alone and not self._pool:
+            count = min(self.count, len(jobs))
+            self._pool = Cluster(self.scheduler) if self.scheduler else Processes(count)
+        batch = Batch(self, function, None if alone else self._pool)
+        for number, job in enumerate(jobs):
+            batch.add(number, job)
+        return batch
 
-        Workers other than this process begin at once.
-        """
-        if not jobs or (not self.scheduler and (len(jobs) == 1 or self.count == 1)):
-            return enumerate(function(self.session(each), each, *args) for each, args in jobs)
-        results = self._spread([Order(function, *job) for job in jobs])
-        next(results)
-        return results
-
-    def _spread(self, orders: list[Order]) -> Iterator[Any]:
-        """Yields nothing of note once the first orders are out, and then the results."""
-        pool = self._pool = self._pool or (
-            Cluster(self.scheduler) if self.scheduler else _Processes(min(self.count, len(orders)))
-        )
-        waiting = list(reversed(range(len(orders))))
-        running: dict[Future[Any], int] = {}
-
-        def top_up() -> None:
-            room = 2 * pool.capacity()
-            while waiting and len(running) < room:
-                number = waiting.pop()
-                running[self._submit(orders[number])] = number
-
-        top_up()
-        yield None
-        while waiting or running:
-            top_up()
-            done = wait(running, POLL_SECONDS, FIRST_COMPLETED).done
-            self.clock.check()
-            for future in done:
-                number, result = running.pop(future), pool.result(future)
-                if isinstance(result, FilesWanted):
-                    running[self._submit(orders[number], with_files=True)] = number
-                else:
-                    yield number, result
-
-    def _submit(self, order: Order, with_files: bool = False) -> "Future[Any]":
-        assert self._pool
-        if isinstance(self._pool, Cluster):
-            key = task_key(order.settings)
-            if not self._parcel or self._parcel[0] != key:
-                self._parcel = key, Parcel.of(self.inputs(order.settings))
-            parcel = self._parcel[1] if with_files else self._parcel[1]._replace(files=None)
-            order = order._replace(owner=self._pool.owner, parcel=parcel)
-        return self._pool.submit(order)
+    def parcel(self, settings: Settings) -> Parcel:
+        """The task's files, for a worker that shares no disk with us."""
+        key = task_key(settings)
+        if not self._parcel or self._parcel[0] != key:
+            self._parcel = key, Parcel.of(self.inputs(settings))
+        return self._parcel[1]
 
     def _close_session(self) -> None:
         own, self._own = self._own, None
@@ -130,63 +99,48 @@ class Workers:
             own[1].close()
 
 
-class _Processes:
-    """Workers on this machine, which talk to us through pipes."""
+class Batch(Generic[_R]):
+    """Yields each job's number and result as it finishes. More jobs may be added meanwhile."""
 
-    def __init__(self, count: int) -> None:
-        from multiprocessing import resource_tracker
+    def __init__(
+        self, workers: Workers, function: Callable[..., _R], pool: "Processes | Cluster | None"
+    ) -> None:
+        self._workers, self._function, self._pool = workers, function, pool
+        self._waiting: deque[tuple[int, Job]] = deque()
+        self._running: dict[Future[Any], tuple[int, Job]] = {}
 
-        import loky
+    def add(self, number: int, job: Job) -> None:
+        self._waiting.append((number, job))
+        self._top_up()
 
-        # A pool for each process, so that an island returns to the caches that it has filled.
-        options = {"initargs": (os.getpid(),), "env": {"OPENBLAS_NUM_THREADS": "1"}}
-        self._pools = [
-            loky.ProcessPoolExecutor(1, initializer=follow, **options) for _ in range(count)
-        ]
-        self._running: list[list[Future[Any]]] = [[] for _ in range(count)]
-        resource_tracker.ensure_running()  # if it started within `submit`, it would lift the mask
+    def __iter__(self) -> Iterator[tuple[int, _R]]:
+        while self._waiting or self._running:
+            if not self._pool:
+                number, (settings, args) = self._waiting.popleft()
+                yield number, self._function(self._workers.session(settings), settings, *args)
+                continue
+            self._top_up()
+            done = wait(self._running, POLL_SECONDS, FIRST_COMPLETED).done
+            self._workers.clock.check()
+            for future in done:
+                (number, job), result = self._running.pop(future), self._pool.result(future)
+                if isinstance(result, FilesWanted):
+                    self._submit(number, job, with_files=True)
+                else:
+                    yield number, result
 
-    def capacity(self) -> int:
-        return len(self._pools)
+    def _top_up(self) -> None:
+        room = 2 * self._pool.capacity() if self._pool else 0
+        while self._waiting and len(self._running) < room:
+            self._submit(*self._waiting.popleft())
 
-    def submit(self, order: Order) -> "Future[Any]":
-        self._running = [[each for each in own if not each.done()] for own in self._running]
-        idlest = min(range(len(self._pools)), key=lambda number: len(self._running[number]))
-        # Workers start here, and inherit the mask: Ctrl-C must not reach them while they import.
-        before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
-        try:
-            future: Future[Any] = self._pools[idlest].submit(work, order)
-        except BrokenExecutor:
-            raise _killed() from None
-        finally:
-            signal.pthread_sigmask(signal.SIG_SETMASK, before)
-        self._running[idlest].append(future)
-        return future
-
-    def result(self, future: "Future[Any]") -> Any:
-        try:
-            return future.result()
-        except BrokenExecutor:
-            raise _killed() from None
-
-    def close(self) -> None:
-        for pool in self._pools:
-            calls = pool._call_queue
-            pool.shutdown(wait=True, kill_workers=True)
-            # loky leaves the thread that sends orders. If Python exits while that thread frees the
-            # queue's semaphores, they are reported as leaked. It may be stuck on a full pipe.
-            calls._reader.close()
-            if calls._thread:
-                calls._thread.join()
-
-
-def _killed() -> GelogError:
-    return GelogError(
-        "a worker process was killed, or ran out of memory. Lower --workers or evaluation.memory."
-    )
-
-
-def _cores() -> int:
-    import loky
-
-    return int(loky.cpu_count())
+    def _submit(self, number: int, job: Job, with_files: bool = False) -> None:
+        assert self._pool
+        order = Order(self._function, *job)
+        if isinstance(self._pool, Cluster):
+            parcel = self._workers.parcel(job.settings)
+            parcel = parcel if with_files else parcel._replace(files=None)
+            future = self._pool.submit(order._replace(owner=self._pool.owner, parcel=parcel))
+        else:
+            future = self._pool.submit(order, number)
+        self._running[future] = number, job

@@ -5,6 +5,7 @@ import random
 import shutil
 import signal
 
+import numpy as np
 import psutil
 import pytest
 from scipy import stats
@@ -12,11 +13,12 @@ from scipy import stats
 from gelog.config import load_settings, override
 from gelog.errors import GelogError
 from gelog.runs.folder import Folder
+from gelog.runs.judging import IN_DOUBT, class_scores
 from gelog.runs.study import study
 from gelog.runs.study.plan import Design, read_plan
 from gelog.runs.study.statistics import Analysis, Estimate, holm, paired_test
 from gelog.runs.study.tables import markdown, tables
-from gelog.runs.study.trial import Curves, Trial
+from gelog.runs.study.trial import Curves, Trial, _rates
 from gelog.runs.workers import Workers
 from tests.conftest import ROOT, summary, swipl
 from tests.studies import (
@@ -87,6 +89,21 @@ def test_a_row_is_what_gelog_run_gives(run, gelog, write, tmp_path):
     fitness, work = [float(e["best_fitness"]) for e in log], [0, *(int(e["work"]) for e in log)]
     found = fitness.index(max(fitness))
     assert work[found] < int(row["work_to_best"]) <= work[found + 1]
+
+
+def test_a_label_that_is_absent_takes_no_part_in_the_balanced_error(run, write, tmp_path):
+    write_task(write)
+    write("test.pl", "pos(good(126)). pos(good(132)). pos(good(138)). pos(good(127)).")
+    task = "{kb: task/kb.pl, examples: task/examples.pl, test: test.pl}"
+    run(write("study.yaml", f"task: {task}\nseeds: 1"))
+    (row,) = rows(tmp_path / "out/runs.csv")
+    assert (row["test_completeness"], row["test_balanced_error"]) == ("0.75", "0.25")
+
+
+def test_two_classes_keep_their_rates_when_a_proof_is_in_doubt():
+    scores = class_scores(("a", "b"), np.array([0, 0, 1, 1]), np.array([0, 0, 1, IN_DOUBT]), 0)
+    rates = _rates("test", scores)
+    assert (rates["test_consistency"], rates["test_balanced_error"]) == (0.5, 0.25)
 
 
 def test_variants_on_several_tasks(run, write, tmp_path):

@@ -11,7 +11,7 @@ from gelog.errors import GelogError
 from gelog.evolution.population import Generation, Individual, State
 from gelog.guidance.problem import Problem
 from gelog.runs.checkpoint import Checkpoint
-from gelog.runs.judging import Scores
+from gelog.runs.judging import NO_ANSWER, Scores
 from gelog.runs.learning import Learning
 from gelog.runs.session import Session
 from gelog.runs.summary import confirm, unconfirmed_summary
@@ -137,17 +137,17 @@ def run_trial(session: Session, settings: Settings, task: int, cell: int, label:
 
 
 def _error(individual: Individual) -> float:
-    return 1 - (individual.counts.completeness + individual.counts.consistency) / 2
+    return 1 - Scores.of(individual.counts).balanced_accuracy
 
 
 def _rates(part: str, scores: Scores | None) -> dict[str, float]:
     if scores is None:
         return {}
-    rates = {"completeness": scores.completeness, "consistency": scores.consistency}
-    recalls = list(rates.values())
-    if scores.classes and len(scores.classes) > 2:
-        rows, rates = scores.classes.items(), {}
-        recalls = [row[name] / total for name, row in rows if (total := sum(row.values()))]
-    rates |= {"accuracy": scores.accuracy, "error": 1 - scores.accuracy}
-    rates["balanced_error"] = 1 - fmean(recalls)
+    rates = {
+        "accuracy": scores.accuracy,
+        "error": 1 - scores.accuracy,
+        "balanced_error": 1 - scores.balanced_accuracy,
+    }
+    if len(set(scores.classes or ()) - {NO_ANSWER}) <= 2:
+        rates |= {"completeness": scores.completeness, "consistency": scores.consistency}
     return {f"{part}_{name}": rate for name, rate in rates.items()}

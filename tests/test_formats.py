@@ -97,6 +97,25 @@ def test_alephs_three_files(aleph, suffix):
     assert result.predict(["grandpa(p1, p4)", "grandpa(p3, p12)"]) == [True, False]
 
 
+@pytest.mark.parametrize("name", ["gp.b", "facts.pl", "gp.n"])
+def test_lines_may_end_in_crlf_but_not_in_cr_alone(aleph, name):
+    file = aleph().with_name(name)
+    content = b"% a comment\n" + file.read_bytes()
+    file.write_bytes(content.replace(b"\n", b"\r\n"))
+    assert exact(gelog.learn(file.with_name("gp.b")))
+    file.write_bytes(content.replace(b"\n", b"\r"))
+    with pytest.raises(gelog.GelogError, match=f"{name}:1: this line ends in CR alone"):
+        gelog.learn(file.with_name("gp.b"))
+
+
+def test_a_consulted_file_that_defines_nothing_is_an_input_too(aleph, write):
+    write("modes.pl", MODES)
+    write("empty.pl", "")
+    result = gelog.learn(write(aleph().name, ":- [modes, empty, facts]."))
+    assert {"modes.pl", "empty.pl"} <= {file.name for file in (result.folder / "inputs").iterdir()}
+    assert result.predict(["grandpa(p1, p4)"]) == [True]
+
+
 def test_alephs_one_file(write):
     text = f"""
 :- use_module(library(aleph)).

@@ -30,7 +30,9 @@ operators(aleph) :-
 user_file(Wrapper, File) :-
     current_prolog_flag(home, Home),
     module_property(gelog, file(Own)),
-    source_file(Source),
+    % source_file/1 forgets a file that defines nothing, such as one of modes.
+    setof(Each, Part^( source_file(Each) ; reached(Part, Each) ), Sources),
+    element(Source, Sources),
     Source \== Own,
     \+ sub_atom(Source, 0, _, _, Home),
     (   File = Source
@@ -107,7 +109,7 @@ advance :-
     prolog_load_context(stream, In),
     character_count(In, Count),
     Part is Count >> 12,
-    source_location(File, _),
+    prolog_load_context(file, File),
     \+ reached(Part, File),
     !,
     assertz(reached(Part, File)),

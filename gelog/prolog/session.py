@@ -63,11 +63,11 @@ class Prolog:
         self._definitions.clear()
         with tempfile.TemporaryDirectory() as scratch:
             wrapper = Path(scratch, "kb.pl")
-            lines = [f":- include({atom(str(existing(f).absolute()))}).\n" for f in files]
+            lines = [f":- include({_name(file)}).\n" for file in files]
             wrapper.write_text(":- style_check(-singleton).\n" + "".join(lines), encoding="utf-8")
             doing = "loading " + ", ".join(file.name for file in files)
             terms = self._terms(f"load({atom(str(wrapper))}, {dialect})", doing, loading=True)
-        found = [Path(unquote(t.args[0])) for t in terms if t.name == "file"]
+        found = [_readable(Path(unquote(t.args[0]))) for t in terms if t.name == "file"]
         declarations = [
             Declaration(as_compound(t.args[0]), f"{unquote(t.args[1])}:{t.args[2]}")
             for t in terms
@@ -79,16 +79,12 @@ class Prolog:
 
     def read_examples(self, file: Path, default: str = "none") -> str:
         """A line for each example, with its label, name and arguments each ending in a tab."""
-        request = (
-            f"read_examples({atom(str(existing(file).absolute()))},{default},{MAX_TERM_DEPTH})"
-        )
+        request = f"read_examples({_name(file)},{default},{MAX_TERM_DEPTH})"
         return self.process.ask(request, f"reading {file.name}")
 
     def read_terms(self, file: Path) -> list[tuple[Term, str]]:
         """Each term with its place."""
-        terms = self._terms(
-            f"read_terms({atom(str(existing(file).absolute()))})", f"reading {file}"
-        )
+        terms = self._terms(f"read_terms({_name(file)})", f"reading {file}")
         return [(term.args[1], f"{file}:{term.args[0]}") for term in terms]
 
     def parse(self, text: str) -> Term:
@@ -182,6 +178,21 @@ class Prolog:
     def _terms(self, request: str, doing: str, *, loading: bool = False) -> list[Compound]:
         lines = self.process.ask(request, doing, loading=loading).split("\n")[:-1]
         return [as_compound(_decode(line)) for line in lines]
+
+
+def _readable(file: Path) -> Path:
+    """In SWI-Prolog only LF ends a line, so after a bare CR a comment hides the rest of the file."""
+    with existing(file).open("rb") as content:
+        if b"\r" in content.readline(1 << 20).rstrip(b"\r\n\0"):
+            raise GelogError(
+                f"{file}:1: this line ends in CR alone, which Prolog takes for no line end. "
+                "Save the file as UTF-8 text with LF or CRLF line ends."
+            )
+    return file
+
+
+def _name(file: Path) -> str:
+    return atom(str(_readable(file).absolute()))
 
 
 def _variables(positions: Sequence[int]) -> str:

@@ -1,13 +1,20 @@
 """Faulty background knowledge ends in a result, or in one line that names the culprit."""
 
+import contextlib
+
 import numpy as np
 import pytest
 
+from gelog.coverage.oracle import Oracle, Runaway
+from gelog.logic.programs import Predicate
+from gelog.prolog.session import Prolog
 from gelog.runs.judging import IN_DOUBT, NO_RULE, chained, class_scores
+from gelog.settings import EvaluationSettings
 from tests.conftest import summary
 from tests.processes import launching  # noqa: F401
 
 slow = pytest.mark.slow
+BAD = Predicate("bad", 1)
 MODES = "modeh(1, p(+n)).\nmodeb(1, even(+n)).\nmodeb(1, bad(+n)).\n"
 HELPERS = """
 even(N) :- N mod 2 =:= 0.
@@ -93,6 +100,30 @@ def test_a_doubt_on_a_test_negative_is_no_success(run, write, tmp_path, goal):
     assert (found["train"]["accuracy"], found["test"]["accuracy"]) == (1, 0.9)
     assert found["test"]["in_doubt"] == 1
     assert [(m["example"], m["answer"]) for m in found["mistakes"]] == [("p(100)", "(no answer)")]
+
+
+@pytest.fixture(params=[1000, 1e-6], ids=["roomy", "evicting"])
+def oracle(request, write, monkeypatch):
+    """bad/1 loops on the numbers from 100, and Prolog is asked about 20 at a time."""
+    monkeypatch.setattr("gelog.coverage.oracle.BATCH", 20)
+    with contextlib.closing(Prolog()) as prolog:
+        prolog.load([write("kb.pl", HELPERS + "bad(N) :- N >= 100, spin.")])
+        yield Oracle(prolog, EvaluationSettings(memory=request.param, inferences=500))
+
+
+def doubts(oracle, numbers):
+    ids = oracle.symbols.intern(list(map(str, numbers)))
+    return oracle.call(BAD, [ids], len(ids)).doubt.sum()
+
+
+def test_what_is_cached_does_not_decide_what_a_runaway_is(oracle):
+    assert doubts(oracle, [*range(149), *range(149)]) == 2 * 49
+    assert doubts(oracle, range(130, 179)) == 49
+    assert oracle.errors[BAD].endswith("as in bad(100)")
+    with pytest.raises(Runaway, match=r"as in bad\(101\)"):
+        doubts(oracle, range(101, 151))
+    with pytest.raises(Runaway, match=r"as in bad\(9999\)"):
+        doubts(oracle, range(9999, 0, -1))
 
 
 def test_a_doubt_is_not_hidden_by_a_later_class_or_the_default():

@@ -12,17 +12,14 @@ from gelog.coverage.index import Index
 from gelog.coverage.symbols import Symbols
 from gelog.errors import GelogError
 from gelog.logic.modes import INPUT, Mode, call_text
-from gelog.logic.programs import Predicate
+from gelog.logic.programs import ORDERINGS, Predicate
 from gelog.prolog.session import Answers, Prolog
 from gelog.settings import EvaluationSettings
 
 COMPARISONS: dict[str, Callable[[Any, Any], Any]] = {
-    ">=": operator.ge,
-    "=<": operator.le,
-    ">": operator.gt,
-    "<": operator.lt,
+    name: getattr(operator, function) for name, function in ORDERINGS.items()
 }
-MAX_CUT_SHORT = 50  # calls in one batch, after which a predicate counts as a runaway
+MAX_CUT_SHORT = 50  # different calls in one request, cached or not, that make a runaway
 MAX_LISTED_FACTS = 200_000  # larger tables are asked for just the keys that are met
 MAX_FILTERED = 2_000_000
 BATCH = 10_000
@@ -48,6 +45,7 @@ class Table(NamedTuple):
     finder: Index
     keys: list[Ids]
     known: Solutions
+    cut: Flags  # the calls in doubt that were cut short
 
 
 class Oracle:
@@ -59,6 +57,7 @@ class Oracle:
         self.errors: dict[Predicate, str] = {}  # the first trouble that each predicate gave
         self._inputs: dict[Predicate, list[tuple[int, ...]]] = {}
         self._troubled: set[Predicate] = set()
+        self._raised: dict[tuple[Predicate, tuple[int, ...]], str] = {}  # by call pattern
         self._epoch = 0
 
     def declare(self, modes: Sequence[Mode]) -> None:
@@ -109,32 +108,24 @@ class Oracle:
     def ask(
         self, predicate: Predicate, bound: Sequence[int], keys: list[Ids], rows: int
     ) -> Answers:
-        """Put the calls to Prolog, whether or not they were asked before."""
+        """Put the calls to Prolog, whether or not they were asked before. A runaway ends early."""
         texts = list(map(",".join, zip(*map(self.symbols.show, keys)))) if keys else [""] * rows
         limit = NO_LIMIT if self.kind(predicate) == "facts" else self.limit
         values: list[str] = []
         counts: list[int] = []
-        declared = any(set(each) <= set(bound) for each in self._inputs.get(predicate) or [()])
+        allowed = MAX_CUT_SHORT
         for start in range(0, rows, BATCH):
             batch = texts[start : start + BATCH]
-            answers = self.prolog.answers(predicate, bound, batch, limit, MAX_CUT_SHORT)
+            answers = self.prolog.answers(predicate, bound, batch, limit, allowed)
             values += answers.values
             counts += answers.counts
             if min(answers.counts) < 0:
                 self._troubled.add(predicate)
-            if answers.error and declared:
-                self.errors.setdefault(predicate, f"raises an error: {answers.error}")
-            if -2 in answers.counts and (declared or len(answers.counts) < len(batch)):
-                row, args = counts.index(-2), ["_"] * predicate.arity
-                for position, column in zip(bound, keys):
-                    args[position] = self.symbols.texts[column[row]]
-                trouble = f"does not finish within {limit:,} inferences, as in "
-                self.errors[predicate] = trouble + call_text(predicate, args)[:200]
-            if len(answers.counts) < len(batch):
-                raise Runaway(
-                    f"{predicate} {self.errors[predicate]}. Mend it, remove its mode, "
-                    "or raise evaluation.inferences."
-                )
+                allowed -= answers.counts.count(-2)
+            if -3 in answers.counts:
+                self._raised.setdefault((predicate, tuple(bound)), answers.error)
+            if not allowed:
+                break
         return Answers(values, counts, "")
 
     def _filter(
@@ -171,7 +162,34 @@ class Oracle:
             nbytes = table.finder.nbytes + values.nbytes + counts.nbytes * (3 + len(bound))
             self.cache.put(key, table, nbytes)
         troubled = doubt[codes] if doubt is not None and predicate in self._troubled else None
+        if troubled is not None and troubled.any():
+            self._report(predicate, bound, columns, codes * table.cut[codes])
         return Solutions(counts[codes], starts[codes], values, troubled)
+
+    def _report(
+        self, predicate: Predicate, bound: tuple[int, ...], columns: list[Ids], cut: Ids
+    ) -> None:
+        """Note a request's trouble. `cut` has the code of each call that was cut short, or 0.
+
+        Cached calls count as new ones do, so that eviction changes no note and no error.
+        """
+        runaway = np.count_nonzero(np.bincount(cut)[1:]) >= MAX_CUT_SHORT
+        declared = any(set(each) <= set(bound) for each in self._inputs.get(predicate) or [()])
+        if not runaway and (predicate in self.errors or not declared):
+            return
+        if cut.any():
+            row, args = np.flatnonzero(cut)[0], ["_"] * predicate.arity
+            for position, column in zip(bound, columns):
+                args[position] = self.symbols.texts[column[row]]
+            call = call_text(predicate, args)[:200]
+            trouble = f"does not finish within {self.limit:,} inferences, as in {call}"
+        else:
+            trouble = f"raises an error: {self._raised[predicate, bound]}"
+        self.errors[predicate] = trouble
+        if runaway:
+            raise Runaway(
+                f"{predicate} {trouble}. Mend it, remove its mode, or raise evaluation.inferences."
+            )
 
     def _first_table(self, predicate: Predicate, bound: tuple[int, ...]) -> Table:
         """All answers of a table of facts, or else none yet. Only the latter has `doubt`."""
@@ -183,25 +201,29 @@ class Oracle:
         unbound = [position for position in range(predicate.arity) if position not in bound]
         values = rows[np.argsort(index.codes, kind="stable")][:, unbound]
         doubt = np.zeros(1, bool) if facts is None else None
-        return Table(index, keys, Solutions(counts, counts.cumsum() - counts, values, doubt))
+        known = Solutions(counts, counts.cumsum() - counts, values, doubt)
+        return Table(index, keys, known, np.zeros(1, bool))
 
     def _extend(
         self, table: Table, predicate: Predicate, bound: tuple[int, ...], missing: list[Ids]
     ) -> Table:
-        distinct = Index(missing, len(missing[0]) if missing else 1).firsts()
-        new_keys = [column[distinct] for column in missing]
-        answers = self.ask(predicate, bound, new_keys, len(distinct))
+        # In the request's order, so that a runaway's first cut is met whatever was cached.
+        distinct = np.sort(Index(missing, len(missing[0]) if missing else 1).firsts())
+        answers = self.ask(predicate, bound, [each[distinct] for each in missing], len(distinct))
+        new_keys = [column[distinct[: len(answers.counts)]] for column in missing]
         old, new = table.known, np.array(answers.counts, np.intp)
         assert old.doubt is not None
         found = np.maximum(new, 0)
         values = self.symbols.intern(answers.values).reshape(found.sum(), old.values.shape[1])
         keys = [np.concatenate(pair) for pair in zip(table.keys, new_keys)]
-        index = Index(keys, table.finder.size + len(distinct))
+        index = Index(keys, table.finder.size + len(new))
         # Entry i is for the i-th key asked, so the entries are reordered to follow the codes.
         before = np.concatenate([[0], table.finder.codes])
         order = np.concatenate([[0], index.firsts() + 1])
         counts = np.concatenate([old.counts[before], found])
         starts = np.concatenate([old.starts[before], len(old.values) + found.cumsum() - found])
         doubt = np.concatenate([old.doubt[before], new < 0])
+        cut = np.concatenate([table.cut[before], new == -2])
         all_values = np.concatenate([old.values, values])
-        return Table(index, keys, Solutions(counts[order], starts[order], all_values, doubt[order]))
+        known = Solutions(counts[order], starts[order], all_values, doubt[order])
+        return Table(index, keys, known, cut[order])

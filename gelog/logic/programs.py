@@ -92,7 +92,7 @@ def variables_of(literals: Iterable[Literal]) -> list[Variable]:
 
 CONSTANT_SIZE = 2  # a constant is one of more choices than a literal is
 THRESHOLD_SIZE = 3  # and a threshold one of more still
-ORDERINGS = frozenset(["<", "=<", ">", ">="])
+ORDERINGS = {">=": "ge", "=<": "le", ">": "gt", "<": "lt"}  # with their names in `operator`
 
 
 def size_of(literals: Iterable[Literal]) -> int:

@@ -2,6 +2,7 @@
 
 import csv
 import subprocess
+import sys
 import time
 
 import psutil
@@ -55,14 +56,19 @@ def results(folder):
     return runs, (folder / "table.csv").read_text(), (folder / "table.md").read_text(), plots
 
 
+def command_after(code):
+    """The command, in a Python that runs some code first."""
+    return [sys.executable, "-c", f"{code}\nimport gelog.__main__"] if code else [GELOG]
+
+
 @pytest.fixture(name="start")
 def starting(tmp_path):
     """start(*words) sets the command going in the test's folder. It ends with the test at the latest."""
     children = []
 
-    def start(*words):
+    def start(*words, first=""):
         pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-        command = [GELOG, *map(str, words)]
+        command = [*command_after(first), *map(str, words)]
         children.append(
             subprocess.Popen(command, cwd=tmp_path, text=True, start_new_session=True, **pipes)
         )

@@ -6,12 +6,14 @@ import signal
 import socket
 import subprocess
 import sys
+import time
 from pathlib import Path
 from types import SimpleNamespace
 
 import psutil
 import pytest
 
+from gelog.clock import Stopped
 from gelog.config import load_settings
 from gelog.errors import GelogError
 from gelog.runs import cluster as clusters
@@ -93,6 +95,39 @@ def test_a_worker_asks_once_for_the_files_and_needs_none_of_ours(settings, tmp_p
         work(order._replace(version="0"))
     release("me")
     assert not list(scratch.iterdir())
+
+
+@pytest.mark.parametrize("moment", ["before", "as it begins"])
+def test_a_job_does_not_outlast_its_owner(settings, tmp_path, monkeypatch, moment):
+    def worker():
+        if moment == "as it begins":
+            clusters._release(moment)
+            time.sleep(0.1)  # for the release to find nothing
+        return SimpleNamespace(local_directory=str(tmp_path))
+
+    def endless(session, _):
+        wait_for(session.prolog.process.clock.check, 20)
+
+    monkeypatch.setattr("distributed.get_worker", worker)
+    order = Order(endless, settings, (), moment)
+    if moment == "before":
+        clusters._release(moment)
+        assert clusters._work(order) is None
+    else:
+        with pytest.raises(Stopped):
+            clusters._work(order)
+
+
+def test_an_interrupt_does_not_wait_for_a_scheduler_to_answer(start, write):
+    write_study(write)
+    patient = "import gelog.runs.cluster as cluster; cluster.CONNECT_SECONDS = 1000"
+    with socket.create_server(("127.0.0.1", 0)) as mute:
+        address = f"127.0.0.1:{mute.getsockname()[1]}"
+        child = start("study", "study.yaml", "--scheduler", address, "--quiet", first=patient)
+        mute.settimeout(60)
+        with mute.accept()[0]:
+            child.send_signal(signal.SIGINT)
+            assert "interrupted" in only_line(child)
 
 
 @pytest.mark.slow

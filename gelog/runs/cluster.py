@@ -12,12 +12,15 @@ from concurrent.futures import CancelledError, Future
 from typing import Any
 
 from gelog.errors import GelogError, require
-from gelog.runs.remote import Order, release, work
+from gelog.runs.remote import FilesWanted, Order, release, work
 
 CONNECT_SECONDS = 10
 CENSUS_SECONDS = 1
 EMPTY_SECONDS = 300  # for a batch system to start the first worker
 _LOG = logging.getLogger("distributed.client")
+# On a worker: the owner of each thread's job, and the owners that have left.
+_busy: dict[int, str] = {}
+_gone: set[str] = set()
 
 
 class Cluster:
@@ -26,21 +29,36 @@ class Cluster:
         import distributed
 
         self.address, self.owner = address, uuid.uuid4().hex
+        self._connection: Future[Any] = Future()
+        self._threads, self._counted, self._staffed = 0, -float("inf"), time.monotonic()
+        _LOG.addFilter(self._hush)
+
+        def connect() -> None:
+            try:
+                client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+                self._executor = client.get_executor(pure=False)
+            except Exception as error:
+                self._connection.set_exception(error)
+            else:
+                self._connection.set_result(client)
+
+        # Dask cannot be interrupted while it connects, so nobody waits for this thread.
+        threading.Thread(target=connect, daemon=True).start()
+
+    @property
+    def _client(self) -> Any:
         try:
-            self._client = distributed.Client(
-                address, timeout=CONNECT_SECONDS, set_as_default=False
-            )
+            return self._connection.result()
         except (OSError, ValueError):
             raise GelogError(
-                f"no Dask scheduler answers at {address}. Start one with `dask scheduler`, "
+                f"no Dask scheduler answers at {self.address}. Start one with `dask scheduler`, "
                 "and give the address that it prints, such as tcp://10.0.0.5:8786."
             ) from None
-        _LOG.addFilter(self._hush)
-        self._executor = self._client.get_executor(pure=False)
-        self._threads, self._counted, self._staffed = 0, -float("inf"), time.monotonic()
 
     def capacity(self) -> int:
         """How many jobs it can run at once. Workers may come and go."""
+        if not self._connection.done():
+            return 1
         now = time.monotonic()
         if now - self._counted > CENSUS_SECONDS:
             try:
@@ -59,10 +77,14 @@ class Cluster:
     def submit(self, order: Order) -> "Future[Any]":
         import dask.config
 
+        future: Future[Any] = Future()
+        if not self._connection.done():  # no worker has the files yet, so it will be sent again
+            self._connection.add_done_callback(lambda _: future.set_result(FilesWanted()))
+            return future
         if self._client.status != "running":
             raise self._lost()
         with dask.config.set({"distributed.admin.large-graph-warning-threshold": "1TB"}):
-            future: Future[Any] = self._executor.submit(*_sealed(_work, order))
+            future = self._executor.submit(*_sealed(_work, order))
         return future
 
     def result(self, future: "Future[Any]") -> Any:
@@ -85,11 +107,16 @@ class Cluster:
             ) from None
 
     def close(self) -> None:
-        with contextlib.suppress(OSError, RuntimeError, CancelledError):
-            if self._client.status == "running":
-                self._executor.shutdown(wait=False)  # which cancels what has not begun
-                self._client.run(*_sealed(_release, self.owner), on_error="ignore")
-        self._client.close()
+        """At once if the attempt to connect is over, and else when it is."""
+        self._connection.add_done_callback(self._disconnect)
+
+    def _disconnect(self, connection: "Future[Any]") -> None:
+        if not connection.exception():
+            with contextlib.suppress(OSError, RuntimeError, CancelledError):
+                if self._client.status == "running":
+                    self._executor.shutdown(wait=False)  # which cancels what has not begun
+                    self._client.run(*_sealed(_release, self.owner), on_error="ignore")
+            self._client.close()
         _LOG.removeFilter(self._hush)
 
     def _hush(self, record: logging.LogRecord) -> bool:
@@ -112,11 +139,25 @@ def _sealed(function: Callable[[Any], Any], argument: object) -> tuple[Callable[
 
 def _release(owner: str) -> None:
     """In a thread, since the worker's own must never wait for a job."""
-    threading.Thread(target=release, args=(owner,), daemon=True).start()
+
+    def sweep() -> None:
+        while owner in _busy.copy().values():  # `release` misses a job that has only just begun
+            release(owner)
+            time.sleep(0.05)
+        release(owner)
+
+    _gone.add(owner)
+    threading.Thread(target=sweep, daemon=True).start()
 
 
 def _work(order: Order) -> Any:
     import distributed
 
-    # Dask sweeps a worker's own folder, even after the worker was killed.
-    return work(order, distributed.get_worker().local_directory)
+    _busy[threading.get_ident()] = order.owner
+    try:
+        if order.owner in _gone:  # the release has overtaken the cancellation
+            return None
+        # Dask sweeps a worker's own folder, even after the worker was killed.
+        return work(order, distributed.get_worker().local_directory)
+    finally:
+        del _busy[threading.get_ident()]

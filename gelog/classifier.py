@@ -89,11 +89,10 @@ class GelogClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         frame = pd.DataFrame(checked).infer_objects().reset_index(drop=True)
         default = [f"x{number}" for number in range(frame.shape[1])]
         frame.columns = list(getattr(self, "feature_names_in_", default))
-        spans = frame.select_dtypes("timedelta")
-        return frame.assign(**{name: spans[name].dt.total_seconds() for name in spans})
+        return frame
 
     def _learn(self, frame: Any, labels: NDArray[np.intp]) -> Model:
-        kinds = {"i": "number", "u": "number", "f": "number", "M": "date"}
+        kinds = dict.fromkeys("iufm", "number") | {"M": "date"}
         columns = {name: kinds.get(dtype.kind, "category") for name, dtype in frame.dtypes.items()}
         target = "class"
         while target in map(str.casefold, columns):

@@ -4,9 +4,11 @@ import pickle
 import random
 import shutil
 
+import duckdb
 import pandas as pd
 import pytest
 
+import gelog as api
 from gelog.errors import GelogError
 from gelog.files import csv_text
 from gelog.runs.predicting import predict, sql_predictions, write_facts
@@ -112,3 +114,47 @@ def test_a_prolog_task_answers_from_its_moved_folder(write, gelog, tmp_path):
     printed = gelog("predict", "moved", new, "--bk", more)
     assert printed == "example,prediction,rule\np(b7),true,1\np(b1),false,0\np('New one'),true,1\n"
     assert "the rules are for p/1, not red/1" in gelog("predict", "moved", more, fails=True)
+
+
+def late_after_30(values, **settings):
+    """A result, and the classes that it learned from."""
+    classes = ["late" if n > 30 else "soon" for n in range(len(values))]
+    frame = pd.DataFrame({"x": values, "y": classes})
+    return api.learn(frame, target="y", patience=0.1, **settings), classes
+
+
+@pytest.mark.parametrize("unit", ["30D", "1us"])
+def test_durations_get_thresholds_and_all_ways_agree(tmp_path, unit):
+    new = pd.DataFrame({"x": [pd.Timedelta(unit) * n for n in range(-10, 40)]})
+    result, classes = late_after_30(new["x"])
+    assert result.summary.clauses == 1
+    new.to_csv(tmp_path / "new.csv", index=False)
+    assert result.predict(new) == result.predict(tmp_path / "new.csv") == classes
+    with duckdb.connect() as connection:
+        connection.from_df(new).create("data")
+        exported = connection.execute((result.folder / "best.sql").read_text()).fetchall()
+    assert [row[1] for row in exported] == classes
+    keys = [str(n + 1) for n in range(50)]
+    assert by_swipl("y", keys, result.folder / "facts.pl", result.folder / "best.pl") == classes
+    with pytest.raises(GelogError, match="a bare number where durations are expected"):
+        result.predict(pd.DataFrame({"x": [3]}))
+
+
+def test_serial_numbers_and_dates_are_never_taken_for_each_other(tmp_path):
+    days, serials = pd.date_range("2024-01-01", periods=50), list(range(45292, 45342))
+    pd.DataFrame({"x": days}).to_excel(tmp_path / "days.xlsx", index=False)
+    pd.DataFrame({"x": serials}).to_excel(tmp_path / "serials.xlsx", index=False)
+    dated, classes = late_after_30(days)
+    assert dated.predict(tmp_path / "days.xlsx") == classes
+    assert dated.predict(pd.DataFrame({"x": days.tz_localize("Asia/Tokyo")})) == classes
+    with pytest.raises(GelogError, match="'45292', a spreadsheet's serial number"):
+        dated.predict(tmp_path / "serials.xlsx")
+    with pytest.raises(GelogError, match="'2024-01-01', a date where numbers are expected"):
+        late_after_30(serials)[0].predict(tmp_path / "days.xlsx")
+
+
+def test_a_fraction_is_not_taken_for_a_percentage():
+    result, _ = late_after_30([f"{n}%" for n in range(50)])
+    assert result.predict(pd.DataFrame({"x": [45, 0, 2.5]})) == ["late", "soon", "soon"]
+    with pytest.raises(GelogError, match="a fraction or a percentage"):
+        result.predict(pd.DataFrame({"x": [0.45]}))

@@ -5,6 +5,7 @@ import datetime
 import sqlite3
 
 import duckdb
+import pandas as pd
 import pytest
 import xlsxwriter
 
@@ -184,3 +185,33 @@ def test_a_database_declares_keys_and_links(tmp_path, connect):
     with opened(tmp_path / "d.db", "y") as session:
         assert kinds(session) == {"a.n": "key", "a.y": "target", "b.owner": "a", "b.x": "number"}
         assert facts(session)["x"] == {"1": "0.1", "2": "0.5"}
+
+
+@pytest.mark.parametrize("form", ["pandas.csv", "hours.csv", "xlsx", "duckdb"])
+def test_durations_are_seconds(tmp_path, form):
+    seconds = [1.5, -43_200, 400 * 86_400, *range(10)]
+    spans, path = [datetime.timedelta(seconds=each) for each in seconds], tmp_path / f"d.{form}"
+    frame = pd.DataFrame({"span": spans, "y": [*"pq" * 6, "p"]})
+    if form == "pandas.csv":
+        frame.to_csv(path, index=False)
+    elif form == "hours.csv":
+        texts = ["0:00:01.5", "-12:00:00", "9600:00:00", *(f"0:00:0{n}" for n in range(10))]
+        frame.assign(span=texts).to_csv(path, index=False)
+    elif form == "xlsx":
+        with xlsxwriter.Workbook(path, {"default_date_format": "[h]:mm:ss"}) as book:
+            sheet = book.add_worksheet()
+            for number, row in enumerate([frame.columns, *zip(spans, frame["y"])]):
+                sheet.write_row(number, 0, row)
+    else:
+        with duckdb.connect(path) as connection:
+            connection.from_df(frame).create("things")
+    with opened(path, "y") as session:
+        assert list(facts(session)["span"].values()) == list(map(str, seconds))
+
+
+@pytest.mark.parametrize("dates", [3, 10, 17])
+def test_a_column_of_dates_and_serial_numbers_is_refused(tmp_path, dates):
+    days = [f"2024-01-{n + 1:02}" if n < dates else 45292 + n for n in range(20)]
+    path = write_csv(tmp_path / "d.csv", [["day", "y"], *zip(days, "pq" * 10)])
+    with pytest.raises(GelogError, match="serial number"):
+        opened(path, "y")

@@ -5,17 +5,22 @@ Each expression takes text as well as the type that DuckDB would have guessed fo
 
 import re
 
-from gelog.task.tables.database import literal
+from gelog.task.tables.database import clock_text, literal
 from gelog.task.tables.schema import Column
 
 POINT, COMMA = "1,234.5", "1.234,5"  # a number's notation; without one it is plain
 CODES, WHOLE = "codes", "whole"  # a category's, unless it is a pair such as `yes/no`
+DURATION = "duration"  # either's; as a number it is in seconds
 ISO = ""  # a date's, unless it is a format for strptime
 TRUE, FALSE = ("true", "t", "yes", "y"), ("false", "f", "no", "n")
+# A duration as DuckDB, pandas, Python and spreadsheets write it.
+SPAN = r"(-?\d+ (year|month|day)s?,? ?)*([-+]?\d+:[0-5]\d:[0-5]\d(\.\d+)?)?"
 
 _TRUTHS = (*TRUE, "1", "1.0"), (*FALSE, "0", "0.0")  # as new rows may spell such a pair
 _UNKNOWN = ("", "?", "N/A", "n/a", "#N/A", "NULL", "NaN", "<NA>")
-_NO_NUMBER = r"(?i)|\?|-+|–|—|\.|<?n\.?/?a\.?>?|na[nt]|null|none|missing|unknown|\\N|#[A-Z/0]+[!?]?"
+_NO_NUMBER = (
+    r"(?i)|\?|-+|–|—|\.|<?n\.?/?a\.?>?|[-+]?nan|nat|null|none|missing|unknown|\\N|#[A-Z/0]+[!?]?"
+)
 _EXACT = re.compile(r"U?(TINY|SMALL|BIG|HUGE)?INT(EGER)?|DOUBLE")
 _ISO = r"\d{4}[-/]\d\d?[-/]\d\d?([ T].*)?"
 
@@ -30,9 +35,9 @@ def value(column: Column, cell: str, sql_type: str = "") -> str:
         return _category(column, cell) if column.kind in ("category", "target") else key(cell)
     complaint = literal(f"{column.name} holds a cell that is not a {column.kind}")
     found = parsed(column, cell, sql_type)
-    if not (column.kind == "number" and _EXACT.fullmatch(sql_type)):
-        found = f"coalesce({found}, CASE WHEN NOT {blank(cell)} THEN error({complaint}) END)"
-    return f"nullif({found}, 'NaN'::DOUBLE)" if column.kind == "number" else found
+    if column.kind == "number":
+        found = f"nullif({found}, 'NaN'::DOUBLE)"
+    return f"coalesce({found}, CASE WHEN NOT {blank(cell)} THEN error({complaint}) END)"
 
 
 def blank(cell: str) -> str:
@@ -46,6 +51,20 @@ def parsed(column: Column, cell: str, sql_type: str = "") -> str:
         shape = "%Y%m%d%H%M%S" if column.timed else "%Y%m%d"
         found = f"{cell}::TIMESTAMP" if sql_type == "DATE" else moment(column.notation, cell)
         return f"strftime({found}, '{shape}')::BIGINT"
+    if column.notation == DURATION:
+        return f"epoch_us({_interval(cell)}) / 1e6"
+    found = _number(column, cell, sql_type)
+    if column.unit == "%":  # a bare 0.45 is how spreadsheets store 45%
+        return f"CASE WHEN '%' IN {cell}::VARCHAR OR ceil(abs({found})) <> 1 THEN {found} END"
+    return found
+
+
+def _interval(cell: str) -> str:
+    spelt = f"regexp_extract(trim({cell}::VARCHAR), '^{SPAN}$')"
+    return f"TRY_CAST(translate({spelt}, ',+', '') AS INTERVAL)"
+
+
+def _number(column: Column, cell: str, sql_type: str) -> str:
     if _EXACT.fullmatch(sql_type):
         return f"{cell}::DOUBLE"
     if not column.notation or sql_type not in ("", "VARCHAR"):
@@ -85,6 +104,8 @@ def _category(column: Column, cell: str) -> str:
     if column.notation == WHOLE:
         return f"nullif({key(cell)}, 'NA')"
     known = _known(cell, _UNKNOWN if column.notation == CODES else (*_UNKNOWN, "NA"))
+    if column.notation == DURATION:
+        return f"coalesce({clock_text(_interval(cell))}, {known})"
     cases = [f"WHEN {text(cell)} = {literal(a)} THEN {literal(b)}" for a, b in column.slips.items()]
     cases += [
         f"WHEN lower(trim({cell}::VARCHAR)) IN {spellings} THEN {literal(word)}"

@@ -53,13 +53,25 @@ class Database:
         return f"t{next(self._numbers)}"
 
     def register(self, name: str, frame: Any) -> None:
-        """Make a data frame a view."""
+        """Make a data frame a view, in types that Parquet can hold without loss."""
+        if hasattr(frame, "select_dtypes"):  # pandas: DuckDB would move the times to UTC
+            zoned = frame.select_dtypes("datetimetz")
+            frame = frame.copy(deep=False)
+            for column, times in zoned.items():
+                frame[column] = times.dt.tz_localize(None)
         try:
-            self.connection.register(name, frame)
+            self.connection.register(given := self.name(), frame)
         except self._error:
             raise GelogError(
                 f"a table is a path or a data frame, not {frame!r:.60}. Try pandas.DataFrame(rows)."
             ) from None
+        spans = [
+            f"{clock_text(identifier(column))} AS {identifier(column)}"
+            for column, kind, *_ in self.rows(f"DESCRIBE {given}")
+            if kind == "INTERVAL"
+        ]
+        replaced = f"REPLACE ({', '.join(spans)})" * bool(spans)
+        self.run(f"CREATE TEMP VIEW {name} AS SELECT * {replaced} FROM {given}")
 
     def store(self, query: str) -> str:
         """The name of a new table with the query's rows, in their order."""
@@ -104,6 +116,11 @@ def scratch(name: str) -> Iterator[Path]:
 def batches(columns: Sequence[_T]) -> list[Sequence[_T]]:
     """DuckDB's time to plan a query grows with the square of its width."""
     return [columns[start : start + BATCH] for start in range(0, len(columns), BATCH)]
+
+
+def clock_text(interval: str) -> str:
+    """SQL for an interval in hours, minutes and seconds: `48:00:00`. A month has 30 days."""
+    return f"to_microseconds(epoch_us({interval}))::VARCHAR"
 
 
 def literal(text: object) -> str:

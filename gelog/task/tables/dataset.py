@@ -16,7 +16,7 @@ from gelog.prolog.session import Prolog
 from gelog.task.tables import cells
 from gelog.task.tables.database import Database, QueryError, batches, identifier, literal
 from gelog.task.tables.files import Raw
-from gelog.task.tables.kinds import Sample, misfit
+from gelog.task.tables.kinds import Sample, complaint, misfit
 from gelog.task.tables.links import filled, repeated_key
 from gelog.task.tables.matching import cell_of, key_of
 from gelog.task.tables.schema import Column, Schema, Table
@@ -157,15 +157,15 @@ class Dataset:
         if column.kind not in ("number", "date") or not misfit(self.database, raw, name, column):
             return column
         found = Sample(self.database, raw, name).as_kind(column.kind)
-        other = replace(column, notation=found.notation, unit=found.unit)
-        converted = other.unit not in ("", column.unit)  # pounds are no other way to write kilos
-        if wrong := misfit(self.database, raw, name, column if converted else other):
+        # Pounds are no other way to write kilos, nor is a bare number to write a duration.
+        if found.unit in ("", column.unit) and column.notation != cells.DURATION:
+            column = replace(column, notation=found.notation)
+        if wrong := misfit(self.database, raw, name, column):
             raise GelogError(
-                f"{raw.place}: in row {wrong[0]:,}, {name} is {wrong[1]!r:.60}, which is not a "
-                f"{column.kind} like the others. Correct or empty the cell, or learn with "
-                f"--set 'task.columns.{name}=category'."
+                f"{raw.place}: in row {wrong[0]:,}, {name} is {wrong[1]!r:.60}, "
+                + complaint(column, name, wrong[1])
             )
-        return other
+        return column
 
 
 def _term(cell: str) -> str:

@@ -14,7 +14,14 @@ from typing import Any
 
 from gelog.errors import GelogError, require
 from gelog.files import existing, read_text
-from gelog.task.tables.database import Database, QueryError, identifier, literal, scratch
+from gelog.task.tables.database import (
+    Database,
+    QueryError,
+    clock_text,
+    identifier,
+    literal,
+    scratch,
+)
 from gelog.task.tables.formats import SHEETS, TEXT, table_files
 from gelog.task.tables.names import find
 
@@ -89,9 +96,14 @@ class Opener:
         names, types, *_ = zip(*self.database.rows(f"DESCRIBE FROM {relation}"))
         if any("TIME ZONE" in each for each in types):
             self.database.run("SET TimeZone = 'UTC'")
-        aliases = ", ".join(f"c{n}" for n in range(len(names)))
-        query = f"FROM {relation} AS given({aliases})"
-        return Raw(name, place, self._keep(query), _header(names, place), list(types))
+        aliases = [f"c{n}" for n in range(len(names))]
+        fields = [
+            f"{clock_text(alias)} AS {alias}" if kind == "INTERVAL" else alias
+            for alias, kind in zip(aliases, types)
+        ]
+        query = f"SELECT {', '.join(fields)} FROM {relation} AS given({', '.join(aliases)})"
+        kinds = ["VARCHAR" if kind == "INTERVAL" else kind for kind in types]
+        return Raw(name, place, self._keep(query), _header(names, place), kinds)
 
     def _keep(self, query: str) -> str:
         return f"({query})" if self.lazy else self.database.store(query)

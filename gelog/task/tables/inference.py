@@ -130,7 +130,8 @@ class Inference:
         if told == "target":
             found = sample.category()
             self._note_cases(raw, found, sample.texts)
-            return replace(found, kind="target", notation=found.notation.replace(cells.WHOLE, ""))
+            respelt = found.notation in (cells.WHOLE, cells.DURATION)  # a class keeps its name
+            return replace(found, kind="target", notation="" if respelt else found.notation)
         column = sample.as_kind(told) if told in KINDS else replace(sample.column(), type=kind)
         if not told and not sample.texts and sample.distinct < 2:
             return Column(name, "ignore", why="empty")

@@ -32,6 +32,8 @@ _AMOUNT = re.compile(
     r"[-−+(]?([$€£¥₹]?) ?[-−]?\d[\d.,'’\s]*?(\s?[%$€£¥₹]|\s?[^\d\s.,()-]{1,5})?[-)]?"
 )
 _DATED = re.compile(r"\d+[-/.]\w+[-/.]\d+.*|\d{4}-\d\d|\w+ \w+,? \d{4}.*")
+_SERIAL = re.compile(r"\d{5}([.,]\d+)?")  # a spreadsheet's count of days, from 1927 to 2173
+_CLOCKED = re.compile(f"(?=.*:){cells.SPAN}")
 
 
 def plain_numbers(database: Database, raw: Raw, names: Sequence[str]) -> set[str]:
@@ -97,6 +99,8 @@ class Sample:
 
     def category(self) -> Column:
         column = Column(self.name, "category", values=self.distinct)
+        if self.texts and all(map(_CLOCKED.fullmatch, self.texts)):
+            return replace(column, notation=cells.DURATION)
         for pair in zip(cells.TRUE, cells.FALSE):
             spelt = {text.lower(): text for text in reversed(self.texts)}
             if spelt and set(spelt) <= set(pair):
@@ -126,11 +130,15 @@ class Sample:
             plain,
             *(replace(plain, notation=m, unit=units[0] if alike else "") for m in marks),
         ]
+        if any(map(_CLOCKED.fullmatch, self.texts)):
+            options.append(replace(plain, notation=cells.DURATION, unit="in seconds"))
         shares = self._shares(options)
         return options[shares.index(max(shares))], max(shares)
 
     def _date(self, told: bool = False) -> tuple[Column, float]:
-        if not told and not self._many(_DATED):
+        """Serial numbers among dates count as dates, so that they are refused and not passed over."""
+        dated = any(map(_DATED.fullmatch, self.texts))
+        if not (told or (dated and self._many(f"{_DATED.pattern}|{_SERIAL.pattern}"))):
             return Column(self.name, "date"), 0
         formats = [*DATES, *["%Y%m%d"] * told]
         shares = self._shares([Column(self.name, "date", notation=each) for each in formats])
@@ -144,9 +152,11 @@ class Sample:
                     f"{self.raw.place}: in {self.name}, {cell} may be {best} or {rival}. Write "
                     f"dates as 2024-12-31, or say which with --set 'task.columns.{self.name}={best}'."
                 )
-        return self.as_date(best), max(shares)
+        serials = sum(count for text, count in self.counts.items() if _SERIAL.fullmatch(text))
+        share = (round(max(shares) * self.cells) + serials) / self.cells if max(shares) else 0
+        return self.as_date(best), share
 
-    def _many(self, pattern: str | re.Pattern[str]) -> bool:
+    def _many(self, pattern: str) -> bool:
         return sum(bool(re.fullmatch(pattern, text)) for text in self.texts) * 2 > len(self.texts)
 
     def _shares(self, options: list[Column]) -> list[float]:
@@ -163,3 +173,26 @@ def misfit(database: Database, raw: Raw, name: str, column: Column) -> tuple[int
         f"AND {cells.parsed(column, cell, raw.type(name))} IS NULL ORDER BY rowid LIMIT 1"
     )
     return found[0] if found else None
+
+
+def complaint(column: Column, name: str, text: str) -> str:
+    """Why a cell does not fit its column, and what to do."""
+    bare = re.fullmatch(r"[-+]?[\d.,]+", text := text.strip())
+    if column.kind == "date" and _SERIAL.fullmatch(text):
+        return (
+            "a spreadsheet's serial number and not a date. Format the cells as dates, or write "
+            "them as 2024-12-31."
+        )
+    if column.kind == "number" and _DATED.fullmatch(text) and not _AMOUNT.fullmatch(text):
+        return (
+            "a date where numbers are expected. If those are a spreadsheet's serial numbers, "
+            "format them as dates and learn from that. Otherwise correct the cell."
+        )
+    if column.notation == cells.DURATION and bare:
+        return "a bare number where durations are expected. Write it like 26:30:00 or 2 days."
+    if column.unit == "%" and bare:
+        return "which may be a fraction or a percentage. Write it with %, as the others are."
+    return (
+        f"which is not a {column.kind} like the others. Correct or empty the cell, or learn with "
+        f"--set 'task.columns.{name}=category'."
+    )

@@ -96,7 +96,7 @@ class Linker:
         measured = (
             r"[\W\d]*\d[\W\d]*([T ][\d:.+Z-]+|e[-+]\d+| \w+|[- ]\w{3,9}[- ]\d+)?|\w+ \d+, \d{4}"
         )
-        worded = sum(not re.fullmatch(measured, text) for text in texts)
+        worded = sum(not re.fullmatch(f"{measured}|{cells.SPAN}", text) for text in texts)
         return len(texts) >= (MIN_ROWS if long else 1) and worded * 2 > len(texts)
 
     def _is_serial(self, raw: Raw, name: str) -> bool:

@@ -1,11 +1,14 @@
 """gelog score"""
 
+import random
+
 import pytest
 
 from gelog.config import load_settings
 from gelog.errors import GelogError
+from gelog.runs import scoring
 from gelog.runs.scoring import score
-from tests.tables import settings_for
+from tests.tables import settings_for, write_csv
 
 
 @pytest.fixture
@@ -56,8 +59,68 @@ def test_a_theory_of_tables_gives_a_class_or_stands_for_the_positive_one(write):
     found = score(theory, settings_for(data, "y", test=test))
     assert (found["training"].accuracy, found["held out"].accuracy) == (0.75, 1)
     assert found["training"].classes["a"]["(no answer)"] == 1
+    assert score(theory, settings_for(data, "y", positive="b"))["training"].accuracy == 0.75
     binary = write("u.pl", "y(R) :- x(R, X), X < 3.")
     s = score(binary, settings_for(data, "y", positive="a"))["training"]
     assert (s.tp, s.fn, s.tn, s.fp) == (1, 1, 1, 1)
     with pytest.raises(GelogError, match="--positive"):
         score(binary, settings_for(data, "y"))
+
+
+@pytest.fixture(scope="module")
+def shop(tmp_path_factory):
+    folder, draw = tmp_path_factory.mktemp("shop"), random.Random(0)
+    pools = [1, 2, 2.5, ""], ["7", "é", "1.5", "a b", ""], "ab"
+    rows = [[n, *map(draw.choice, pools)] for n in range(60)]
+    write_csv(folder / "users.csv", [["user_id", "x", "tag", "y"], *rows])
+    posts = [[draw.randrange(60), draw.randrange(5)] for _ in range(70)]
+    write_csv(folder / "posts.csv", [["user_id", "likes"], *posts])
+    return folder
+
+
+@pytest.mark.parametrize(
+    ("theory", "plain"),
+    [
+        ("y(R, C) :- x(R, X), X < 2, !, C = a. y(R, b) :- x(R, X), X >= 2.5. y(_, other).", True),
+        ("y(R, a) :- tag(R, é). y(R, 3) :- tag(R, T), T \\= 7, \\+ x(R, 2).", True),
+        ("y(R, a) :- \\+ post_user(P, R). y(R, b) :- post_user(P, R), likes(P, N), x(R, N).", True),
+        ("y(R) :- tag(R, '1.5'). y(R) :- tag(R, 'a b').", True),
+        ("y(R, a) :- tag(R, '7'). y(_, b).", False),
+        ("y(R, a) :- tag(R, 1.5). y(_, b).", False),
+        ("y(R, a) :- x(R, 2.0). y(_, b).", False),
+        ("y(R, a) :- x(R, X), !, X > 1. y(_, b).", False),
+        ("y(R, a) :- X > 1, x(R, X). y(_, b).", False),
+        ("y(R, a) :- likes(R, 1). y(3, b).", False),
+        ("y(R, C) :- tag(R, C).", False),
+    ],
+)
+def test_sql_scores_only_what_it_scores_as_prolog_does(shop, write, monkeypatch, theory, plain):
+    path = write("t.pl", theory)
+    settings = settings_for(shop, "y", holdout=0.3, positive=["a"] * theory.startswith("y(R)"))
+    proved, asked, first_rules = score(path, settings), [], scoring.Session.first_rules
+    monkeypatch.setattr(scoring, "REPROVED", 0)
+    monkeypatch.setattr(
+        scoring.Session, "first_rules", lambda *args: asked.append(1) or first_rules(*args)
+    )
+    assert repr(score(path, settings)) == repr(proved)
+    assert bool(asked) == plain
+
+
+@pytest.mark.parametrize(
+    "theory",
+    [
+        "y(R, a) :- x(R, X), \\+ (x(_, Z), Z > X). y(_, b).",
+        "y(R, a) :- atom_codes(F, [120]), call(F, R, 9). y(_, b).",
+        ":- atom_codes(F, [120]), call(F, R, 9), assertz(top(R)).\ny(R, a) :- top(R). y(_, b).",
+    ],
+)
+def test_a_theory_has_every_fact_that_it_can_reach(write, monkeypatch, theory):
+    monkeypatch.setattr("gelog.task.tables.rows.MAX_EAGER_CELLS", 0)
+    data = write("d.csv", "x,z,y\n9,0,a\n" + "".join(f"{n},0,b\n" for n in range(8)))
+    found = score(write("t.pl", theory), settings_for(data, "y", holdout=0.5))
+    assert [each.accuracy for each in found.values()] == [1, 1]
+
+
+def test_a_misspelt_column_is_named(shop, write):
+    with pytest.raises(GelogError, match=r"calls tga/2, which is not defined\. Did you mean tag/2"):
+        score(write("t.pl", "y(R, a) :- tga(R, 7)."), settings_for(shop, "y"))

@@ -64,8 +64,7 @@ def predict(
             examples = Examples(rules.targets[0], rows.terms[:, None], nothing)
             rows.load(rules.prolog, examples)
             (keys,) = database.arrays(f"SELECT {KEY} FROM {dataset.main} ORDER BY {ROW}")
-            keyed = key_of(dataset.schema.main, dataset.raws[model.schema.main.name])
-            heading = key_heading(model.schema, bool(keyed))
+            heading = key_heading(model.schema, not dataset.numbered)
             return _predictions(model, heading, keys, rules.rule_numbers(examples))
 
 
@@ -120,7 +119,7 @@ def _by_sql(model: Model, data: Any, database: Database) -> tuple[str, str]:
     schema, raws = open_tables(model.schema, called, data, database)
     dataset = Dataset(database, schema, raws, keyed=False)
     numbers = rule_numbers(clauses, schema, dataset.relations)
-    heading = key_heading(schema, bool(key_of(schema.main, raws[schema.main.name])))
+    heading = key_heading(schema, not dataset.numbered)
     return heading, f"SELECT {KEY}, {numbers} AS rule FROM {dataset.main} r ORDER BY {ROW}"
 
 

@@ -107,8 +107,9 @@ class _Translation:
             self.bound = outer
             yield f"NOT {inner}" if inner.startswith("EXISTS") else f"({inner}) IS NOT TRUE"
         elif call.predicate not in self.columns:
-            cell = self.bound[int(first)]
-            yield f"{cell} {OPERATORS[call.predicate.name]} {self._value(second, cell)}"
+            cell = self.bound[call.variables[0]]
+            left, right = self._value(first, cell), self._value(second, cell)
+            yield f"{left} {OPERATORS[call.predicate.name]} {right}"
         else:
             table, column = self.columns[call.predicate]
             cell = f"{self._row(first, table.name, tables)}.{field(column)}"

@@ -54,6 +54,11 @@ class Dataset:
         counts = (self.database.rows(f"SELECT count(*) FROM {r}") for r in self.relations.values())
         return sum(n[0][0] * len(t.spoken) for n, t in zip(counts, self.schema.tables))
 
+    @property
+    def numbered(self) -> bool:
+        """Whether the first table's rows go by their numbers, for want of a key."""
+        return key_of(self.schema.main, self.raws[self.schema.main.name]) is None
+
     @functools.cached_property
     def row_numbers(self) -> NDArray[np.intp]:
         """Of the first table's rows, from 1 and in order."""
@@ -62,6 +67,9 @@ class Dataset:
 
     def terms(self, prolog: Prolog) -> NDArray[np.object_]:
         """The key of each of the first table's rows, as Prolog itself would write it."""
+        if self.numbered:
+            query = f"SELECT {KEY} FROM {self.main} ORDER BY {ROW}"
+            return np.asarray(self.database.arrays(query)[0], object)
         usual = f"regexp_full_match({KEY}, '-?[1-9][0-9]*|[A-Za-z0-9][ -&(-\\[\\]-~]*')"
         query = f"SELECT {_term(KEY)} AS term, {usual} FROM {self.main} ORDER BY {ROW}"
         terms, certain = self.database.arrays(query)
@@ -79,9 +87,12 @@ class Dataset:
             f"FROM {raw.relation}) USING ({ROW})"
         )
 
-    def write_facts(self, path: Path, rows: NDArray[np.intp] | None = None) -> None:
-        """All facts, or those about some rows of a lone table."""
+    def write_facts(
+        self, path: Path, rows: NDArray[np.intp] | None = None, only: set[Predicate] | None = None
+    ) -> None:
+        """All facts, or those about some rows of a lone table, or `only` those of some columns."""
         relations = dict(self.relations)
+        schema = self.schema if only is None else self.schema.narrowed(only)
         if rows is not None:
             chosen = (
                 f"SELECT unnest(string_split('{' '.join(map(str, rows.tolist()))}', ' '))::BIGINT"
@@ -92,36 +103,14 @@ class Dataset:
         # Declarations come last, as the loader is quickest on predicates that it has not met.
         declared = [
             f":- {word}(({predicate.name})/2)."
-            for predicate in self.schema.predicates()
+            for predicate in schema.predicates()
             for word in ("dynamic", "multifile")
         ]
         with path.open("w", encoding="utf-8") as file:
             file.write(":- encoding(utf8).\n")
-            for query in self._fact_queries(relations):
+            for query in _fact_queries(schema, relations):
                 file.writelines(text for (text,) in self.database.rows(query) if text)
             file.writelines(line + "\n" for line in declared)
-
-    def _fact_queries(self, relations: dict[str, str]) -> Iterator[str]:
-        """Each gives one text for each of some columns of a kind."""
-        values = {"number": _number("cell"), "date": "cell"}
-        for table, kind in itertools.product(self.schema.tables, (*values, "category", "link")):
-            for batch in batches([column for column in table.spoken if column.kind == kind]):
-                names = ", ".join(literal(column.predicate) for column in batch)
-                known = ", ".join(
-                    f"(SELECT {KEY} FROM {relations[c.link]} WHERE {KEY} = own.{field(c)})"
-                    if c.link
-                    else field(c)
-                    for c in batch
-                )
-                fact = f"name || '(' || term || ', ' || {values.get(kind, _term('cell'))} || ').'"
-                yield (
-                    f"SELECT string_agg({fact} || chr(10), '' ORDER BY {ROW}) "
-                    "FROM (SELECT _term AS term, "
-                    f"{ROW}, unnest([{names}]) AS name, unnest(_cells) AS cell, "
-                    f"unnest(range({len(batch)})) AS place FROM (SELECT {ROW}, {_term(KEY)} AS _term, "
-                    f"[{known}] AS _cells "
-                    f"FROM {relations[table.name]} own)) GROUP BY place ORDER BY place"
-                )
 
     def _clean(self, table: Table) -> str:
         raw, key, kept = self.raws[table.name], "(rowid + 1)::VARCHAR", "true"
@@ -166,6 +155,29 @@ class Dataset:
                 + complaint(column, name, wrong[1])
             )
         return column
+
+
+def _fact_queries(schema: Schema, relations: dict[str, str]) -> Iterator[str]:
+    """Each gives one text for each of some columns of a kind."""
+    values = {"number": _number("cell"), "date": "cell"}
+    for table, kind in itertools.product(schema.tables, (*values, "category", "link")):
+        for batch in batches([column for column in table.spoken if column.kind == kind]):
+            names = ", ".join(literal(column.predicate) for column in batch)
+            known = ", ".join(
+                f"(SELECT {KEY} FROM {relations[c.link]} WHERE {KEY} = own.{field(c)})"
+                if c.link
+                else field(c)
+                for c in batch
+            )
+            fact = f"name || '(' || term || ', ' || {values.get(kind, _term('cell'))} || ').'"
+            yield (
+                f"SELECT string_agg({fact} || chr(10), '' ORDER BY {ROW}) "
+                "FROM (SELECT _term AS term, "
+                f"{ROW}, unnest([{names}]) AS name, unnest(_cells) AS cell, "
+                f"unnest(range({len(batch)})) AS place FROM (SELECT {ROW}, {_term(KEY)} AS _term, "
+                f"[{known}] AS _cells "
+                f"FROM {relations[table.name]} own)) GROUP BY place ORDER BY place"
+            )
 
 
 def _term(cell: str) -> str:

@@ -87,7 +87,7 @@ class Inference:
     def _table(self, raw: Raw) -> Table:
         if not self.database.rows(f"FROM {raw.relation} LIMIT 1") and raw is self.raws[0]:
             raise GelogError(f"{raw.place}: this has a header and no rows. Add the examples.")
-        plain, key = plain_numbers(self.database, raw, raw.names), self.linker.keys.get(raw.name)
+        plain, key = plain_numbers(self.database, raw), self.linker.keys.get(raw.name)
         table = Table(raw.name, [self._column(raw, n, n in plain) for n in raw.names], key)
         if key and (told := self.stated.get((raw.name, key), "")) in self.types:
             table.type = told

@@ -3,7 +3,6 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Sequence
 
 from msgspec.structs import replace
 
@@ -32,16 +31,19 @@ _AMOUNT = re.compile(
     r"[-−+(]?([$€£¥₹]?) ?[-−]?\d[\d.,'’\s]*?(\s?[%$€£¥₹]|\s?[^\d\s.,()-]{1,5})?[-)]?"
 )
 _DATED = re.compile(r"\d+[-/.]\w+[-/.]\d+.*|\d{4}-\d\d|\w+ \w+,? \d{4}.*")
+_WORD = re.compile(r"(?i)(?!nan|inf)[^\W\d]")
 _SERIAL = re.compile(r"\d{5}([.,]\d+)?")  # a spreadsheet's count of days, from 1927 to 2173
 _CLOCKED = re.compile(f"(?=.*:){cells.SPAN}")
 
 
-def plain_numbers(database: Database, raw: Raw, names: Sequence[str]) -> set[str]:
+def plain_numbers(database: Database, raw: Raw) -> set[str]:
     """The columns in which every cell is empty or a plain number. `007` is a code."""
-    tests = []
-    for name in names:
+    tests, head = [], database.rows(f"SELECT COLUMNS(*)::VARCHAR FROM {raw.relation} LIMIT 20")
+    for place, name in enumerate(raw.names):
         cell = raw.cell(name)
-        if raw.type(name) == "VARCHAR":
+        if any(_WORD.match(row[place] or "") for row in head):  # casts that fail are slow
+            tests.append("false AND count(*) > 0")
+        elif raw.type(name) == "VARCHAR":
             code = f"{cell} >= '00' AND {cell} < '0:' OR contains({cell}, '_')"
             tests.append(
                 f"bool_and(TRY_CAST({cell} AS DOUBLE) IS NOT NULL AND NOT ({code}) "
@@ -52,7 +54,7 @@ def plain_numbers(database: Database, raw: Raw, names: Sequence[str]) -> set[str
             tests.append(f"{bool(numeric)} AND count({cell}) > 0")
     queries = (f"SELECT {', '.join(batch)} FROM {raw.relation}" for batch in batches(tests))
     found = (plain for query in queries for plain in database.rows(query)[0])
-    return {name for name, plain in zip(names, found) if plain}
+    return {name for name, plain in zip(raw.names, found) if plain}
 
 
 def folded(text: str) -> str:

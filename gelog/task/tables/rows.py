@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from gelog.logic.programs import Predicate
 from gelog.prolog.session import Prolog
 from gelog.task.examples import Examples, Indices
 from gelog.task.tables.database import scratch
@@ -24,14 +25,25 @@ class Rows:
         self.dataset, self.terms = dataset, terms
         self._piecemeal = alone and not dataset.schema.linked and dataset.cells > MAX_EAGER_CELLS
         self._loaded = np.zeros(len(terms), bool)
+        self._columns: set[Predicate] | None = None
 
     @functools.cached_property
     def _positions(self) -> dict[str, int]:
         return dict(zip(self.terms.tolist(), range(len(self.terms))))
 
     def positions(self, examples: Examples) -> Indices:
-        found = map(self._positions.__getitem__, examples.args[:, 0].tolist())
-        return np.fromiter(found, np.intp, len(examples))
+        keys = examples.args[:, 0]
+        if self.dataset.numbered:
+            numbers = self.dataset.row_numbers
+            places = np.zeros(numbers.max(initial=0) + 1, np.intp)
+            places[numbers] = np.arange(len(numbers))
+            return places[keys.astype(np.intp)]
+        return np.fromiter(map(self._positions.__getitem__, keys.tolist()), np.intp, len(keys))
+
+    def ask_for(self, columns: set[Predicate], every_row: bool) -> None:
+        """Have `load` give just these columns, none of which it has given yet."""
+        self._columns, self._loaded[:] = columns, False
+        self._piecemeal &= not every_row
 
     def load(self, prolog: Prolog, examples: Examples) -> bool:
         """Give Prolog the facts that these examples need, and tell whether any were new."""
@@ -42,7 +54,7 @@ class Rows:
         if len(new):
             numbers = self.dataset.row_numbers[new] if self._piecemeal else None
             with scratch("facts.pl") as path:
-                self.dataset.write_facts(path, numbers)
+                self.dataset.write_facts(path, numbers, self._columns)
                 prolog.load([path])
             self._loaded[new] = True
         return bool(len(new))

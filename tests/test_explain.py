@@ -63,6 +63,22 @@ def test_recursion_over_lists(write):
     assert "  succ(1, 3)  <- fails" in explain(model, "len([a, b], 3)", kb=kb)
 
 
+def test_an_argument_may_be_asked_for(write):
+    kb = [write("kb.pl", "edge(a, b). edge(b, a). edge(b, c). wings(tit). fur(cat).")]
+    kinds = model_of([("kind", 0, "bird"), ("wings", 0)], [("kind", 0, "beast"), ("fur", 0)])
+    assert explain(kinds, "kind(cat, Kind)", kb=kb) == explain(kinds, "kind(cat, beast)", kb=kb)
+    assert "Rule 2 fails at literal 1:\n  fur(cod)" in explain(kinds, "kind(cod, _)", kb=kb)
+    lines = explain(PATH, "path(a, X)", kb=kb).splitlines()
+    assert lines[0] == "path(a, b) is true, by rule 1."
+    assert lines[-1] in [f"Other answers: path(a, {x}), path(a, {y})" for x, y in ("ac", "ca")]
+    assert explain(PATH, "path(c, X)", kb=kb).splitlines()[:4] == [
+        "path(c, _A) is false: no rule proves it.",
+        "",
+        "Rule 1 fails at literal 1:",
+        "  edge(c, _)  <- fails",
+    ]
+
+
 def test_each_way_to_fail_is_told_apart(write):
     model = model_of(
         [("p", "b")], [("p", 0), ("not has", 0, 1)], [("p", 0), ("bad", 0)], [("p", 0), ("loop", 0)]
@@ -79,7 +95,8 @@ def test_each_way_to_fail_is_told_apart(write):
 @pytest.mark.parametrize(
     ("example", "message"),
     [
-        ("path(a, X)", "has a variable"),
+        ("path(a, f(X))", "has a variable"),
+        ("path(Ann, Bob)", "Quote names that start with a capital"),
         ("pth(a, b)", "Did you mean path/2"),
         ("path(a,", "cannot read"),
     ],
@@ -101,4 +118,5 @@ def test_a_row_is_explained_from_the_run_folder_or_from_new_data(write, gelog, t
     assert "the default" in text
     assert "  x: unknown" in text
     assert "  x(n, _)  <- fails" in text
+    assert gelog("explain", "run", "y('Item 35', Class)").startswith("y('Item 35') is big")
     assert "has no row Item 99" in gelog("explain", "run", "Item 99", fails=True)

@@ -19,6 +19,7 @@ from gelog.runs.model import Model
 from gelog.runs.proofs import Attempt, Goal, Prover
 from gelog.task.examples import Examples
 from gelog.task.tables.database import Database
+from gelog.task.tables.inference import listed
 
 OUTCOMES = {FAILED: "fails", CUT_SHORT: "does not finish", RAISED: "raises an error"}
 
@@ -32,12 +33,16 @@ def explain(
 ) -> str:
     """`example` is a fact or, for tables, the key of a row in `data`.
 
+    Arguments of the fact may be variables: the first answer is explained, and the others listed.
     `data` is what `predict` takes, or the facts.pl of a run.
     """
     with applied(model, kb, process) as rules:
         if model.schema is None:
             target, goal = _fact(rules, example)
-            return "\n".join(_lines(rules, target, goal))
+            first, *others = _instances(rules, target, goal) or [goal]
+            texts = [call_text(target, list(each)) for each in others]
+            rest = ["", f"Other answers: {listed(texts)}"] * bool(others)
+            return "\n".join([*_lines(rules, target, first), *rest])
         key = _admit_row(rules, example.strip(), data)
         verdict, *reasons = _lines(rules, rules.targets[0], (key,))
         return "\n".join([verdict, *_cells(rules, key), *reasons])
@@ -53,17 +58,32 @@ def training_data(folder: Folder) -> Any:
 
 def _fact(rules: Applied, example: str) -> tuple[Predicate, Goal]:
     term = rules.prolog.parse(example.strip().removesuffix("."))
-    if not _is_ground(term):
-        raise GelogError(f"{example} has a variable. Quote names that start with a capital.")
     fact = as_compound(term)
     if fact.name in ("pos", "neg") and Predicate(fact.name, len(fact.args)) not in rules.targets:
         fact = as_compound(fact.args[0]) if fact.args else fact
     target = Predicate(fact.name, len(fact.args))
     rules.check_target(target, example)
+    given = [arg for arg in fact.args if not isinstance(arg, int)]
+    if not all(map(_is_ground, given)) or (fact.args and not given):
+        raise GelogError(
+            f"{example} has a variable where a value is needed. Quote names that start with a "
+            "capital. Only some whole arguments may be variables."
+        )
     # In Prolog's own spelling, by which a proof knows a goal that it has met.
-    texts = [f"({show(arg)})" for arg in fact.args]
+    texts = [f"({show(arg)})" for arg in given]
     values = rules.prolog.answers(Predicate("=", 2), [0], texts, 1000, 1).values if texts else []
-    return target, tuple(values)
+    return target, tuple(
+        f"_{chr(ord('A') + arg % 26)}{arg // 26 or ''}" if isinstance(arg, int) else values.pop(0)
+        for arg in fact.args
+    )
+
+
+def _instances(rules: Applied, target: Predicate, goal: Goal) -> list[Goal]:
+    if not any(arg.startswith("_") for arg in goal):
+        return []
+    owners = [each for each in rules.model.rule_sets if each.target == target]
+    provers = (Prover(rules.prolog, owner, rules.model.inferences) for owner in owners)
+    return list(dict.fromkeys(each for prover in provers for each in prover.instances(goal)))
 
 
 def _is_ground(term: Term) -> bool:
@@ -79,23 +99,22 @@ def _admit_row(rules: Applied, example: str, data: Any) -> str:
     assert schema
     if data is None:
         raise GelogError("give the table that holds the row, with --data.")
-    called = re.fullmatch(rf"{re.escape(schema.predicate)}\((.+)\)\.?", example)
-    text = (
-        called[1]
-        if called
-        else example
-        if re.fullmatch(r"0|-?[1-9]\d*", example)
-        else atom(example)
-    )
-    key = show(prolog.parse(text))
+    if re.fullmatch(rf"{re.escape(schema.predicate)}\(.+\)\.?", example):  # with a class or not
+        key = show(as_compound(prolog.parse(example.removesuffix("."))).args[0])
+    else:
+        key = (
+            example if re.fullmatch(r"0|-?[1-9]\d*", example) else show(prolog.parse(atom(example)))
+        )
     if isinstance(data, Path) and data.suffix == ".pl":
         prolog.load([data])
+        lack = ", or nothing is known of it"
         own = [Predicate(column.predicate, 2) for column in schema.main.spoken]
         linking = [p for p, (_, c) in schema.predicates().items() if c.link == schema.main.name]
         calls = [*((p, [0]) for p in own), *((p, [1]) for p in linking)]
         if any(prolog.answers(p, given, [key], 1 << 60, 1).counts[0] > 0 for p, given in calls):
             return key
     else:
+        lack = ""
         with Database(prolog.process.clock) as database:
             rows = rules.rows(data, database)
             if key in rows.terms:
@@ -104,7 +123,8 @@ def _admit_row(rules: Applied, example: str, data: Any) -> str:
                 return key
     by = f"its {schema.main.key}" if schema.main.key else "its number, from 1"
     raise GelogError(
-        f"{schema.main.name} has no row {example}. Name a row by {by}, and give new rows with --data."
+        f"{schema.main.name} has no row {example}{lack}. Name a row by {by}, and give new rows "
+        "with --data."
     )
 
 
@@ -124,9 +144,11 @@ def _lines(rules: Applied, target: Predicate, goal: Goal) -> list[str]:
     model, fact = rules.model, call_text(target, list(goal))
     reasons, first, numbered = [], 1, model.rules()
     for owner in model.rule_sets:
-        prover = Prover(rules.prolog, owner, model.inferences) if owner.target == target else None
-        for index in range(len(owner.program.clauses)) if prover else ():
-            assert prover
+        if owner.target != target:
+            first += len(owner.program.clauses)
+            continue
+        prover = Prover(rules.prolog, owner, model.inferences)
+        for index in range(len(owner.program.clauses)):
             attempt, number = prover.attempt(goal, index), first + index
             if attempt.outcome != PROVED:
                 reasons += ["", *_failure(number, owner.label, attempt)]

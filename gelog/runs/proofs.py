@@ -13,7 +13,7 @@ from gelog.runs.model import RuleSet
 
 MAX_GOALS = 5000
 MAX_INDENT = 40  # levels
-Goal = tuple[Constant, ...]
+Goal = tuple[Constant, ...]  # an argument that is asked for is a variable such as _A
 
 
 class Step(NamedTuple):
@@ -40,6 +40,15 @@ class Prover:
         self.prolog, self.rules = prolog, rules
         self.module = define(prolog, rules.target, rules.program, rules.tabled)
         self.limit = proof_limit(rules.program, inferences)
+
+    def instances(self, goal: Goal) -> list[Goal]:
+        """The answers to a goal with variables, clause by clause."""
+        return [
+            tuple(values[arg] if isinstance(arg, int) else arg for arg in clause.head.args)
+            for clause in self.rules.program.clauses
+            for values in self._solutions(goal, clause, once=False)
+            if all(variable in values for variable in clause.head.variables)
+        ]
 
     def attempt(self, goal: Goal, number: int) -> Attempt:
         clause = self.rules.program.clauses[number]
@@ -94,13 +103,15 @@ class Prover:
 
     def _steps(self, goal: Goal, number: int) -> Iterator[Step]:
         clause = self.rules.program.clauses[number]
-        outcome, found = self._solve(goal, clause, once=not clause.recursive)
-        if outcome in (CUT_SHORT, RAISED):
-            found = self._solve(goal, clause, once=True)[1]
-        for values in found:
+        for values in self._solutions(goal, clause, once=not clause.recursive):
             yield Step(
                 number, [(_shown(each, values), self._call(each, values)) for each in clause.body]
             )
+
+    def _solutions(self, goal: Goal, clause: Clause, once: bool) -> list[dict[Variable, Constant]]:
+        """Only the first, if they cannot all be had."""
+        outcome, found = self._solve(goal, clause, once)
+        return self._solve(goal, clause, once=True)[1] if outcome in (CUT_SHORT, RAISED) else found
 
     def _call(self, literal: Literal, values: Mapping[Variable, Constant]) -> Goal | None:
         if literal.predicate != self.rules.target:
@@ -111,9 +122,9 @@ class Prover:
         self, goal: Goal, clause: Clause, once: bool
     ) -> tuple[int, list[dict[Variable, Constant]]]:
         """The outcome of the clause on the goal, and the values of its variables in each answer."""
-        free = Clause(
-            clause.head, tuple(each for each in clause.body if not each.negated)
-        ).variables
+        given = [arg for arg, text in zip(clause.head.args, goal) if not text.startswith("_")]
+        head_part = Literal(clause.head.predicate, tuple(given))
+        free = Clause(head_part, tuple(each for each in clause.body if not each.negated)).variables
         # `answers` calls a predicate's arguments V0, V1 and so on; the other variables are local.
         names = {v: f"V{free.index(v)}" if v in free else f"_{v}" for v in clause.variables}
         head = ",".join(names[arg] if isinstance(arg, int) else arg for arg in clause.head.args)

@@ -3,7 +3,8 @@
 import numpy as np
 
 from gelog.coverage.bindings import TooLarge, join, start
-from gelog.guidance.conditions import MAX_COLUMN_COST, MAX_SUPPORT, UNBOUND, Column, Conditions
+from gelog.guidance.assignments import Column
+from gelog.guidance.conditions import MAX_COLUMN_COST, MAX_SUPPORT, UNBOUND, Conditions
 from gelog.guidance.drafts import Draft
 from gelog.guidance.lanes import Lanes
 from gelog.guidance.problem import Problem

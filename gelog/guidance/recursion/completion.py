@@ -7,7 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from gelog.coverage.arrays import Flags, Ids, flags_at, union
-from gelog.guidance.conditions import UNBOUND, Column, Conditions
+from gelog.guidance.assignments import Column
+from gelog.guidance.conditions import UNBOUND, Conditions
 from gelog.guidance.drafts import Draft, clause_of, draft_size, plain_head
 from gelog.guidance.recursion.skeletons import Rule, Skeleton, Vocabulary
 from gelog.guidance.recursion.unfolding import Graph, Row, table

@@ -9,7 +9,8 @@ import numpy as np
 from gelog.coverage.arrays import Floats, Ids
 from gelog.coverage.bindings import join_all, start
 from gelog.coverage.symbols import MISSING, Symbols
-from gelog.guidance.conditions import Column, Conditions
+from gelog.guidance.assignments import Column
+from gelog.guidance.conditions import Conditions
 from gelog.guidance.drafts import Draft, draft_size
 from gelog.guidance.problem import Problem
 from gelog.logic.language import Language

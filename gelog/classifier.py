@@ -18,14 +18,19 @@ from gelog.runs.predicting import predict
 from gelog.runs.session import Session
 from gelog.runs.tables import with_schema
 from gelog.task.sources import configured
+from gelog.task.tables.database import case_twins
 
 require("sklearn", "sklearn", "duckdb", "pandas")
 
 import pandas as pd  # noqa: E402
+from pandas.api.types import infer_dtype  # noqa: E402
 from sklearn.base import BaseEstimator, ClassifierMixin  # noqa: E402
 from sklearn.utils import check_array, check_random_state, column_or_1d  # noqa: E402
 from sklearn.utils.multiclass import check_classification_targets  # noqa: E402
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, validate_data  # noqa: E402
+
+NUMBERS = ("integer", "floating", "mixed-integer-float", "decimal", "timedelta64", "timedelta")
+KINDS = dict.fromkeys(NUMBERS, "number") | dict.fromkeys(("datetime64", "datetime", "date"), "date")
 
 
 class GelogClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
@@ -88,12 +93,16 @@ class GelogClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         )
         frame = pd.DataFrame(checked).infer_objects().reset_index(drop=True)
         default = [f"x{number}" for number in range(frame.shape[1])]
-        frame.columns = list(getattr(self, "feature_names_in_", default))
+        names = [name.strip() for name in getattr(self, "feature_names_in_", default)]
+        twins = case_twins(names)
+        frame.columns = [
+            f"{name or 'x'}_{number}" if not name or name in twins else name
+            for number, name in enumerate(names)
+        ]
         return frame
 
     def _learn(self, frame: Any, labels: NDArray[np.intp]) -> Model:
-        kinds = dict.fromkeys("iufm", "number") | {"M": "date"}
-        columns = {name: kinds.get(dtype.kind, "category") for name, dtype in frame.dtypes.items()}
+        columns = {name: KINDS.get(infer_dtype(frame[name]), "category") for name in frame}
         target = "class"
         while target in map(str.casefold, columns):
             target += "_label"

@@ -11,7 +11,10 @@ import pytest
 import gelog as api
 from gelog.errors import GelogError
 from gelog.files import csv_text
-from gelog.runs.predicting import predict, sql_predictions, write_facts
+from gelog.runs.predicting import predict, sql_predictions
+from gelog.task.tables.database import Database
+from gelog.task.tables.dataset import Dataset
+from gelog.task.tables.matching import open_tables
 from tests.tables import by_sql, by_swipl, learn, read_rows, write_csv
 
 HEADER = ["id", 'it\'s "größe" %', "=<script>", "when", "paid", "kind'); --"]
@@ -56,7 +59,9 @@ def test_all_ways_agree_on_awkward_text_empty_cells_and_unseen_values(outcome, g
     for options in ({}, {"all_varchar": True}):
         exported = by_sql((run / "best.sql").read_text(), {"data": new}, **options)
         assert exported == list(zip(answers, found.rules.tolist()))
-    write_facts(model, new, tmp_path / "new.pl")
+    with Database() as database:
+        tables = open_tables(model.schema, model.called(), new, database)
+        Dataset(database, *tables).write_facts(tmp_path / "new.pl")
     keys = [f"'\\xe9\\{n}'" if n else "'=A1'" for n in range(200)]
     assert by_swipl("kind", keys, tmp_path / "new.pl", run / "best.pl") == answers
 
@@ -158,3 +163,23 @@ def test_a_fraction_is_not_taken_for_a_percentage():
     assert result.predict(pd.DataFrame({"x": [45, 0, 2.5]})) == ["late", "soon", "soon"]
     with pytest.raises(GelogError, match="a fraction or a percentage"):
         result.predict(pd.DataFrame({"x": [0.45]}))
+
+
+def test_a_sheet_with_units_and_totals_serves_for_test_and_predict(tmp_path):
+    rows = [[n, f"r{n}", "big" if n > 30 else "small"] for n in range(40)]
+    data = write_csv(
+        tmp_path / "d.csv", [["x", "id", "y"], ["kg", "", ""], *rows, ["Total", "", ""]]
+    )
+    outcome = learn(data, "y", tmp_path / "run", test=data)
+    assert (outcome.summary.test.tp, outcome.summary.test.tn) == (9, 31)
+    assert predict(outcome.model, data).answers.tolist()[1:-1] == [row[2] for row in rows]
+
+
+def test_columns_that_differ_only_by_case_are_not_confused(tmp_path):
+    rows = [[n % 2, n, "big" if n > 30 else "small"] for n in range(40)]
+    data = write_csv(tmp_path / "d.csv", [["t", "T", "y"], *rows])
+    outcome, frame = learn(data, "y", tmp_path / "run"), pd.read_csv(data)
+    assert predict(outcome.model, data).answers.tolist() == frame["y"].tolist()
+    assert not (outcome.folder / "best.sql").exists()
+    with pytest.raises(GelogError, match="columns named t and T"):
+        predict(outcome.model, frame)

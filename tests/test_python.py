@@ -1,5 +1,7 @@
 """The Python interface and the scikit-learn classifier."""
 
+import datetime
+import decimal
 import pickle
 import shutil
 import subprocess
@@ -152,8 +154,9 @@ def test_classes_come_back_as_the_frame_held_them(kind):
     result = gelog.learn(frame, target="old", positive=kind(1), test=frame[:25])
     assert (result.test.tp, result.test.tn) == (5, 20)
     assert [(a, type(a)) for a in result.predict(frame[19:21])] == [(0, kind), (1, kind)]
-    with pytest.raises(gelog.GelogError, match="a path or a data frame"):
-        result.predict({"age": 3})
+    for wrong in ({"age": 3}, [{"age": 3}], None):
+        with pytest.raises(gelog.GelogError, match="a path or a data frame"):
+            result.predict(wrong)
 
 
 def test_the_classifier_takes_every_kind_of_column():
@@ -177,3 +180,21 @@ def test_new_rows_may_give_truth_values_as_ones_and_zeros(given):
     frame = pd.DataFrame({"vip": vip, "offer": np.where(vip, "gold", "plain")})
     new = pd.DataFrame({"vip": np.array([True, False]).astype(given)})
     assert gelog.learn(frame, target="offer").predict(new) == ["gold", "plain"]
+
+
+@pytest.mark.parametrize(
+    "column",
+    [
+        pd.cut(np.arange(60), 3),
+        pd.period_range("2020-01", periods=3, freq="M").repeat(20),
+        pd.arrays.SparseArray(np.arange(60)),
+        [decimal.Decimal(n) / 10 for n in range(60)],
+        [datetime.date(2020, 1, 1) + datetime.timedelta(n) for n in range(60)],
+    ],
+    ids=["bins", "periods", "sparse", "decimals", "dates"],
+)
+def test_the_classifier_takes_rarer_types_and_names(column):
+    frame, labels = pd.DataFrame({"": 0, "t": 0, "T": column}), np.arange(60) >= 40
+    model = gelog.GelogClassifier(settings=QUICK).fit(frame, labels)
+    assert (model.predict(frame) == labels).all()
+    assert model.program_.count("!") == 1

@@ -215,3 +215,8 @@ def test_a_column_of_dates_and_serial_numbers_is_refused(tmp_path, dates):
     path = write_csv(tmp_path / "d.csv", [["day", "y"], *zip(days, "pq" * 10)])
     with pytest.raises(GelogError, match="serial number"):
         opened(path, "y")
+
+
+def test_a_first_row_of_the_class_none_is_no_row_of_units(write):
+    with opened(write("d.csv", "dose,y\n,none\n1,mild\n2,none\n"), "y") as session:
+        assert [len(each) for each in session.task.train.values()] == [3]

@@ -3,16 +3,19 @@
 from gelog.runs.folder import Folder
 from gelog.runs.model import Model
 from gelog.runs.sql import model_sql
-from gelog.task.tables.database import scratch
+from gelog.task.tables.database import case_twins, scratch
 from gelog.task.task import Task
 
 MAX_EXPORTED_CELLS = 1_000_000
 
 
 def write_exports(folder: Folder, model: Model, task: Task) -> None:
-    """best.sql, unless the rules call the kb, and the facts that best.pl speaks of."""
+    """best.sql, if SQL can say what the rules do, and the facts that best.pl speaks of."""
     assert task.tables
-    if model.is_sql:
+    tables = task.tables.schema.tables
+    twins = {(t.name, name) for t in tables for name in case_twins(c.name for c in t.columns)}
+    used = task.tables.schema.narrowed(model.called()).tables
+    if model.is_sql and not any((t.name, c.name) in twins for t in used for c in t.columns):
         folder.write("best.sql", model_sql(model))
     dataset = task.tables.train.dataset
     if dataset.cells <= MAX_EXPORTED_CELLS:

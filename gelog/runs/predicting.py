@@ -81,14 +81,6 @@ def sql_predictions(model: Model, data: Any, clock: Clock | None = None) -> Iter
         yield path
 
 
-def write_facts(model: Model, data: Any, path: Path) -> None:
-    """New tables as the facts that best.pl speaks of, for plain SWI-Prolog."""
-    assert model.schema
-    with Database() as database:
-        schema, raws = open_tables(model.schema, model.called(), data, database, spare=True)
-        Dataset(database, schema, raws).write_facts(path)
-
-
 def _inert(text: str) -> str:
     """SQL for what `csv_text` does to a formula."""
     cell = f"{text}::VARCHAR"

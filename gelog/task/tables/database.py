@@ -5,7 +5,8 @@ import itertools
 import tempfile
 import threading
 import uuid
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -54,16 +55,15 @@ class Database:
 
     def register(self, name: str, frame: Any) -> None:
         """Make a data frame a view, in types that Parquet can hold without loss."""
-        if hasattr(frame, "select_dtypes"):  # pandas: DuckDB would move the times to UTC
-            zoned = frame.select_dtypes("datetimetz")
-            frame = frame.copy(deep=False)
-            for column, times in zoned.items():
-                frame[column] = times.dt.tz_localize(None)
+        ready = _from_pandas(frame) if hasattr(frame, "select_dtypes") else frame
         try:
-            self.connection.register(given := self.name(), frame)
-        except self._error:
+            self.connection.register(given := self.name(), ready)
+        except (self._error, TypeError) as error:
+            if ready is not frame:
+                raise GelogError(f"this data frame cannot be read ({error}).") from None
             raise GelogError(
-                f"a table is a path or a data frame, not {frame!r:.60}. Try pandas.DataFrame(rows)."
+                f"a table is a path or a data frame, not {type(frame).__name__}. "
+                "Try pandas.DataFrame(rows)."
             ) from None
         spans = [
             f"{clock_text(identifier(column))} AS {identifier(column)}"
@@ -104,6 +104,34 @@ class Database:
         while not done.wait(POLL_SECONDS):
             if self.clock.left() <= 0:
                 self.connection.interrupt()
+
+
+def _from_pandas(frame: Any) -> Any:
+    """A copy without the names and types that DuckDB would change or refuse."""
+    import pandas as pd
+
+    if twins := case_twins(map(str, frame.columns)):
+        raise GelogError(
+            f"the data frame has columns named {' and '.join(twins)}. Rename them, so that they "
+            "differ by more than case."
+        )
+    frame = frame.copy(deep=False)
+    for name, column in list(frame.items()):
+        kind = column.dtype
+        held = kind.categories.dtype if isinstance(kind, pd.CategoricalDtype) else kind
+        if isinstance(kind, pd.DatetimeTZDtype):  # its times would move to UTC
+            frame[name] = column.dt.tz_localize(None)
+        elif isinstance(kind, pd.SparseDtype):
+            frame[name] = column.sparse.to_dense()
+        elif isinstance(held, pd.PeriodDtype | pd.IntervalDtype):
+            frame[name] = column.astype(str).where(column.notna())
+    return frame
+
+
+def case_twins(names: Iterable[str]) -> list[str]:
+    """The names that DuckDB cannot tell from another."""
+    counts = Counter(map(str.lower, names := list(names)))
+    return [name for name in names if counts[name.lower()] > 1]
 
 
 @contextlib.contextmanager

@@ -18,6 +18,7 @@ from gelog.task.tables.database import Database, QueryError, batches, identifier
 from gelog.task.tables.files import Raw
 from gelog.task.tables.kinds import Sample, complaint, misfit
 from gelog.task.tables.links import filled, repeated_key
+from gelog.task.tables.margins import margins
 from gelog.task.tables.matching import cell_of, key_of
 from gelog.task.tables.schema import Column, Schema, Table
 
@@ -131,7 +132,19 @@ class Dataset:
         try:
             return store(table)
         except QueryError:
+            if table is self.schema.main:
+                self._empty_margins(table, raw)
             return store(replace(table, columns=[self._refitted(raw, c) for c in table.spoken]))
+
+    def _empty_margins(self, table: Table, raw: Raw) -> None:
+        """New data keeps its rows of units and totals, but their words are not numbers or dates."""
+        marginal = margins(self.database, raw, self.schema.target)
+        for column in (each for each in table.spoken if each.kind in ("number", "date")):
+            cell = raw.cell(cell_of(raw, column.name))
+            self.database.run(
+                f"UPDATE {raw.relation} SET {cell} = NULL "
+                f"WHERE ({marginal}) AND {cells.parsed(column, cell)} IS NULL"
+            )
 
     def _check_key(self, raw: Raw, name: str) -> None:
         if found := repeated_key(self.database, raw, name):

@@ -58,8 +58,8 @@ class Opener:
         self.database, self.wanted, self.lazy = database, wanted, lazy
 
     def open(self, source: Any, name: str = "data") -> list[Raw]:
-        """The tables of a file, a folder, a data frame, or a list or dict of those."""
-        if isinstance(source, list):
+        """The tables of a file, a folder, a data frame, a dict of those, or a list of paths."""
+        if isinstance(source, list) and all(isinstance(each, str | Path) for each in source):
             return [raw for each in source for raw in self.open(each, name)]
         if isinstance(source, dict):
             found = [(key, self.open(each, key)) for key, each in source.items()]

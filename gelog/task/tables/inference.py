@@ -11,6 +11,7 @@ from gelog.task.tables.database import Database
 from gelog.task.tables.files import Raw
 from gelog.task.tables.kinds import Sample, plain_numbers
 from gelog.task.tables.links import MIN_ROWS, Linker, Stated, is_identifier
+from gelog.task.tables.margins import drop_margins
 from gelog.task.tables.names import find, words
 from gelog.task.tables.schema import Column, Schema, Table
 
@@ -43,7 +44,7 @@ class Inference:
         self.database, self.types = database, types
         self.notes: list[str] = []
         main, self.target = _target(raws, settings.target)
-        self._drop_margins(main)
+        drop_margins(database, main, self.target)
         self.stated: Stated = {}
         for name, told in settings.columns.items():
             for raw, column in locate(name, raws, "task.columns"):
@@ -59,20 +60,6 @@ class Inference:
 
     def schema(self) -> Schema:
         return Schema([self._table(raw) for raw in self.raws], self.target)
-
-    def _drop_margins(self, raw: Raw) -> None:
-        """A row of units under the header and a row of totals at the end are no examples."""
-        cell = f"concat_ws(' ', {', '.join(map(raw.cell, raw.names))})"
-        blank = cells.blank(raw.cell(self.target))
-        rows = f"SELECT rowid, {cell}, {blank} IS NOT FALSE FROM {raw.relation}"
-        top = self.database.rows(f"{rows} LIMIT 2")
-        last = self.database.rows(f"{rows} WHERE rowid = (SELECT max(rowid) FROM {raw.relation})")
-        digits = [bool(re.search(r"(^| )[-+]?\d", text)) for _, text, _ in top]
-        units = top[:1] if digits == [False, True] else []
-        totals = [row for row in last if re.match(r"(?i)(grand )?(totals?|sum)\b", row[1])]
-        for number, _, unlabelled in units + totals:
-            if unlabelled:
-                self.database.run(f"DELETE FROM {raw.relation} WHERE rowid = {number}")
 
     def _checked(self, name: str, told: str) -> str:
         if told in self.types or told in (cells.POINT, cells.COMMA) or re.match("->|.*%", told):

@@ -16,6 +16,7 @@ from gelog.task.tables.files import Opener, Raw
 from gelog.task.tables.formats import table_files
 from gelog.task.tables.inference import Inference
 from gelog.task.tables.labels import HeldOut, Labels
+from gelog.task.tables.margins import drop_margins
 from gelog.task.tables.matching import match_tables
 from gelog.task.tables.modes import LIMITS, adopt_types, body_modes, head_mode
 from gelog.task.tables.names import find, name_predicates
@@ -77,10 +78,9 @@ def _read(settings: TaskSettings, prolog: Prolog, database: Database) -> Task:
     tables = Tables(schema, Rows(labels.dataset, every.args[:, 0], alone=not kb))
     task = Task(prolog, bias, {head.predicate: train}, {}, kb, "prolog", kb_files, files + tests)
     if settings.test:
-        given = opener.open(settings.test)
-        held = Labels(
-            Dataset(database, schema, _test_tables(schema, given, by_name, settings.test))
-        )
+        given = _test_tables(schema, opener.open(settings.test), by_name, settings.test)
+        drop_margins(database, given[schema.main.name], schema.target)
+        held = Labels(Dataset(database, schema, given))
         every = held.examples(prolog, classes, labels)
         every.args[:, 0] = np.array(list(map(HeldOut, every.args[:, 0])), object)
         tables.test = Rows(held.dataset, every.args[:, 0], alone=not kb)

@@ -205,3 +205,24 @@ def test_a_split_that_says_nothing_is_no_theory(write, count):
         own_task(write, kb, {f"p({n})": n % 3 == 0 for n in range(count)})
     ).summary
     assert (summary.clauses, summary.generalises) == (0, False)
+
+
+def ranges(write, *bounds):
+    """A number is positive if it is in one of the ranges, each of which has a predicate."""
+    kb = "modeh(1, p(+int))."
+    for number, (low, high) in enumerate(bounds):
+        kb += f"\nmodeb(1, in{number}(+int)). in{number}(N) :- between({low}, {high}, N)."
+    labels = {f"p({n})": any(low <= n <= high for low, high in bounds) for n in range(300)}
+    return gelog.learn(own_task(write, kb, labels), negation=False).summary
+
+
+def test_the_trade_off_has_the_best_rules_first(write):
+    (rows,) = ranges(write, (0, 9), (20, 79), (100, 119), (200, 239)).tradeoffs.values()
+    found = [(each.literals, each.counts.errors, each.chosen) for each in rows]
+    assert found == [(2, 70, False), (4, 30, False), (6, 10, False), (8, 0, True)]
+
+
+def test_a_rule_for_few_positives_makes_the_search_wait_longer(write):
+    patched, supported = (ranges(write, (0, 59), (100, last)) for last in (101, 139))
+    assert patched.train.accuracy == supported.train.accuracy == 1
+    assert patched.work > supported.work + 30_000

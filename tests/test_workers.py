@@ -1,11 +1,15 @@
-"""Local workers leave nothing behind that could still be at work while Python exits."""
+"""Workers leave nothing behind, and their pace changes no result."""
 
 import threading
 import time
+from collections import deque
+from random import Random
 
 import pytest
 
+import gelog
 from gelog.config import load_settings
+from gelog.runs import islands
 from gelog.runs.workers import Job, Workers
 from tests.studies import write_task
 
@@ -25,3 +29,23 @@ def test_no_thread_outlives_the_workers(write, load):
         time.sleep(0.05)  # for the orders to set out
         assert set(threading.enumerate()) > before
     assert set(threading.enumerate()) <= before
+
+
+def test_islands_end_alike_in_whatever_order_their_epochs_finish(write, monkeypatch):
+    write_task(write)
+    config = write("c.yaml", "task: {kb: task/kb.pl, examples: task/examples.pl}")
+    monkeypatch.setattr(islands, "EPOCH_GENERATIONS", 2)
+
+    def run(draw):
+        class Shuffled(deque):
+            def popleft(self):
+                self.rotate(draw(len(self)))
+                return super().popleft()
+
+        monkeypatch.setattr("gelog.runs.workers.deque", Shuffled)
+        summary = gelog.learn(config, islands=3, workers=1, operators=["blind"]).summary
+        return summary.work, summary.evaluations, summary.tradeoffs
+
+    in_turn = run(lambda count: 0)
+    assert run(lambda count: 1) == in_turn  # the newest job first: one island is always ahead
+    assert run(Random(1).randrange) == in_turn

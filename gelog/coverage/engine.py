@@ -11,6 +11,13 @@ class Coverage(NamedTuple):
     proved: int
     doubtful: int = 0  # its proof raised or was cut short
 
+    def then(self, later: "Coverage") -> "Coverage":
+        """With a later clause. Prolog tries them in order, and the first not to fail decides."""
+        proved, doubtful = self
+        if later.doubtful:
+            doubtful |= later.doubtful & ~proved
+        return Coverage(proved | (later.proved & ~doubtful if doubtful else later.proved), doubtful)
+
 
 class Engine(Protocol):
     def coverage(self, program: Program) -> Coverage: ...

@@ -1,5 +1,7 @@
 """The fast evaluator: a program is the OR of its clauses, and a clause the AND of its components."""
 
+import functools
+
 import numpy as np
 
 from gelog.coverage.arrays import flags_at, to_bits, to_flags
@@ -24,14 +26,7 @@ class FastEvaluator:
     def coverage(self, program: Program) -> Coverage:
         if self.prover.language.recursive and program.recursive:
             return self._recursive(program)
-        proved = doubtful = 0
-        for clause in program.clauses:
-            own = self.clause(clause)
-            # Prolog tries the clauses in order, and the first that does not fail decides.
-            if own.doubtful:
-                doubtful |= own.doubtful & ~proved
-            proved |= own.proved & ~doubtful if doubtful else own.proved
-        return Coverage(proved, doubtful)
+        return functools.reduce(Coverage.then, map(self.clause, program.clauses), Coverage(0))
 
     def clause(self, clause: Clause) -> Coverage:
         known: Coverage | None = self._cache.get((self._own, clause))

@@ -6,10 +6,10 @@ from random import Random
 from gelog.adaptation import bounds
 from gelog.adaptation.ancestry import Birth, History, Step, inherit
 from gelog.adaptation.registry import INITIAL, Standing, made_by, method_named
+from gelog.evolution.front import abridgements, offer
 from gelog.evolution.population import Generation, Individual, OperatorRecord, State
 from gelog.evolution.selection import cumulative_weights, ranked, survivors
 from gelog.evolution.stopping import note_progress, stop_reason
-from gelog.fitness.measures import LOWEST
 from gelog.guidance.guide import Guide
 from gelog.guidance.problem import Problem
 from gelog.logic.programs import Clause, Program
@@ -148,9 +148,9 @@ class Evolution:
         if state.best is None or fitness > state.best.fitness:
             state.best, state.work_at_record = individual, self.problem.work
             note_progress(state, self.problem)
-        rival = state.front.get(size := program.literals)
-        if fitness > LOWEST and (rival is None or counts.errors < rival.counts.errors):
-            state.front[size] = individual
+            for part in abridgements(individual, self.problem):
+                offer(state.front, part)
+        offer(state.front, individual)
         return individual
 
     def _probabilities(self, group: str) -> dict[str, float]:

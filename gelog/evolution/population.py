@@ -31,6 +31,7 @@ class State(Struct):
     progress: tuple[float, int] = (0.0, 0)  # the fitness and the errors then
     population: list[Individual] = []
     best: Individual | None = None  # kept outside the population
+    supported: bool = False  # it is exact, and many positives need each of its clauses
     emigrant: Individual | None = None  # an island's best when its last epoch began
     front: dict[int, Individual] = {}  # the fewest errors at each number of literals
     standings: dict[str, Standing] = {}  # for each group of operators

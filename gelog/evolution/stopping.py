@@ -8,6 +8,8 @@ from gelog.settings import Settings
 
 PATIENCE = 700e3
 PATIENCE_WHEN_EXACT = 15e3  # for each literal: a larger program is likelier to have a rival
+PATIENCE_WHEN_SUPPORTED = 5e3
+SUPPORT = 2  # positives that need a clause, for each of its literals; a patch has fewer
 MAX_WORK = 30_000_000
 PROGRESS = 0.03  # the share of the way to the highest fitness that counts as progress
 PROGRESS_ERRORS = 20  # and so do this many errors fewer
@@ -28,6 +30,16 @@ def note_progress(state: State, problem: Problem) -> None:
         or not errors
     ):
         state.progress, state.work_at_progress = (fitness, errors), problem.work
+    state.supported = not errors and _supported(state.best, problem)
+
+
+def _supported(best: Individual, problem: Problem) -> bool:
+    program = best.program
+    without = (problem.engine.coverage(program.splice(n)) for n in range(len(program.clauses)))
+    return all(
+        best.counts.tp - problem.counts(rest).tp >= SUPPORT * (1 + len(clause.body))
+        for clause, rest in zip(program.clauses, without)
+    )
 
 
 def stop_reason(state: State, settings: Settings) -> str | None:
@@ -40,13 +52,12 @@ def stop_reason(state: State, settings: Settings) -> str | None:
     if state.work >= (stop.work or (math.inf if unlimited else MAX_WORK * stop.patience)):
         return "work"
     if _exact(state):
-        reason, patience = "exact", PATIENCE_WHEN_EXACT * min(state.best.program.literals, 30)
-        patience += state.work_at_progress / 5
+        each = PATIENCE_WHEN_SUPPORTED if state.supported else PATIENCE_WHEN_EXACT
+        reason = "exact"
+        patience = each * min(state.best.program.literals, 30) + state.work_at_progress / 5
     else:
-        reason, patience = (
-            "no_progress",
-            PATIENCE * _promise(state.best) + state.work_at_progress / 3,
-        )
+        reason = "no_progress"
+        patience = PATIENCE * _promise(state.best) + state.work_at_progress / 3
     waited = state.work - state.work_at_progress
     if state.archive.skeletons_left:
         patience *= 10  # there are likely places that have not been searched at all

@@ -84,10 +84,11 @@ class DescriptionLength:
 
     def fitness(self, counts: Confusion, program: Program, surcharge: int = 0) -> float:
         """50 for the empty program, and towards 100 as the description shrinks."""
-        bits = self.exact_bits(
-            counts.tp, counts.fp, sum(map(clause_size, program.clauses)) + surcharge
-        )
-        return 100 * self.empty_bits / (self.empty_bits + bits)
+        return 100 * self.empty_bits / (self.empty_bits + self.of(counts, program, surcharge))
+
+    def of(self, counts: Confusion, program: Program, surcharge: int = 0) -> float:
+        size = sum(map(clause_size, program.clauses)) + surcharge
+        return self.exact_bits(counts.tp, counts.fp, size)
 
     def bits(self, tp: Any, fp: Any, size: Any) -> Any:
         """The description length. It takes numbers or arrays."""

@@ -51,7 +51,7 @@ def relabelled(draft: Iterable[Literal], arity: int, first: int) -> Draft:
 
 
 def draft_size(draft: Draft) -> int:
-    return 1 + size_of([literal for literal in draft if literal.predicate != SAME])
+    return 1 + size_of(draft)
 
 
 def within_limits(draft: Draft, language: Language) -> bool:

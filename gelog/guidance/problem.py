@@ -8,7 +8,7 @@ from gelog.coverage.fast import FastEvaluator
 from gelog.coverage.oracle import Oracle
 from gelog.coverage.plain import PlainProver
 from gelog.fitness.confusion import Confusion
-from gelog.fitness.measures import LOWEST, DescriptionLength, Measure, PaperFitness, clause_size
+from gelog.fitness.measures import LOWEST, DescriptionLength, Measure, PaperFitness
 from gelog.guidance.strays import SURCHARGE, Strays
 from gelog.logic.language import Language
 from gelog.logic.programs import Clause, Program
@@ -86,8 +86,7 @@ class Problem:
     def bits(self, program: Program) -> float:
         """A program's description length, which is what guided operators go by."""
         _, counts, surcharge = self.score(program)
-        size = sum(map(clause_size, program.clauses)) + surcharge
-        return self.length.exact_bits(counts.tp, counts.fp, size)
+        return self.length.of(counts, program, surcharge)
 
     def clause_work(self, clause: Clause) -> float:
         return 30 + len(clause.body) * (40 + self.size / 100)

@@ -1,5 +1,6 @@
 """Programs, clauses and literals."""
 
+import functools
 from collections.abc import Iterable, Mapping
 from typing import TypeAlias
 
@@ -97,12 +98,14 @@ ORDERINGS = {">=": "ge", "=<": "le", ">": "gt", "<": "lt"}  # with their names i
 
 def size_of(literals: Iterable[Literal]) -> int:
     """The choices that the literals spell out: one for each, and more for each constant."""
-    return sum(
-        [
-            1 + constant_size(each.predicate) * [*map(type, each.args)].count(str)
-            for each in literals
-        ]
-    )
+    return sum(map(_size, literals))
+
+
+@functools.lru_cache(1 << 14)
+def _size(literal: Literal) -> int:
+    if literal.predicate == SAME:  # it ends up in the head
+        return 0
+    return 1 + constant_size(literal.predicate) * (len(literal.args) - len(literal.variables))
 
 
 def constant_size(predicate: Predicate) -> int:

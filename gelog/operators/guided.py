@@ -20,7 +20,9 @@ def explore(context: Context, parent: Program) -> Program:
     """Searches the simplest set of variables that has not been tried."""
     guide = context.guide
     grid = guide.next_base()
-    if grid is None and guide.uncovered(guide.cover(parent.clauses)).any():
+    if grid is None and all(
+        guide.uncovered(p).any() for p in (parent, guide.cover(parent.clauses))
+    ):
         grid = guide.deep_grid()
     if grid is None:
         return seed(context, parent)

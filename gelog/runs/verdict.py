@@ -15,7 +15,8 @@ from gelog.runs.checkpoint import Tradeoff
 def tradeoffs(states: Sequence[State], best: Individual) -> list[Tradeoff]:
     """The programs that err less than every smaller one, and the one that was chosen."""
     found = [best, *(each for state in states for each in state.front.values() if each != best)]
-    rows, fewest = [], math.inf
+    tp, fn, tn, fp = best.counts
+    rows, fewest = [], min(tp + fn, tn + fp)  # the errors of giving every example one answer
     for each in sorted(found, key=lambda each: (each.program.literals, each.counts.errors)):
         if each.counts.errors < fewest or each is best:
             fewest, program = min(fewest, each.counts.errors), each.program

@@ -1,0 +1,32 @@
+"""The program with the fewest errors at each size, which shows what size buys."""
+
+from collections.abc import Iterator
+
+from gelog.coverage.engine import Coverage
+from gelog.evolution.population import Individual
+from gelog.fitness.measures import LOWEST
+from gelog.guidance.problem import Problem
+from gelog.logic.programs import Program
+
+
+def offer(front: dict[int, Individual], individual: Individual) -> None:
+    rival = front.get(size := individual.program.literals)
+    if individual.fitness > LOWEST and (
+        not rival or individual.counts.errors < rival.counts.errors
+    ):
+        front[size] = individual
+
+
+def abridgements(whole: Individual, problem: Problem) -> Iterator[Individual]:
+    """Its best clause, then with the clause that adds most, and so on. A search leaps past these."""
+    if whole.program.recursive or whole.fitness <= LOWEST:
+        return
+    left = {each: problem.engine.coverage(Program((each,))) for each in whole.program.clauses}
+    program, covered = Program(), Coverage(0)
+    while len(left) > 1:
+        joined = {clause: covered.then(own) for clause, own in left.items()}
+        clause = min(joined, key=lambda each: problem.counts(joined[each]).errors)
+        del left[clause]
+        program, covered = Program((*program.clauses, clause)), joined[clause]
+        counts = problem.counts(covered)
+        yield Individual(whole.number, program, problem.measure.fitness(counts, program), counts)

@@ -119,4 +119,5 @@ def test_a_row_is_explained_from_the_run_folder_or_from_new_data(write, gelog, t
     assert "  x: unknown" in text
     assert "  x(n, _)  <- fails" in text
     assert gelog("explain", "run", "y('Item 35', Class)").startswith("y('Item 35') is big")
+    assert "a variable for the row" in gelog("explain", "run", "y(Item)", fails=True)
     assert "has no row Item 99" in gelog("explain", "run", "Item 99", fails=True)

@@ -163,6 +163,8 @@ def test_a_fraction_is_not_taken_for_a_percentage():
     assert result.predict(pd.DataFrame({"x": [45, 0, 2.5]})) == ["late", "soon", "soon"]
     with pytest.raises(GelogError, match="a fraction or a percentage"):
         result.predict(pd.DataFrame({"x": [0.45]}))
+    with pytest.raises(GelogError, match="it has €, and they are in %"):
+        result.predict(pd.DataFrame({"x": ["€45"]}))
 
 
 def test_a_sheet_with_units_and_totals_serves_for_test_and_predict(tmp_path):

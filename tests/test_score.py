@@ -51,6 +51,7 @@ def test_the_command_scores_held_out_examples_too(config, write, gelog):
         "score", write("t.pl", "p(X) :- even(X)."), config, "--test", write("t2.pl", "pos(p(8)).")
     )
     assert [line.split()[-3] for line in printed.splitlines()[1:]] == ["60.00%", "100.00%"]
+    assert "is a folder" in gelog("score", config.parent, config, fails=True)
 
 
 def test_a_theory_of_tables_gives_a_class_or_stands_for_the_positive_one(write):

@@ -22,6 +22,8 @@ def command(args: Namespace) -> None:
     if out and out.is_file():
         _check_replaceable(out, [run, data, *map(Path, args.bk)])
     if model.is_sql:
+        if args.bk:
+            print("Note: the rules speak only of columns, so --bk is not read.", file=sys.stderr)
         with sql_predictions(model, data, args.clock) as path, path.open("rb") as file:
             _deliver(file, out)
         return

@@ -4,10 +4,16 @@ from argparse import Namespace
 from pathlib import Path
 
 from gelog.cli.options import settings_of
+from gelog.errors import GelogError
 from gelog.files import existing
 from gelog.runs.scoring import score
 from gelog.runs.text import scores_text
 
 
 def command(args: Namespace) -> None:
-    print(scores_text(score(existing(Path(args.program)), settings_of(args), args.process)))
+    program = Path(args.program)
+    if program.is_dir():
+        raise GelogError(
+            f"{program} is a folder. Give a Prolog file, such as {program / 'best.pl'}."
+        )
+    print(scores_text(score(existing(program), settings_of(args), args.process)))

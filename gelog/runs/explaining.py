@@ -99,12 +99,12 @@ def _admit_row(rules: Applied, example: str, data: Any) -> str:
     assert schema
     if data is None:
         raise GelogError("give the table that holds the row, with --data.")
+    key = show(prolog.parse(example if re.fullmatch(r"0|-?[1-9]\d*", example) else atom(example)))
     if re.fullmatch(rf"{re.escape(schema.predicate)}\(.+\)\.?", example):  # with a class or not
-        key = show(as_compound(prolog.parse(example.removesuffix("."))).args[0])
-    else:
-        key = (
-            example if re.fullmatch(r"0|-?[1-9]\d*", example) else show(prolog.parse(atom(example)))
-        )
+        row = as_compound(prolog.parse(example.removesuffix("."))).args[0]
+        if not _is_ground(row):
+            raise GelogError(f"{example} has a variable for the row. Give the row's key alone.")
+        key = show(row)
     if isinstance(data, Path) and data.suffix == ".pl":
         prolog.load([data])
         lack = ", or nothing is known of it"

@@ -125,7 +125,7 @@ class Sample:
         if not told and (coded or not self._many(r".*\d.*")):
             return plain, 0
         amounts = filter(None, map(_AMOUNT.fullmatch, self.texts))
-        units = [unit for match in amounts if (unit := match[1] or (match[2] or "").strip())]
+        units = [unit for match in amounts if (unit := _unit(match))]
         alike = len(set(units)) == 1 and (not units[0].isalpha() or len(units) > FEW or told)
         marks = (cells.COMMA, cells.POINT) if self.raw.semicolons else (cells.POINT, cells.COMMA)
         options = [
@@ -167,6 +167,10 @@ class Sample:
         return [(count or 0) / max(self.cells, 1) for count in self.database.rows(query)[0]]
 
 
+def _unit(amount: re.Match[str]) -> str:
+    return amount[1] or (amount[2] or "").strip()
+
+
 def misfit(database: Database, raw: Raw, name: str, column: Column) -> tuple[int, str] | None:
     """The number and text of the first cell that is not the number or date that it should be."""
     cell = raw.cell(name)
@@ -194,6 +198,13 @@ def complaint(column: Column, name: str, text: str) -> str:
         return "a bare number where durations are expected. Write it like 26:30:00 or 2 days."
     if column.unit == "%" and bare:
         return "which may be a fraction or a percentage. Write it with %, as the others are."
+    amount = _AMOUNT.fullmatch(text) if column.kind == "number" else None
+    if amount and (unit := _unit(amount)) not in ("", column.unit):
+        expected = f"are in {column.unit.removeprefix('in ')}" if column.unit else "have no unit"
+        return (
+            f"which is not a number like the others: it has {unit}, and they {expected}. "
+            "Write it as they are."
+        )
     return (
         f"which is not a {column.kind} like the others. Correct or empty the cell, or learn with "
         f"--set 'task.columns.{name}=category'."

@@ -50,13 +50,32 @@ def alike(language: Language, modes: Sequence[Mode]) -> list[list[Mode]]:
     return list(groups.values())
 
 
-def by_type(language: Language, columns: Sequence[Column]) -> Choices:
+def by_type(language: Language, columns: Sequence[Column], only: Column | None = None) -> Choices:
+    """If `only` is given, the others cost nothing."""
     kinds = {kind for mode in language.background for kind in mode.types}
     choices: Choices = {kind: {} for kind in kinds}
     for column in sorted(columns, key=lambda column: column.fixed):
         for kind in {column.type, ""} & kinds if column.type else kinds:
-            choices[kind].setdefault(column.cost, []).append(column)
+            cost = column.cost if only is None or only is column else 0
+            choices[kind].setdefault(cost, []).append(column)
     return choices
+
+
+def lineages(language: Language, columns: Sequence[Column], cost: int) -> list[Choices]:
+    """Each column of this cost with those that it was made from, whose literals it has paid for."""
+    made = ((column, set(column.support)) for column in columns if column.cost == cost > 1)
+    return [
+        by_type(language, [each for each in columns if support.issuperset(each.support)], column)
+        for column, support in made
+    ]
+
+
+def reusing(language: Language, mode: Mode, cost: int, choices: list[Choices]) -> Iterator[Args]:
+    """The assignments within lineages that would cost more if each column paid for itself."""
+    every = (args for each in choices for args in assignments(language, mode, cost, each))
+    return (
+        args for args in every if sum(arg.cost for arg in args if isinstance(arg, Column)) > cost
+    )
 
 
 def assignments(language: Language, mode: Mode, cost: int, choices: Choices) -> Iterator[Args]:

@@ -25,6 +25,8 @@ from gelog.guidance.assignments import (
     by_type,
     fair_share,
     filled,
+    lineages,
+    reusing,
 )
 from gelog.guidance.problem import Problem
 from gelog.guidance.thresholds import between, gaps
@@ -124,10 +126,14 @@ class Conditions:
         groups = alike(language, modes)
         for cost in range(min(levels, language.limits.max_body)):
             choices = by_type(language, self.columns)
-            wanted = [
-                list(itertools.islice(assignments(language, group[0], cost, choices), left + 1))
-                for group in groups
-            ]
+            kin = lineages(language, self.columns, cost) if self._reach > MAX_COLUMN_COST else []
+            every = (
+                itertools.chain(
+                    reusing(language, mode, cost, kin), assignments(language, mode, cost, choices)
+                )
+                for mode, *_ in groups
+            )
+            wanted = [list(itertools.islice(each, left + 1)) for each in every]
             demands = [len(own) for group, own in zip(groups, wanted) for _ in group]
             quota = fair_share(demands, left)
             left = max(left - sum(min(demand, quota) for demand in demands), 0)

@@ -78,9 +78,9 @@ class Completion:
         picks = np.unravel_index(close, tp.shape)
         size = np.sum([slot.sizes[pick] for slot, pick in zip(slots, picks)], axis=0)
         self.problem.charge(proved.size / 300)
-        # Of equals, the narrowest base is likeliest to give no further, wrong answers.
-        breadth = bases.holds.sum(1)[picks[-1]]
-        for best in np.lexsort((breadth, size, errors[close]))[:60].tolist():
+        # Of equals, the narrowest is likeliest to give no further, wrong answers.
+        breadths = [slot.holds.sum(1)[pick] for slot, pick in zip(slots, picks)]
+        for best in np.lexsort((*breadths, size, errors[close]))[:60].tolist():
             *tests, cases = (slot.drafts[pick[best]] for slot, pick in zip(slots, picks))
             steps = [
                 self.vocabulary.draft(rule) + test for rule, (test,) in zip(self.skeleton, tests)
@@ -113,6 +113,7 @@ class Completion:
         both = any(len(rule.step.calls) > 1 for rule in self.skeleton)
         cases = cases.take(np.flatnonzero(reach >= (0 if both else self.positives / 5))[:40])
         cases = _distinct(_joined(cases, self._conjoined(cases, tests)))
+        cases = cases.take(np.flatnonzero(~cases.holds[:, self.graph.unguessed].any(axis=1)))
         if two:
             # Likely partners are small, and true only where few others are.
             share = (cases.holds & self._wanted).sum(1) / (cases.holds.sum(1) + 1)

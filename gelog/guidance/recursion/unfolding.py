@@ -2,7 +2,7 @@
 
 import graphlib
 import itertools
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
@@ -15,11 +15,13 @@ from gelog.logic.modes import compatible
 from gelog.logic.terms import Variable
 
 MAX_NODES = 5000
+UNGUESSED = 24
 MAX_RESULTS = 60  # for one subgoal
 
 _T = TypeVar("_T")
 Values: TypeAlias = tuple[int, ...]
 Row: TypeAlias = dict[Variable, int]
+Pools: TypeAlias = dict[Values, dict[Values, None]]  # the number of a guess, then the outputs
 
 
 class Edge(NamedTuple):
@@ -35,6 +37,7 @@ class Graph(NamedTuple):
     edges: list[Edge]  # children before parents, unless it is cyclic
     cyclic: bool
     endless: list[list[Row]]  # for each rule, steps below zero, which its guard must prevent
+    unguessed: list[int]  # nodes at which no base case may hold, since none was followed from there
 
 
 class Descent(NamedTuple):
@@ -60,7 +63,8 @@ class Unfolder:
     def unfold(self, skeleton: Skeleton) -> Graph:
         """Raises TooLarge if the graph would be."""
         descent = self._descent(tuple(dict.fromkeys(rule.step for rule in skeleton)))
-        pools = None if all(map(self._reversible, skeleton)) else self._pools(skeleton, descent)
+        backwards = all(map(self._reversible, skeleton))
+        pools, middles = (None, []) if backwards else self._pools(skeleton, descent)
         numbers: dict[Values, int] = {}
         nodes: list[Row] = []
 
@@ -93,7 +97,8 @@ class Unfolder:
         rank = {node: place for place, node in enumerate(order or range(len(nodes))[::-1])}
         edges.sort(key=lambda edge: rank[edge.node])
         endless = [descent.endless[rule.step] for rule in skeleton]
-        return Graph(nodes, roots, edges, bool(edges) and order is None, endless)
+        unguessed = [number(inputs + each[1:]) for inputs, each in self._guesses(middles)]
+        return Graph(nodes, roots, edges, bool(edges) and order is None, endless, unguessed)
 
     def _descent(self, steps: tuple[Step, ...]) -> Descent:
         if steps in self._descents:
@@ -152,9 +157,7 @@ class Unfolder:
                     return False
         return True
 
-    def _with_results(
-        self, rule: Rule, rows: list[Row], pools: dict[Values, dict[Values, None]] | None
-    ) -> list[Row]:
+    def _with_results(self, rule: Rule, rows: list[Row], pools: Pools | None) -> list[Row]:
         """The rows, with every result of the calls from which the head's outputs follow."""
         if pools is None or not rule.builders:
             return self._join(rows, rule.expressions + rule.builders[::-1])
@@ -168,11 +171,10 @@ class Unfolder:
                 guesses.append(_with(row, rule.results, results, least=RESULTS))
         return self._join(guesses, rule.expressions + rule.builders)
 
-    def _pools(self, skeleton: Skeleton, descent: Descent) -> dict[Values, dict[Values, None]]:
+    def _pools(self, skeleton: Skeleton, descent: Descent) -> tuple[Pools, list[Values]]:
         """For each input, the outputs that the rules reach by running forwards from a base case.
 
-        A base case is guessed at the end of each chain: its outputs are expressions. Each entry is
-        the number of the guess, then the outputs.
+        A base case is guessed at the end of each chain. Some of the other inputs are returned too.
         """
         below: dict[Values, list[Values]] = {each: [] for each in descent.inputs}
         for step, moves in descent.moves.items():
@@ -181,17 +183,10 @@ class Unfolder:
         heights: dict[Values, int] = {}
         for inputs in _children_first(below.items()) or ():
             heights[inputs] = 1 + max((heights[child] for child in below[inputs]), default=-1)
-        pools: dict[Values, dict[Values, None]] = {each: {} for each in descent.inputs}
+        pools: Pools = {each: {} for each in descent.inputs}
         highest = 0 if len(skeleton[0].step.calls) > 1 else 1
-        ends = [
-            dict(zip(self.inputs, each)) for each, height in heights.items() if height <= highest
-        ]
-        types, expressions = self.problem.language.head.types, self.vocabulary.expressions
-        options = [[c for c in expressions if compatible(c.type, types[o])] for o in self.outputs]
-        for guess, columns in enumerate(itertools.islice(itertools.product(*options), 8)):
-            support = tuple(dict.fromkeys(each for column in columns for each in column.support))
-            for row in self._join(ends, support):
-                pools[_pick(row, self.inputs)][guess, *(row[c.variable] for c in columns)] = None
+        for inputs, guess in self._guesses([each for each in heights if heights[each] <= highest]):
+            pools[inputs][guess] = None
         for _, level in itertools.groupby(
             sorted(heights, key=heights.__getitem__), heights.__getitem__
         ):
@@ -210,7 +205,18 @@ class Unfolder:
                     pool = pools[_pick(row, self.inputs)]
                     if len(pool) < MAX_RESULTS:
                         pool[row[-1], *_pick(row, self.outputs)] = None
-        return pools
+        middles = [each for each, height in heights.items() if height > highest]
+        return pools, middles[:: len(middles) // UNGUESSED + 1]
+
+    def _guesses(self, inputs: list[Values]) -> Iterator[tuple[Values, Values]]:
+        """What a base case may give for the inputs, in a pool's form: its outputs are expressions."""
+        rows = [dict(zip(self.inputs, each)) for each in inputs]
+        types, expressions = self.problem.language.head.types, self.vocabulary.expressions
+        options = [[c for c in expressions if compatible(c.type, types[o])] for o in self.outputs]
+        for guess, columns in enumerate(itertools.islice(itertools.product(*options), 8)):
+            support = tuple(dict.fromkeys(each for column in columns for each in column.support))
+            for row in self._join(rows, support):
+                yield _pick(row, self.inputs), (guess, *(row[c.variable] for c in columns))
 
     def _join(self, rows: list[Row], literals: Draft) -> list[Row]:
         if not rows or not literals:

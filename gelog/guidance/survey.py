@@ -13,6 +13,7 @@ from gelog.coverage.arrays import Ids, spread
 from gelog.coverage.oracle import COMPARISONS, Oracle, Runaway, Solutions
 from gelog.coverage.symbols import MISSING
 from gelog.errors import GelogError, suggestion
+from gelog.guidance.sorts import sorted_modes
 from gelog.logic.language import Language
 from gelog.logic.modes import CONSTANT, INPUT, OUTPUT, Mode, compatible
 from gelog.logic.programs import Predicate
@@ -49,7 +50,7 @@ class Survey:
     """Follows the modes outward from the examples, with a few columns of values for each type."""
 
     def __init__(self, oracle: Oracle, bias: Bias, head: Mode, examples: Examples) -> None:
-        self.oracle, self.bias, self.head = oracle, bias, head
+        self.oracle, self.bias, self.head, self.examples = oracle, bias, head, examples
         self.findings: list[Finding] = []
         sample = examples[examples.sample(SAMPLE, 0)]
         self.rows = len(sample)
@@ -85,11 +86,12 @@ class Survey:
         ]
         facts = {m.predicate for m in self.usable if self.oracle.kind(m.predicate) == "facts"}
         prolog, limit = self.oracle.prolog, self.oracle.limit
+        typed = sorted_modes(self.oracle, [self.head, *body], self.examples)
         return Language(
-            self.head,
-            tuple(dict.fromkeys(body)),
+            typed[self.head],
+            tuple(dict.fromkeys(map(typed.__getitem__, body))),
             self.bias.limits,
-            self.constants,
+            {typed.get(mode, mode): each for mode, each in self.constants.items()},
             self.comparisons,
             frozenset(self.closed),
             frozenset(facts),

@@ -3,24 +3,17 @@
 import contextlib
 import os
 import subprocess
-import sys
 import uuid
 from typing import NamedTuple
 
 import psutil
 import pytest
 
-from tests.conftest import GELOG, summary
-from tests.studies import rows, running, wait_for
+from tests.conftest import summary
+from tests.studies import command, rows, running, wait_for
 
 MARK = "GELOG_TEST_MARK"
 HUNG_SECONDS = 25  # below the default evaluation.timeout, so that a time limit cannot lean on it
-# The command, but with a checkpoint after every generation.
-EAGER = (
-    sys.executable,
-    "-c",
-    "import gelog.runs.records as records; records.CHECKPOINT_SECONDS = 0; import gelog.__main__",
-)
 
 
 class Ended(NamedTuple):
@@ -30,10 +23,10 @@ class Ended(NamedTuple):
 
 
 class Launched:
-    def __init__(self, folder, words, eager=False, **options):
+    def __init__(self, folder, words, rig="", **options):
         self.mark = uuid.uuid4().hex
         self.child = subprocess.Popen(
-            [*(EAGER if eager else [GELOG]), *map(str, words), "--quiet"],
+            [*command(rig), *map(str, words), "--quiet"],
             cwd=folder,
             env=os.environ | {MARK: self.mark},
             text=True,

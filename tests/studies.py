@@ -8,7 +8,7 @@ import time
 import psutil
 import pytest
 
-from tests.conftest import GELOG
+from tests.conftest import GELOG, ROOT
 
 KB = """
     :- ensure_loaded('parts/arithmetic').
@@ -25,6 +25,7 @@ STUDY = """
     settings:
       evolution: {{mu: 6, lambda: 8, generations: {generations}, operators: [blind]}}
       stop.early: false
+      evaluation.timeout: 300
     grid:
       adaptation.method: [none, success]
     seeds: {seeds}
@@ -56,9 +57,10 @@ def results(folder):
     return runs, (folder / "table.csv").read_text(), (folder / "table.md").read_text(), plots
 
 
-def command_after(code):
-    """The command, in a Python that runs some code first."""
-    return [sys.executable, "-c", f"{code}\nimport gelog.__main__"] if code else [GELOG]
+def command(rig):
+    """gelog, after a call to one of tests/rigs.py if one is given."""
+    code = f"import sys; sys.path.insert(0, {str(ROOT)!r}); from tests import rigs; rigs.{rig}"
+    return [sys.executable, "-c", f"{code}; import gelog.__main__"] if rig else [GELOG]
 
 
 @pytest.fixture(name="start")
@@ -66,11 +68,11 @@ def starting(tmp_path):
     """start(*words) sets the command going in the test's folder. It ends with the test at the latest."""
     children = []
 
-    def start(*words, first=""):
+    def start(*words, rig=""):
         pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-        command = [*command_after(first), *map(str, words)]
+        words = [*command(rig), *map(str, words)]
         children.append(
-            subprocess.Popen(command, cwd=tmp_path, text=True, start_new_session=True, **pipes)
+            subprocess.Popen(words, cwd=tmp_path, text=True, start_new_session=True, **pipes)
         )
         return children[-1]
 
@@ -104,7 +106,12 @@ def running(processes):
 
 
 def listening(processes):
-    sockets = [each for process in processes for each in process.net_connections()]
+    sockets = []
+    for process in processes:
+        try:
+            sockets += process.net_connections()
+        except psutil.Error:  # pyswip runs swipl for a moment as it starts
+            assert not running([process])
     return [each for each in sockets if each.status == psutil.CONN_LISTEN]
 
 

@@ -120,10 +120,11 @@ def test_a_job_does_not_outlast_its_owner(settings, tmp_path, monkeypatch, momen
 
 def test_an_interrupt_does_not_wait_for_a_scheduler_to_answer(start, write):
     write_study(write)
-    patient = "import gelog.runs.cluster as cluster; cluster.CONNECT_SECONDS = 1000"
     with socket.create_server(("127.0.0.1", 0)) as mute:
         address = f"127.0.0.1:{mute.getsockname()[1]}"
-        child = start("study", "study.yaml", "--scheduler", address, "--quiet", first=patient)
+        child = start(
+            "study", "study.yaml", "--scheduler", address, "--quiet", rig="endless_connection()"
+        )
         mute.settimeout(60)
         with mute.accept()[0]:
             child.send_signal(signal.SIGINT)
@@ -135,15 +136,20 @@ def test_a_study_gives_the_local_result_though_a_worker_is_killed(
     cluster, start, gelog, write, tmp_path
 ):
     write_study(write, seeds=12, generations=60)
+    part = tmp_path / "task/parts/arithmetic.pl"
+    stall = ":- getenv('STALL', _) -> sleep(1000) ; true.\n"  # so the victim dies in a job
+    part.write_text(stall + part.read_text())
     gelog("study", "study.yaml", "--out", "local")
-    victim, survivor = cluster.add_workers(2)
+    (victim,) = cluster.add_workers(1, STALL="yes")
     child = start("study", "study.yaml", "--out", "far", "--scheduler", cluster.address)
-    wait_for(lambda: victim.children() and survivor.children() and finished(tmp_path / "far") >= 3)
+    wait_for(victim.children)
+    (survivor,) = cluster.add_workers(1)
+    wait_for(lambda: finished(tmp_path / "far") >= 3)
     assert not listening([psutil.Process(child.pid), *victim.children()])
     assert len(list(cluster.home.glob("**/parts/arithmetic.pl"))) == 2  # a copy each
     orphans = victim.children()
-    victim.kill()
     assert finished(tmp_path / "far") < 24
+    victim.kill()
     errors = child.communicate(timeout=200)[1]
     assert child.returncode == 0, errors
     assert results(tmp_path / "far") == results(tmp_path / "local")
@@ -184,9 +190,10 @@ def test_a_cluster_that_cannot_work_is_an_error(cluster, settings, write, monkey
 
     with monkeypatch.context() as patch, socket.socket() as deaf:
         patch.setattr(clusters, "CONNECT_SECONDS", 1)
-        patch.setattr(clusters, "EMPTY_SECONDS", 0.2)
         deaf.bind(("127.0.0.1", 0))
         fails(f"127.0.0.1:{deaf.getsockname()[1]}", "no Dask scheduler answers")
+    with monkeypatch.context() as patch:
+        patch.setattr(clusters, "EMPTY_SECONDS", 0.2)
         fails(cluster.address, "has had no workers")
     absent = write("absent/gelog/__init__.py", "raise ModuleNotFoundError('gelog')")
     cluster.add_workers(1, PYTHONPATH=str(absent.parent.parent))

@@ -39,7 +39,8 @@ CUT_SHORT = {
 SILENT = {"sleep": "sleep(1000)", "catch-all built at run time": "stubborn"}
 DEADLY = {"halt": "halt", "halt(3)": "halt(3)", "abort": "abort", "memory": "double(a)"}
 IMPATIENT = "--set", "evaluation.timeout=1"
-HURRIED = "--seconds", 1.5
+HURRIED = "--seconds", 1.5  # from the moment when the kb gets to STALL
+STALL = "tell(stalled), told, "
 
 
 def cases(goals, quick=1):
@@ -57,10 +58,11 @@ def run(write, launch):
     """run(kb, *words) launches a run into `out`. By default, the positives are the even numbers."""
 
     def start(kb, *words, positive=lambda n: n % 2 == 0, size=60, modes=MODES):
+        rig = "timed_from_stall()" * ("--seconds" in words)
         write("kb.pl", modes + HELPERS + kb)
         write("exs.pl", examples(range(size), positive))
         write("c.yaml", "task: {kb: kb.pl, examples: exs.pl}")
-        return launch("run", "c.yaml", "--out", "out", *words)
+        return launch("run", "c.yaml", "--out", "out", *words, rig=rig)
 
     return start
 
@@ -162,7 +164,8 @@ def test_a_call_that_ends_or_stalls_prolog_is_named(run, goal, rare):
 @pytest.mark.parametrize("words", [(), pytest.param(("--islands", 2), marks=slow)])
 @pytest.mark.parametrize("goal", cases(SILENT))
 def test_the_time_limit_ends_a_stalled_call(run, tmp_path, goal, words):
-    output = run(rarely(goal, 301), *HURRIED, *words, positive=thirds, size=2000).succeeds()
+    kb = rarely(STALL + goal, 301)
+    output = run(kb, *HURRIED, *words, positive=thirds, size=2000).succeeds()
     assert summary(tmp_path / "out")["stop_reason"] == "time_limit"
     assert words or "stopped while calling bad/1" in output or "that calls bad/1" in output
 
@@ -179,8 +182,8 @@ def test_a_fault_on_a_test_example_leaves_the_program(run, write, tmp_path, goal
 @slow
 def test_the_time_limit_ends_a_stall_on_a_test_example(run, write, tmp_path):
     write("test.pl", examples([100, 102], thirds))
-    kb = rarely("sleep(1000)", 100)
-    output = run(kb, "--test", "test.pl", "--seconds", 3, positive=thirds).succeeds()
+    kb = rarely(STALL + "sleep(1000)", 100)
+    output = run(kb, "--test", "test.pl", *HURRIED, positive=thirds).succeeds()
     assert "stopped while proving a program that calls bad/1" in output
     assert summary(tmp_path / "out")["test"] is None
 
@@ -206,7 +209,7 @@ def test_a_fault_at_load_time_names_the_file(run, write, tmp_path, goal, form):
 
 @pytest.mark.parametrize("goal", cases({"loop": "spin"} | SILENT))
 def test_the_time_limit_ends_a_stalled_load(run, goal):
-    assert "ran out while loading kb.pl" in run(f"bad(1).\n:- {goal}.", *HURRIED).error()
+    assert "ran out while loading kb.pl" in run(f"bad(1).\n:- {STALL}{goal}.", *HURRIED).error()
 
 
 def test_a_kb_that_includes_itself_is_an_error(run):

@@ -50,7 +50,7 @@ def checkpointed(folder):
     ],
 )
 def test_a_signal_in_the_search_leaves_the_best_program(launch, tmp_path, number, words):
-    run, out = launch(*TASK, *ENDLESS, *words, "--out", "out"), tmp_path / "out"
+    run, out = launch(*TASK, *ENDLESS, *words, "--out", "out", rig="grace(60)"), tmp_path / "out"
     wait_for((out / "generations/0020.csv").exists)
     assert "in use by another gelog" in launch("resume", "out").error()
     run.signal(number)
@@ -79,7 +79,7 @@ def test_a_signal_at_any_moment_is_orderly(launch, tmp_path, words):
 @pytest.mark.parametrize("number", [signal.SIGINT, pytest.param(signal.SIGKILL, marks=slow)])
 def test_a_signal_ends_a_stalled_load(launch, write, tmp_path, number):
     write("task/parts/arithmetic.pl", ":- tell(loading), told, shell('sleep 1000').")
-    run = launch(*TASK)
+    run = launch(*TASK, rig="grace(1.5)")
     wait_for((tmp_path / "loading").exists)
     run.signal(number)
     errors = run.end().errors
@@ -122,18 +122,19 @@ RUNS = {
 @slow
 @pytest.mark.parametrize("name", RUNS)
 def test_a_run_that_is_killed_20_times_ends_as_one_left_alone(launch, tmp_path, name):
-    """Each life gets a little further, and saves often, so that the kills fall all over the run."""
+    """Each life searches a little, and saves often, so that the kills fall all over the run."""
     launch(*RUNS[name], "--out", "alone", "--workers", 1).succeeds(120)
     random, out, kills = Random(1), tmp_path / "out", 0
+    log, saving = out / "statistics.csv", tmp_path / "saving"
     work = [int(row["work"]) for row in rows(tmp_path / "alone/statistics.csv")]
     size = (tmp_path / "alone/statistics.csv").stat().st_size
     assert "rounds" not in name or sum(map(int.__gt__, work, work[1:])) > 2  # each starts at 0
     for share in sorted(random.uniform(0.02, 0.9) for _ in range(20)):
         words = ("resume", "out") if kills else (*RUNS[name], "--out", "out")
-        run = launch(*words, "--workers", 1 + (kills % 10 == 9), eager=True)
-        log = out / "statistics.csv"
-        saved = (out / "checkpoint.msgpack").stat().st_mtime_ns if kills else 0
-        wait_for(lambda: _saved(out) > saved and log.stat().st_size > share * size)  # noqa: B023
+        saving.unlink(missing_ok=True)
+        rig = f"eager(hold_past={(share + 0.04) * size})"  # or a late kill could miss the run
+        run = launch(*words, "--workers", 1 + (kills % 10 == 9), rig=rig)
+        wait_for(lambda: saving.exists() and log.exists() and log.stat().st_size > share * size)  # noqa: B023
         time.sleep(random.uniform(0, 0.005))
         run.signal(signal.SIGKILL)
         kills += run.end().status == -signal.SIGKILL
@@ -142,18 +143,14 @@ def test_a_run_that_is_killed_20_times_ends_as_one_left_alone(launch, tmp_path, 
     assert outcome(out) == outcome(tmp_path / "alone")
 
 
-def _saved(folder):
-    path = folder / "checkpoint.msgpack"
-    return path.stat().st_mtime_ns if path.exists() else 0
-
-
 @slow
 def test_a_run_resumes_after_prolog_is_killed_and_after_a_full_disk(launch, tmp_path):
     words = *TASK, *lasting(300)
     launch(*words, "--out", "alone").succeeds()
-    run = launch(*words, "--out", "dead", "--set", "evaluation.engine=plain", eager=True)
+    run = launch(*words, "--out", "dead", "--set", "evaluation.engine=plain", rig="eager(0)")
     checkpointed(tmp_path / "dead")
     run.prolog().kill()
+    (tmp_path / "go").touch()
     assert "SWI-Prolog ended" in run.error()
     assert (tmp_path / "dead/best.pl").exists()
     launch("resume", "dead").succeeds(120)
@@ -164,7 +161,7 @@ def test_a_run_resumes_after_prolog_is_killed_and_after_a_full_disk(launch, tmp_
         def small_disk(size=size):
             resource.setrlimit(resource.RLIMIT_FSIZE, (size, size))
 
-        run = launch(*words, "--out", f"full{size}", preexec_fn=small_disk, eager=True)
+        run = launch(*words, "--out", f"full{size}", preexec_fn=small_disk, rig="eager()")
         assert "Free some space" in run.error()
         assert (tmp_path / f"full{size}/best.pl").exists()
         launch("resume", f"full{size}").succeeds()

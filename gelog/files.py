@@ -17,6 +17,8 @@ _FORMULA = re.compile(FORMULA, re.S)
 
 
 def existing(path: Path, limit: int = MAX_FILE_BYTES) -> Path:
+    if path.is_dir():
+        raise GelogError(f"{path}: this is a folder. Name a file.")
     if not path.is_file():
         beside = [p.name for p in path.parent.iterdir()] if path.parent.is_dir() else []
         hint = suggestion(path.name, beside) if not path.exists() else ""

@@ -232,6 +232,10 @@ def test_a_folder_that_is_in_use_or_not_a_study_is_refused(run, write, tmp_path)
         ("baseline: {evolution.mu: 3}", ":2: .* does not vary"),
         ("columns: [test_eror]", ":2: .* Did you mean test_error"),
         ("compare: test_error", "has no held-out examples"),
+        ("columns: test_error", "has no held-out examples"),
+        ("grid: {task.holdout: [0.3, 0.30]}", ":2: .* different values"),
+        ("grid: {evolution.mu: [2, 3]}\nbaseline: 3", ":3: .* a variant 3, .* Write {KEY: VALUE}"),
+        ("settings: {task.test: task}", "task: this is a folder.*In the study's task examples"),
         ("settings: {stop.seconds: 5}", ":2: stop.seconds would make the results depend"),
     ],
 )
@@ -251,6 +255,7 @@ def test_values_may_be_spelt_as_in_a_config(write):
           evolution.operators: [[blind], [guided, blind]]
           evolution.lambda: [1_000]
         baseline: {mutation: {multiple: on}}
+        columns:
         """
     design = read_plan(write("study.yaml", text)).design
     assert design.baselines == [{"mutation.multiple": "true"}]
@@ -303,7 +308,9 @@ def test_signals_lose_no_run_and_leave_no_process(start, gelog, write, tmp_path)
     out = tmp_path / "out"
     for workers, number in ((2, signal.SIGKILL), (2, signal.SIGINT), (1, signal.SIGTERM)):
         before = finished(out)
-        child = start("study", "study.yaml", "--out", "out", "--workers", workers)
+        child = start(
+            "study", "study.yaml", "--out", "out", "--workers", workers, rig="endless_after(5)"
+        )
         wait_for(lambda: finished(out) >= before + 2)  # noqa: B023
         family = psutil.Process(child.pid).children(recursive=True)
         assert len(family) >= 2 * workers - 1
@@ -326,7 +333,7 @@ def test_signals_lose_no_run_and_leave_no_process(start, gelog, write, tmp_path)
 @pytest.mark.slow
 @pytest.mark.parametrize("victim", ["everyone", "worker"])
 def test_a_stop_while_the_workers_start_is_one_line(start, write, victim):
-    write_study(write, seeds=50, generations=60)
+    write_study(write, generations=10**8)
     child = start("study", "study.yaml", "--workers", 2, "--quiet")
 
     def importing():

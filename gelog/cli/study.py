@@ -17,7 +17,8 @@ def command(args: Namespace) -> None:
         outcome = run_study(Path(args.study), args.out and Path(args.out), workers, progress)
     print("\n".join(outcome.tables))
     earlier = f", {outcome.earlier:,} of them from before" * bool(outcome.earlier)
-    print(f"{outcome.runs:,} runs{earlier}. The tables and plots are in {outcome.folder}")
+    runs = f"{outcome.runs:,} run" + "s" * (outcome.runs > 1)
+    print(f"{runs}{earlier}. The tables and plots are in {outcome.folder}")
 
 
 @contextmanager

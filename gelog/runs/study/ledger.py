@@ -7,6 +7,7 @@ import msgspec
 from msgspec import Struct
 
 from gelog.errors import GelogError
+from gelog.files import draft_of
 from gelog.runs.folder import Folder
 from gelog.runs.model import FORMAT
 from gelog.runs.study.plan import Design
@@ -33,7 +34,7 @@ class Ledger:
         """Make sure that the folder, which is locked, is empty or holds this same study."""
         path = self.folder.path
         if not (path / MANIFEST).exists():
-            if any(entry.name != f".{MANIFEST}.draft" for entry in path.iterdir()):
+            if any(entry != draft_of(path / MANIFEST) for entry in path.iterdir()):
                 raise GelogError(f"{path} is not empty, and holds no study. Choose another --out.")
         elif whole := self._whole_lines():
             old = self.manifest()

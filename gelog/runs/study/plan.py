@@ -10,7 +10,7 @@ import msgspec
 import yaml
 from msgspec import Struct
 
-from gelog.config import Entry, compose, fields, file_entries, load_settings, with_entries
+from gelog.config import PATHS, Entry, compose, fields, file_entries, load_settings, with_entries
 from gelog.errors import GelogError, suggestion
 from gelog.runs.study.measures import DEFAULT_COLUMNS, MEASURES
 from gelog.settings import Settings
@@ -75,6 +75,7 @@ def read_plan(path: Path) -> Plan:
             hint = suggestion(key, KEYS) or " Put it under `settings:`." * setting
             raise part.error(f"a study has no key {key}.{hint or ' See docs/studies.md.'}")
     tasks = _tasks(path, parts)
+    parts = {key: part for key, part in parts.items() if part.entry.value is not None}
     common = _entries(path, parts.get("settings"))
     axes = _axes(path, parts)
     seeds = _seeds(parts.get("seeds"))
@@ -181,7 +182,7 @@ def _name(entry: Entry, value: Any) -> str:
     """A value's name, which is the same however the value was spelt."""
     if entry.key == "task.source" and str(value).lower().endswith((".yaml", ".yml")):
         raise GelogError(f"{entry.place}list configs under `tasks:`, not in the grid.")
-    if not entry.key.startswith(("task.", "adaptation.min_prob", "adaptation.max_prob")):
+    if entry.key not in (*PATHS, "adaptation.min_prob", "adaptation.max_prob"):
         value = with_entries(Settings(), [entry._replace(value=value)])
         for step in [*entry.key.split(".")[:-1], fields()[entry.key].name]:
             value = getattr(value, step)
@@ -225,9 +226,10 @@ def _baselines(part: _Part | None, axes: dict[str, dict[str, list[Entry]]]) -> l
         baseline = {}
         for key, value in _dotted(given if isinstance(given, dict) else {VARIANT: given}):
             if key not in axes:
-                hint = suggestion(key, axes) or " Write it as {KEY: VALUE}, with a key of the grid."
+                hint = suggestion(str(key), axes) or " Write {KEY: VALUE}, with a key of the grid."
+                named = key if isinstance(given, dict) else f"a variant {value}"
                 raise part.error(
-                    f"the baseline names a {key}, which the study does not vary.{hint}"
+                    f"the baseline names {named}, which the study does not vary.{hint}"
                 )
             name = str(value) if key == VARIANT else _name(part.entry._replace(key=key), value)
             if name not in axes[key]:

@@ -67,15 +67,19 @@ def run_study(
 def _manifest(plan: Plan, home: Path, workers: Workers) -> Manifest:
     """Opens every task, so that a fault in any shows before the first run."""
     design, inputs, tested = plan.design, {}, False
-    for settings in plan.settings.values():
+    for (number, _), settings in plan.settings.items():
         method_named(settings.adaptation.method)
-        task = configured(workers.session(settings).task, settings)
+        try:
+            task = configured(workers.session(settings).task, settings)
+        except GelogError as error:
+            raise GelogError(f"{error} (In the study's task {design.tasks[number]}.)") from None
         pool(settings.evolution.operators, Language(task.bias.heads[0], ()))
         tested |= any(map(len, task.test.values()))
         for file in workers.inputs(settings):
             if (name := os.path.relpath(file, home)) not in inputs:
                 inputs[name] = digest(file)
-    for measure in design.compare:
+    only_test = all(measure.startswith("test_") for measure in design.columns)
+    for measure in design.compare or design.columns * only_test:
         if measure.startswith("test_") and not tested:
             raise GelogError(
                 f"the study compares {measure}, but has no held-out examples. "

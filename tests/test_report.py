@@ -134,6 +134,8 @@ def test_a_full_stop_within_a_constant_ends_no_clause():
         ("summary.json", None, "gelog resume"),
         ("summary.json", "{", r"summary\.json is damaged"),
         ("statistics.csv", "generation\nx", r"statistics\.csv is damaged"),
+        ("schemata.csv", "generation,island\n0,0", r"schemata\.csv is damaged"),
+        ("shapes.csv", "generation,island\nx,0", r"shapes\.csv is damaged"),
     ],
 )
 def test_a_broken_folder_is_one_error(classes_run, tmp_path, name, content, message):
@@ -141,6 +143,14 @@ def test_a_broken_folder_is_one_error(classes_run, tmp_path, name, content, mess
     file.unlink() if content is None else file.write_text(content)
     with pytest.raises(GelogError, match=message):
         write_report(tmp_path / "run")
+
+
+def test_each_class_keeps_its_schemata_and_a_new_folder_gets_the_page(classes_run, gelog, tmp_path):
+    words = "--target", "kind", "--set", "schemata.follow=['kind(=) :- size(=, =).']"
+    gelog("run", classes_run.parent / "data.csv", *words, "--out", "run")
+    assert write_report(tmp_path / "run", tmp_path / "new") == tmp_path / "new/report.html"
+    page = (tmp_path / "new/report.html").read_text(encoding="utf-8")
+    assert all(name in section(page, "schemata") for name in CLASSES[:2])
 
 
 def test_it_overwrites_nothing_but_a_page(classes_run):

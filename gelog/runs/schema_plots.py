@@ -9,10 +9,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from gelog.files import read_csv
+from gelog.runs.report.logs import SchemaCount, ShapeCount, read_log, unguarded
 from gelog.schema.observer import SCHEMATA, SHAPES, diversity
 
-Rows = list[dict[str, str]]
 MAX_PANELS = 8
 MAX_SHAPES = 6
 SEEN, BOUND, FAINT = "#1f77b4", "#d95f02", "#cccccc"
@@ -20,10 +19,11 @@ SEEN, BOUND, FAINT = "#1f77b4", "#d95f02", "#cccccc"
 
 def schema_figures(folder: Path) -> dict[str, Figure]:
     """Each figure by its title. With islands, they show the first."""
-    schemata, shapes = (_rows(folder / name) for name in (SCHEMATA, SHAPES))
+    schemata = [row for row in read_log(folder / SCHEMATA, SchemaCount) if not row.island]
+    shapes = [row for row in read_log(folder / SHAPES, ShapeCount) if not row.island]
     figures = {}
     if schemata:
-        bounded = any(row["bound"] for row in schemata)
+        bounded = any(row.bound is not None for row in schemata)
         title = "Schemata: count against bound" if bounded else "Schemata: counts"
         figures[title] = _counts(schemata)
     if shapes:
@@ -31,34 +31,31 @@ def schema_figures(folder: Path) -> dict[str, Figure]:
     return figures
 
 
-def _rows(path: Path) -> Rows:
-    rows = read_csv(path) if path.is_file() else []
-    return [row for row in rows if row.get("island") == "0"]
-
-
-def _counts(rows: Rows) -> Figure:
+def _counts(rows: list[SchemaCount]) -> Figure:
     """A panel for each named schema, and for the discovered ones that stayed fittest longest."""
-    series: defaultdict[str, Rows] = defaultdict(list)
+    series: defaultdict[str, list[SchemaCount]] = defaultdict(list)
     for row in rows:
-        series[row["schema"]].append(row)
-    chosen = sorted(series.values(), key=lambda own: (own[0]["origin"] != "named", -len(own)))
+        series[row.schema].append(row)
+    chosen = sorted(series.values(), key=lambda own: (own[0].origin != "named", -len(own)))
     chosen = chosen[:MAX_PANELS]
     columns, lines = min(len(chosen), 2), math.ceil(len(chosen) / 2)
     figure = Figure(figsize=(9, 0.7 + 1.9 * lines), layout="constrained")
-    last = max(int(row["generation"]) for row in rows)
+    last = max(row.generation for row in rows)
     for index, own in enumerate(chosen):
         axes = figure.add_subplot(lines, columns, index + 1)
-        counts = {int(row["generation"]): float(row["count"]) for row in own}
-        counts |= _next(own, "next_count")
+        counts = {row.generation: float(row.count) for row in own}
+        later = {row.generation + 1: row for row in own if row.next_count is not None}
+        counts |= {generation: row.next_count or 0 for generation, row in later.items()}
+        bounds = {n: row.bound for n, row in later.items() if row.bound is not None}
         for values, colour, label in (
             (counts, SEEN, "count"),
-            (_next(own, "bound"), BOUND, "bound on its expectation, from the generation before"),
+            (bounds, BOUND, "bound on its expectation, from the generation before"),
         ):
             if values:
                 heights = [values.get(generation, math.nan) for generation in range(last + 1)]
                 axes.plot(heights, ".-", color=colour, label=label, linewidth=1, markersize=3)
-        text = textwrap.shorten(own[0]["schema"].removeprefix("'"), 170, placeholder=" …")
-        title = textwrap.fill(f"{text} ({own[0]['origin']})", 64)
+        text = textwrap.shorten(unguarded(own[0].schema), 170, placeholder=" …")
+        title = textwrap.fill(f"{text} ({own[0].origin})", 64)
         axes.set_title(title, fontsize=8, parse_math=False)
         axes.set_ylim(0, max(axes.get_ylim()[1], 1))
         axes.yaxis.set_major_locator(MaxNLocator(4, integer=True))
@@ -69,22 +66,15 @@ def _counts(rows: Rows) -> Figure:
     return figure
 
 
-def _next(rows: Rows, column: str) -> dict[int, float]:
-    """A column that speaks of the next generation, where there was one."""
-    return {
-        int(r["generation"]) + 1: float(r[column]) for r in rows if r[column] and r["next_count"]
-    }
-
-
-def _phases(rows: Rows) -> Figure:
+def _phases(rows: list[ShapeCount]) -> Figure:
     """Of the first target. Shapes' shares above; below, how two mates are likely to differ."""
     counts: defaultdict[int, Counter[str]] = defaultdict(Counter)
-    rows = [row for row in rows if row["target"] == rows[0]["target"]]
+    rows = [row for row in rows if row.target == rows[0].target]
     unlike: defaultdict[int, float] = defaultdict(float)  # pairs of one shape, but not one program
     for row in rows:
-        generation, count = int(row["generation"]), int(row["count"])
-        counts[generation][row["shape"]] = count
-        unlike[generation] += count * (count - 1) * float(row["label_diversity"])
+        generation, count = row.generation, row.count
+        counts[generation][row.shape] = count
+        unlike[generation] += count * (count - 1) * row.label_diversity
     generations, tallies = list(counts), list(counts.values())
     winner = tallies[-1].most_common(1)[0][0]
     common = [shape for shape, _ in sum(tallies, Counter()).most_common(MAX_SHAPES)]

@@ -42,15 +42,35 @@ class Member(Struct, frozen=True, gc=False):
     fitness: float
     fn: int
     fp: int
-    parents: str
-    operators: str
-    program: str
+    parents: str = ""
+    operators: str = ""
+    program: str = ""
+
+
+class SchemaCount(Struct, frozen=True, gc=False):
+    generation: int
+    schema: str
+    count: int
+    origin: str
+    island: int
+    bound: float | None = None
+    next_count: int | None = None
+
+
+class ShapeCount(Struct, frozen=True, gc=False):
+    generation: int
+    shape: str
+    count: int
+    label_diversity: float
+    target: str
+    island: int
 
 
 def read_log(path: Path, kind: type[_T]) -> list[_T]:
-    """Nothing, if the file was not written."""
+    """Nothing, if the file was not written. An empty cell takes its field's default."""
     try:
         rows = read_csv(path) if path.exists() else []
+        rows = [{key: cell for key, cell in row.items() if cell} for row in rows]
         return msgspec.convert(rows, list[kind], strict=False)  # type: ignore[valid-type]
     except (msgspec.ValidationError, csv.Error) as error:
         raise GelogError(

@@ -95,4 +95,5 @@ def _rows(folder: Folder, name: str) -> list[dict[str, str]]:
 def _latest(rows: list[dict[str, str]]) -> list[dict[str, str]]:
     """Each schema's last row that has a next generation to compare with."""
     ordered = sorted(rows, key=lambda row: bool(row.get("next_count")))
-    return list({(row.get("schema"), row.get("island")): row for row in ordered}.values())
+    key = ("schema", "target", "island")
+    return list({tuple(map(row.get, key)): row for row in ordered}.values())

@@ -21,7 +21,8 @@ def write_report(path: Path, out: Path | None = None) -> Path:
     is_study = (path / MANIFEST).exists()
     folder = Folder(path) if is_study else Folder.open(path)
     out = out or path
-    out = out / "report.html" if out.is_dir() else out
+    if out.is_dir() or not (out.suffix or out.exists()):
+        out /= "report.html"
     if out.exists() and out.suffix.lower() not in (".html", ".htm"):
         raise GelogError(f"{out} exists, and is not a page. Give --out a name that ends in .html.")
     require("report", "jinja2", "matplotlib", "scipy")

@@ -183,6 +183,17 @@ def test_an_interrupt_frees_the_cluster_and_a_lost_scheduler_is_an_error(cluster
 
 
 @pytest.mark.slow
+def test_an_interrupt_does_not_wait_for_a_frozen_scheduler(cluster, start, write):
+    write_study(write, generations=10**8)
+    (worker,) = cluster.add_workers(1)
+    child = start("study", "study.yaml", "--scheduler", cluster.address, "--quiet")
+    wait_for(worker.children)
+    cluster.scheduler.suspend()
+    child.send_signal(signal.SIGINT)
+    assert "0 of 6 runs are kept" in only_line(child)
+
+
+@pytest.mark.slow
 def test_a_cluster_that_cannot_work_is_an_error(cluster, settings, write, monkeypatch):
     def fails(address, message):
         with pytest.raises(GelogError, match=message), Workers(scheduler=address) as workers:

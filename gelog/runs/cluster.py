@@ -8,7 +8,7 @@ import threading
 import time
 import uuid
 from collections.abc import Callable
-from concurrent.futures import CancelledError, Future
+from concurrent.futures import CancelledError, Executor, Future
 from typing import Any
 
 from gelog.errors import GelogError, require
@@ -17,33 +17,29 @@ from gelog.runs.remote import FilesWanted, Order, release, work
 CONNECT_SECONDS = 10
 CENSUS_SECONDS = 1
 EMPTY_SECONDS = 300  # for a batch system to start the first worker
-_LOG = logging.getLogger("distributed.client")
+CLOSE_SECONDS = 3  # for a scheduler that has stopped answering
+_LOGS = ("distributed.client", "distributed.batched", "tornado.application")
 # On a worker: the owner of each thread's job, and the owners that have left.
 _busy: dict[int, str] = {}
 _gone: set[str] = set()
 
 
 class Cluster:
+    """Dask's calls cannot be interrupted, so a thread makes those that wait for the scheduler."""
+
     def __init__(self, address: str) -> None:
         require("cluster", "distributed")
         import distributed
 
         self.address, self.owner = address, uuid.uuid4().hex
         self._connection: Future[Any] = Future()
-        self._threads, self._counted, self._staffed = 0, -float("inf"), time.monotonic()
-        _LOG.addFilter(self._hush)
-
-        def connect() -> None:
-            try:
-                client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
-                self._executor = client.get_executor(pure=False)
-            except Exception as error:
-                self._connection.set_exception(error)
-            else:
-                self._connection.set_result(client)
-
-        # Dask cannot be interrupted while it connects, so nobody waits for this thread.
-        threading.Thread(target=connect, daemon=True).start()
+        self._threads, self._staffed = 0, time.monotonic()
+        self._executor: Executor
+        self._closing = threading.Event()
+        self._attendant = threading.Thread(
+            target=self._attend, args=(distributed.Client,), daemon=True
+        )
+        self._attendant.start()
 
     @property
     def _client(self) -> Any:
@@ -59,12 +55,9 @@ class Cluster:
         """How many jobs it can run at once. Workers may come and go."""
         if not self._connection.done():
             return 1
+        if self._client.status != "running" or not self._attendant.is_alive():
+            raise self._lost()
         now = time.monotonic()
-        if now - self._counted > CENSUS_SECONDS:
-            try:
-                self._threads, self._counted = sum(self._client.nthreads().values()), now
-            except (OSError, RuntimeError, CancelledError):
-                raise self._lost() from None
         if self._threads:
             self._staffed = now
         elif now - self._staffed > EMPTY_SECONDS:
@@ -107,17 +100,31 @@ class Cluster:
             ) from None
 
     def close(self) -> None:
-        """At once if the attempt to connect is over, and else when it is."""
-        self._connection.add_done_callback(self._disconnect)
+        self._closing.set()
+        if self._connection.done():
+            self._attendant.join(CLOSE_SECONDS)
 
-    def _disconnect(self, connection: "Future[Any]") -> None:
-        if not connection.exception():
+    def _attend(self, connect: Callable[..., Any]) -> None:
+        """Connect, count the workers until it is time to close, and then free them."""
+        with contextlib.ExitStack() as stack:
+            for log in map(logging.getLogger, _LOGS):
+                log.addFilter(self._hush)
+                stack.callback(log.removeFilter, self._hush)
+            try:
+                client = connect(self.address, timeout=CONNECT_SECONDS, set_as_default=False)
+            except Exception as error:
+                self._connection.set_exception(error)
+                return
+            stack.callback(client.close)
+            self._executor = client.get_executor(pure=False)
+            self._connection.set_result(client)
             with contextlib.suppress(OSError, RuntimeError, CancelledError):
-                if self._client.status == "running":
+                while not self._closing.is_set():
+                    self._threads = sum(client.nthreads().values())
+                    self._closing.wait(CENSUS_SECONDS)
+                if client.status == "running":
                     self._executor.shutdown(wait=False)  # which cancels what has not begun
-                    self._client.run(*_sealed(_release, self.owner), on_error="ignore")
-            self._client.close()
-        _LOG.removeFilter(self._hush)
+                    client.run(*_sealed(_release, self.owner), on_error="ignore")
 
     def _hush(self, record: logging.LogRecord) -> bool:
         """Dask logs tracebacks when its scheduler goes, which we report in one line."""

@@ -7,6 +7,10 @@ from random import Random
 import pytest
 
 import gelog
+from gelog.guidance.simplify import simplified
+from gelog.logic.language import Language
+from gelog.logic.modes import Mode
+from gelog.logic.programs import Clause, Literal, Predicate
 from tests import list_tasks
 from tests.conftest import swipl
 from tests.tasks import FAMILY, labelled, own_task
@@ -226,3 +230,10 @@ def test_a_rule_for_few_positives_makes_the_search_wait_longer(write):
     patched, supported = (ranges(write, (0, 59), (100, last)) for last in (101, 139))
     assert patched.train.accuracy == supported.train.accuracy == 1
     assert patched.work > supported.work + 30_000
+
+
+def test_simplifying_ends_when_a_merge_only_swaps_two_variables():
+    p, bond = Predicate("p", 1), Predicate("bond", 3)
+    language = Language(Mode(p, "+", ("m",)), (Mode(bond, "+--", ("m", "a", "a")),))
+    both_ways = Clause(Literal(p, (0,)), (Literal(bond, (0, 1, 2)), Literal(bond, (0, 2, 1))))
+    assert simplified(both_ways, language, lambda simpler: len(simpler.body) == 2) == both_ways

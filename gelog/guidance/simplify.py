@@ -9,7 +9,7 @@ from gelog.logic.programs import Argument, Clause
 
 def simplified(clause: Clause, language: Language, as_good: Callable[[Clause], bool]) -> Clause:
     for simpler in _simplifications(clause, language):
-        if simpler and as_good(simpler):
+        if simpler and len(simpler.body) < len(clause.body) and as_good(simpler):
             return simplified(simpler, language, as_good)
     return clause
 

@@ -1,5 +1,6 @@
 """Chooses, among given clauses, the set with the shortest description."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -36,9 +37,9 @@ class Cover:
         tp, fp = self.layout.counts(self._union(chosen))
         return self.problem.length.exact_bits(int(tp), int(fp), int(self.sizes[chosen].sum()))
 
-    def greedy(self, price: float) -> list[int]:
+    def greedy(self, price: float, start: Sequence[int] = ()) -> list[int]:
         """Add clauses while new positives outweigh new negatives at this price."""
-        chosen: list[int] = []
+        chosen = list(start)
         while len(chosen) < self._room and len(self.sizes):
             p, n = self._additions(self._union(chosen))
             worth = p - price * n - self.sizes / 3

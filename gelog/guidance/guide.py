@@ -172,8 +172,13 @@ class Guide:
         words = self.layout.pack(to_flags(counted, self.problem.size))
         return words.tobytes(), Entry(draft, draft_size(draft), counts.tp, counts.fp, clause)
 
-    def cover(self, clauses: Iterable[Clause], *, afresh: bool = False) -> Program:
-        """The best program that adding, dropping and swapping reach from the clauses."""
+    def cover(
+        self, clauses: Iterable[Clause], *, afresh: bool = False, price: float = 0
+    ) -> Program:
+        """The best program that adding, dropping and swapping reach from the clauses.
+
+        With the `price` of a negative, in positives, clauses are only added, while they pay.
+        """
         self.archive.trim()
         entries = self.archive.entries
         start = list(dict.fromkeys(filter(None, map(self.remember, clauses))))
@@ -184,7 +189,8 @@ class Guide:
             starts = [list(range(min(len(start), self.language.limits.max_clauses)))]
             starts += map(cover.greedy, FRESH_PRICES if afresh else ())
             distinct = {tuple(sorted(each)): each for each in starts}.values()
-            start = [keys[index] for index in min(map(cover.improve, distinct), key=cover.bits)]
+            ends = [cover.greedy(price, starts[0])] if price else map(cover.improve, distinct)
+            start = [keys[index] for index in min(ends, key=cover.bits)]
             if all(entries[key].clause for key in start):
                 chosen = sorted((entries[key] for key in start), key=lambda e: -e.positives)
                 return Program(tuple(entry.clause for entry in chosen if entry.clause))

@@ -13,6 +13,7 @@ from gelog.operators.registry import Context, operator
 
 ROUNDS = 8
 PROMISING = 8
+SLOPPY = 10  # negatives
 
 
 @operator("mutation", "guided", systematic=True)
@@ -85,6 +86,31 @@ def generalise(context: Context, parent: Program) -> Program:
     grid = guide.grid(draft_of(clause))
     if grid:
         guide.refine(grid, guide.uncovered(program.splice(index)))
+    return guide.cover(program.clauses)
+
+
+@operator("mutation", "guided")
+def split(context: Context, parent: Program) -> Program:
+    """Replaces a clause that lets many negatives through by several purer ones, as no swap could."""
+    guide, problem, random = context.guide, context.guide.problem, context.random
+    program = guide.cover(parent.clauses)
+    wrong = [problem.counts(problem.fast.clause(each)).fp for each in program.clauses]
+    if max(wrong, default=0) < SLOPPY:
+        return parent
+    (index,) = random.choices(range(len(wrong)), wrong)
+    own, left = draft_of(program.clauses[index]), guide.uncovered(program)
+    program = program.splice(index)
+    # At this price for a negative, the clause itself no longer pays.
+    price = max(np.count_nonzero(guide.uncovered(program) & ~left) / wrong[index], 1)
+    general = roots(context.language)
+    grids = [guide.grid(each) for each in (own, *general[: len(general) == 1])]
+    for _ in range(ROUNDS):
+        focus = guide.uncovered(program)
+        for grid in filter(None, grids):
+            guide.refine(grid, focus)
+        previous, program = program, guide.cover(program.clauses, price=price)
+        if program == previous:
+            break
     return guide.cover(program.clauses)
 
 

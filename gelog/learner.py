@@ -151,7 +151,7 @@ def _class_values(frames: Any, model: Model) -> dict[str, Any]:
     assert model.schema
     frame = frames[model.schema.main.name] if isinstance(frames, Mapping) else frames
     column = next(frame[name] for name in frame.columns if str(name).strip() == model.schema.target)
-    values = {str(value).lower(): value for value in np.asarray(column).tolist()}
+    values = {str(value).lower(): value for value in np.asarray(column, object).tolist()}
     own = {name: values.get(name) for name in model.schema.classes}
     return {name: value for name, value in own.items() if isinstance(value, bool | int | float)}
 

@@ -125,3 +125,10 @@ def test_supplied_folds(gelog, write):
     ]
     message = gelog("cv", FAMILY, "--folds", write("folds.pl", "".join(lines[1:])), fails=True)
     assert "grandmother(ada,dora) has no fold" in message
+
+
+def test_examples_that_are_spelt_unlike_the_facts(gelog, write):
+    write("kb.pl", "modeh(1, p(+t)). modeb(1, red(+t)). red(blue_jays). red(cubs).")
+    write("exs.pl", 'pos(p("blue_jays")). neg(p("cubs")).')
+    shown = gelog("check", write("t.yaml", "task: {kb: kb.pl, examples: exs.pl}"))
+    assert 'such as "blue_jays". Write them as the kb does. Did you mean blue_jays?' in shown

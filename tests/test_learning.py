@@ -7,10 +7,12 @@ from random import Random
 import pytest
 
 import gelog
+from gelog.config import load_settings
 from gelog.guidance.simplify import simplified
 from gelog.logic.language import Language
 from gelog.logic.modes import Mode
 from gelog.logic.programs import Clause, Literal, Predicate
+from gelog.runs.session import Session
 from tests import list_tasks
 from tests.conftest import swipl
 from tests.tasks import FAMILY, labelled, own_task
@@ -237,3 +239,68 @@ def test_simplifying_ends_when_a_merge_only_swaps_two_variables():
     language = Language(Mode(p, "+", ("m",)), (Mode(bond, "+--", ("m", "a", "a")),))
     both_ways = Clause(Literal(p, (0,)), (Literal(bond, (0, 1, 2)), Literal(bond, (0, 2, 1))))
     assert simplified(both_ways, language, lambda simpler: len(simpler.body) == 2) == both_ways
+
+
+def test_one_positive_is_set_against_the_values_in_the_facts(write):
+    pairs = "".join(f"likes(p{n}, d{n}). owns(p{n}, d{n + 1}).\n" for n in range(12))
+    kb = f"modeh(1, wants(+p, +d)). modeb(*, likes(+p, -d)). modeb(*, owns(+p, -d)).\n{pairs}"
+    result = gelog.learn(own_task(write, kb, {"wants(p1, d1)": True}), negation=False)
+    assert "wants(P, D) :- likes(P, D)." in result.program
+
+
+def test_an_untyped_bias_joins_only_arguments_that_share_values(write):
+    write("t/bk.pl", "has(t1, c1). has(t2, c2). has(t3, c3). long(c2). next(c3, c4). red(c4).")
+    write("t/exs.pl", "pos(east(t1)). neg(east(t2)).")
+    body = "body_pred(has, 2). body_pred(long, 1). body_pred(next, 2). body_pred(red, 1)."
+    with Session(load_settings(write("t/bias.pl", f"head_pred(east, 1). {body}").parent, {})) as s:
+        ((head,), (examples,)) = s.task.bias.heads, s.task.train.values()
+        language, _ = s.language(s.task.bias, head, examples)
+    types = {mode.predicate.name: mode.types for mode in (language.head, *language.body)}
+    train, car, other = *types["has"], types["next"][1]
+    assert len({train, car, other}) == 3
+    assert [types[name] for name in ("east", "long", "red")] == [(train,), (car,), (other,)]
+    assert types["next"] == (car, other)
+
+
+def test_a_sloppy_clause_is_split_where_no_swap_would_gain(write):
+    """`wide` has every positive and some negatives, and each `part` just an eighth of the positives."""
+    kb = "modeh(1, p(+int)). modeb(1, wide(+int)). wide(N) :- N < 440."
+    for n in range(8):
+        kb += f"\nmodeb(1, part{n}(+int)). part{n}(N) :- N < 400, N mod 8 =:= {n}."
+    task = own_task(write, kb, {f"p({n})": n < 400 for n in range(800)})
+    start = write("start.pl", "p(N) :- wide(N).")
+
+    def errors(operator):
+        options = {"rho": 1, "mu": 1, "generations": 3, "negation": False, "max_body": 1}
+        return gelog.learn(task, start=start, operators=[operator], **options).train.fp
+
+    assert (errors("generalise"), errors("split")) == (40, 0)
+
+
+GUARDED = """
+    modeh(1, f(+list, -int)). modeb(1, f(+list, -int)).
+    modeb(1, tail(+list, -list)). tail([_|T], T).
+    modeb(1, empty(+list)). empty([]).
+    modeb(1, zero(-int)). zero(0).
+    modeb(1, increment(+int, -int)). increment(A, B) :- integer(A), B is A + 1.
+    """
+
+
+def test_a_length_from_a_step_that_cannot_run_backwards(write):
+    labels = {
+        f"f({[7] * n}, {length})": length == n for n in range(4, 20, 2) for length in (n, n - 3)
+    }
+    result = gelog.learn(own_task(write, GUARDED, labels), negation=False)
+    assert result.predict([f"f([1,2,3], {n})" for n in range(5)]) == [n == 3 for n in range(5)]
+
+
+def test_a_chain_that_uses_one_value_again_and_again(write):
+    kb = """
+    modeh(1, f(+list, -list)).
+    modeb(1, head(+list, -item)). head([H|_], H).
+    modeb(1, cons(+item, +list, -list)). cons(H, T, [H|T]).
+    """
+    lists = [[n, n + 1] for n in range(8)]
+    labels = {f"f({xs}, {xs[:1] * n + xs})": n == 3 for xs in lists for n in (2, 3, 4)}
+    result = gelog.learn(own_task(write, kb, labels), negation=False, max_body=4)
+    assert result.train.accuracy == 1

@@ -148,6 +148,12 @@ def test_check_estimator():
     assert sum(each["status"] == "passed" for each in results) > 40
 
 
+def test_classes_of_a_nullable_column_with_a_gap_come_back_as_numbers():
+    old = pd.array([*(np.arange(59) % 30 > 19).astype(int), None], "Int64")
+    frame = pd.DataFrame({"age": np.arange(60) % 30, "old": old})
+    assert gelog.learn(frame, target="old").predict(frame[19:21]) == [0, 1]
+
+
 @pytest.mark.parametrize("kind", [bool, int, float])
 def test_classes_come_back_as_the_frame_held_them(kind):
     frame = pd.DataFrame({"age": np.arange(60) % 30, "old": (np.arange(60) % 30 > 19).astype(kind)})

@@ -1,9 +1,14 @@
 """What may be wrong with a task. `check` reports all of it, and `run` what matters."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
+from gelog.coverage.arrays import flags_at
+from gelog.coverage.oracle import Oracle
 from gelog.errors import suggestion
 from gelog.guidance.survey import Finding
+from gelog.logic.modes import Mode
 from gelog.runs.session import Session
 from gelog.task.declarations import unknown_determinations
 from gelog.task.examples import Examples
@@ -33,6 +38,8 @@ def task_findings(session: Session, task: Task) -> list[Finding]:
             found.append(
                 f"{both[0]} is both positive and negative ({len(both):,} in all). Remove one label."
             )
+        if not task.tables:
+            found += _strangers(session.oracle, bias.body_of(target), examples)
         if examples.positives == len(examples) > 0:
             found.append(
                 f"{target} has no negatives, so random atoms that are not positives stand in for them."
@@ -46,6 +53,24 @@ def troubles(session: Session, known: list[Finding]) -> list[Finding]:
         Finding(f"{predicate} sometimes {trouble}. Such calls prove nothing, negated or not.")
         for predicate, trouble in session.oracle.errors.items()
         if not any(f" {predicate} is left out" in f" {each.text}" for each in known)
+    ]
+
+
+def _strangers(oracle: Oracle, body: Sequence[Mode], examples: Examples) -> list[str]:
+    """If all knowledge is facts, it says nothing of examples whose values are written another way."""
+    defined = [mode.predicate for mode in body if oracle.kind(mode.predicate) != "undefined"]
+    tables = [oracle.facts(predicate) for predicate in defined]
+    facts = [rows.ravel() for rows in tables if rows is not None]
+    values = examples.args[:: len(examples) // 1000 + 1].ravel().tolist()
+    if not values or not any(map(len, facts)) or len(facts) < len(tables):
+        return []
+    own = oracle.symbols.intern(values)
+    known = flags_at(np.concatenate(facts), len(oracle.symbols.texts))
+    if known[own].any():
+        return []
+    hint = suggestion(values[0], oracle.symbols.show(np.flatnonzero(known)[:5000]))
+    return [
+        f"No fact has the examples' values, such as {values[0]}. Write them as the kb does.{hint}"
     ]
 
 

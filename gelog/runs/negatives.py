@@ -1,5 +1,6 @@
 """Stand-ins for negative examples, for a task that has only positives."""
 
+from collections.abc import Iterator
 from random import Random
 
 import numpy as np
@@ -10,6 +11,7 @@ from gelog.logic.modes import compatible
 from gelog.task.examples import Examples
 
 AT_LEAST = 100
+FEW = 10
 
 
 def presumed_negatives(
@@ -18,19 +20,30 @@ def presumed_negatives(
     """Random atoms of the target that are not known positives.
 
     A program is then worth more the fewer of them it covers (Muggleton, 1996). Arguments come from
-    the positives; a target with one argument also draws on the facts about that type.
+    the positives and, where those make few new atoms, from the facts about their types.
     """
     random, rows = Random(seed), positives.args.tolist()
-    pools = [list(dict.fromkeys(column)) for column in zip(*rows)]
-    if len(pools) == 1:
-        for mode in language.background:
-            facts = oracle.facts(mode.predicate)
-            for column, kind in zip(() if facts is None else facts.T, mode.types):
-                if compatible(kind, language.head.types[0]):
-                    pools[0] += oracle.symbols.show(column)
-        pools[0] = list(dict.fromkeys(pools[0]))
     known, wanted = set(map(tuple, rows)), max(2 * len(rows), AT_LEAST)
-    drawn = dict.fromkeys(tuple(map(random.choice, pools)) for _ in range(4 * wanted))
-    unknown = [row for row in drawn if row not in known][:wanted]
+
+    def draw(pools: list[list[str]]) -> list[tuple[str, ...]]:
+        drawn = dict.fromkeys(tuple(map(random.choice, pools)) for _ in range(4 * wanted))
+        return [row for row in drawn if row not in known]
+
+    pools = [list(dict.fromkeys(column)) for column in zip(*rows)]
+    unknown = draw(pools)
+    if len(unknown) < FEW:
+        wider = [
+            [*own, *_values(oracle, language, t)] for own, t in zip(pools, language.head.types)
+        ]
+        unknown += draw([list(dict.fromkeys(each)) for each in wider])
+    unknown = list(dict.fromkeys(unknown))[:wanted]
     args = np.array(unknown, object).reshape(len(unknown), len(pools))
     return Examples(positives.predicate, args, np.zeros(len(unknown), np.intp))
+
+
+def _values(oracle: Oracle, language: Language, wanted: str) -> Iterator[str]:
+    for mode in language.background:
+        facts = oracle.facts(mode.predicate)
+        for column, kind in zip(() if facts is None else facts.T, mode.types):
+            if compatible(kind, wanted):
+                yield from oracle.symbols.show(column)

@@ -50,7 +50,10 @@ class Examples:
     def shuffled_classes(self, seed: int) -> list[Indices]:
         """The positions of each class's examples, in an order that the seed fixes."""
         keys = np.frombuffer(random.Random(seed).randbytes(4 * len(self)), "<u4")
-        order = np.lexsort((keys, self.labels))
+        # With its position in the low bits, a key needs no stable sort, which is far slower.
+        packed = keys.astype(np.uint64) << 32 | np.arange(len(self), dtype=np.uint64)
+        order = np.sort(packed).astype(np.uint32).astype(np.intp)
+        order = order[np.argsort(self.labels[order].astype(np.uint16), kind="stable")]
         return np.split(order, np.flatnonzero(np.diff(self.labels[order])) + 1)
 
     def split(self, share: float, seed: int) -> tuple["Examples", "Examples"]:

@@ -202,6 +202,9 @@ def _checked(path: Path, settings: Settings, entries: list[Entry]) -> Settings:
             f"{places.get('stop.seconds', f'{path}: ')}stop.seconds would make the results depend "
             "on the machine. Under `settings:`, put `stop.seconds: null`, and limit stop.work."
         )
+    for key, place in places.items():
+        if key.startswith("schemata.") or key == "output.building_blocks":
+            raise GelogError(f"{place}a study writes no run folders. Use {key} with `gelog run`.")
     return settings
 
 

@@ -304,3 +304,12 @@ def test_input_past_a_limit_is_refused(run, write, launch, tmp_path):
 def test_a_term_past_the_depth_limit_is_refused(run, write, depth):
     write("test.pl", f"pos(p({'s(' * depth}0{')' * depth})).")
     assert "test.pl" in run("bad(1).", "--test", "test.pl").error()
+
+
+def test_a_sound_predicate_that_lookahead_overtaxes_does_not_end_the_run(run):
+    kb = "huge(N, H) :- H is (N + 1) << 40.\nbad(N) :- forall(between(1, N, _), true), N < 7.\n"
+    modes = MODES + "modeb(1, huge(+n, -n)).\n"
+    words = "--set", "evaluation.inferences=5000", "--set", "evolution.operators=[guided]"
+    output = run(kb, *words, modes=modes, size=200).succeeds()
+    assert ":- even(" in output
+    assert "bad/1 sometimes does not finish" in output

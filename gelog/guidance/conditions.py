@@ -12,7 +12,7 @@ import numpy as np
 
 from gelog.coverage.arrays import Flags, Ids, Words, flags_at, spread
 from gelog.coverage.index import Index
-from gelog.coverage.oracle import COMPARISONS, Solutions
+from gelog.coverage.oracle import COMPARISONS, MAX_CUT_SHORT, Runaway, Solutions
 from gelog.coverage.symbols import MISSING
 from gelog.guidance.assignments import (
     BATCH_ROWS,
@@ -40,6 +40,7 @@ MAX_COLUMNS = 150
 MAX_CONSTANTS = 64
 CALLS = 2_500_000  # rows times assignments, for one table
 ASSIGNMENTS = (300, 2500)
+INFERENCE_WORK = 0.05
 FRESH = 1000  # new variables are numbered from here, clear of the table's own
 UNBOUND = 1 << 30  # the depth of a column that may be matched, but is no input
 EQUALITY = Mode(SAME, INPUT * 2, ("", ""))
@@ -85,6 +86,7 @@ class Conditions:
         self._distinct = {(column.type, column.values.tobytes()) for column in columns}
         self._held: dict[tuple[bytes, bool], Condition] = {}
         self._outputs = {id(column) for column in columns if column.depth == UNBOUND}
+        self._runaways: set[Mode] = set()
         self._literals: dict[int, tuple[Literal, ...]] = {}
         self.columns = list(columns)
         self.generators: list[Generator] = []
@@ -161,7 +163,14 @@ class Conditions:
     def _try_batch(self, mode: Mode, batch: Batch, cost: int) -> None:
         """Call the mode for every assignment and row at once."""
         wanted, free, valid, cells, args = batch
-        found = self._oracle.call(mode.predicate, args, len(cells))
+        if mode in self._runaways:
+            return
+        try:
+            found = self._oracle.call(mode.predicate, args, len(cells))
+        except Runaway:  # lookahead can hand a sound predicate absurd inputs, such as a huge count
+            self._runaways.add(mode)
+            self.work += MAX_CUT_SHORT * self._oracle.limit * INFERENCE_WORK
+            return
         keys = len(args) - len(free)
         self.work += 60 + 4 * len(wanted) + valid.size / 150 + len(cells) * keys / 70
         if self._oracle.kind(mode.predicate) != "facts":

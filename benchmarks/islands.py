@@ -1,6 +1,6 @@
 """Two islands on two workers against one population: work in equal time, and time to equal quality.
 
-    python -m benchmarks.islands SOURCE... [--seconds 20] [--seeds 3]
+    python -m benchmarks.islands SOURCE... [--seconds 20] [--seeds 6]
 
 Equal quality is the highest fitness that both runs of a seed reach. Use tasks with one target, and
 a machine with two idle cores.
@@ -10,6 +10,7 @@ import argparse
 import json
 import tempfile
 from pathlib import Path
+from statistics import geometric_mean
 from typing import NamedTuple
 
 from benchmarks.timing import GELOG, succeeded
@@ -45,12 +46,13 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("sources", nargs="+")
     parser.add_argument("--seconds", type=float, default=20)
-    parser.add_argument("--seeds", type=int, default=3)
+    parser.add_argument("--seeds", type=int, default=6)
     args = parser.parse_args()
     print(
         "| task | seed | work, two / one | CPU, two / one | fitness, one | two | seconds, one | two |"
     )
     print("|---|--:|--:|--:|--:|--:|--:|--:|")
+    work, sooner = [], []
     for source in args.sources:
         for seed in range(1, args.seeds + 1):
             one, two = (run(source, islands, seed, args.seconds) for islands in (1, 2))
@@ -59,6 +61,12 @@ def main():
             figures += [one.seconds_to(goal), two.seconds_to(goal)]
             cells = " | ".join(f"{figure:.2f}" for figure in figures)
             print(f"| {Path(source).stem} | {seed} | {cells} |", flush=True)
+            work.append(figures[0])
+            sooner.append(figures[-2] / figures[-1])
+    print(
+        f"\nGeometric means: {geometric_mean(work):.2f} times the work, and equal quality "
+        f"{geometric_mean(sooner):.2f} times as soon; sooner in {sum(r > 1 for r in sooner)} runs."
+    )
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 """The Python interface."""
 
 import os
+import re
 import shutil
 import tempfile
 import weakref
@@ -119,6 +120,9 @@ def learn(
         shutil.rmtree(scratch)
         if isinstance(error, Stopped):
             raise GelogError(error.explanation()) from None
+        if isinstance(error, GelogError):
+            copy = rf"{re.escape(str(scratch))}(/test)?/tables/(.+?)\.parquet"
+            error.args = (re.sub(copy, r"the frame '\2'", str(error)),)
         raise
     weakref.finalize(result, shutil.rmtree, scratch, ignore_errors=True)
     return result

@@ -89,6 +89,11 @@ def test_a_data_frame_agrees_with_the_command_line(gelog_command, tmp_path):
     assert len(set(result.predict(new))) > 1
 
 
+def test_an_error_names_the_frame_and_not_its_copy():
+    with pytest.raises(gelog.GelogError, match=r"^the frame 'shops': b has only 0"):
+        gelog.learn({"shops": pd.DataFrame({"a": [1, 2], "b": [0, 0]})}, target="shops.b")
+
+
 def test_an_unknown_setting():
     with pytest.raises(gelog.GelogError, match=r"no setting max_bdy.*mean max_body"):
         gelog.learn(FAMILY, max_bdy=3)

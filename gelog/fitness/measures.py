@@ -72,7 +72,9 @@ class DescriptionLength:
         # Weights shift the evidence between the labels, and add none.
         mean = (worth[0] * positives + worth[1] * negatives) / (positives + negatives or 1) or 1.0
         self.positive_weight, self.negative_weight = (round(each / mean, 12) for each in worth)
-        price = NARROW_LITERAL_BITS if narrow and not decisive else LITERAL_BITS
+        price = NARROW_LITERAL_BITS if narrow else LITERAL_BITS
+        if decisive:  # thousands of rows would pay for more rules than anyone reads
+            price = max(LITERAL_BITS, math.log2(positives + negatives + 1) / 8)
         # A handful of examples can pay for little, so there literals come cheaper.
         self.literal_bits = weights.size * min(math.log2(positives + negatives + 1) / 4.5, price)
         whole = self.positive_weight == self.negative_weight

@@ -11,7 +11,6 @@ from gelog.logic.modes import compatible
 from gelog.task.examples import Examples
 
 AT_LEAST = 100
-FEW = 10
 
 
 def presumed_negatives(
@@ -20,7 +19,7 @@ def presumed_negatives(
     """Random atoms of the target that are not known positives.
 
     A program is then worth more the fewer of them it covers (Muggleton, 1996). Arguments come from
-    the positives and, where those make few new atoms, from the facts about their types.
+    the positives and, where those make no new atom, from the facts about their types.
     """
     random, rows = Random(seed), positives.args.tolist()
     known, wanted = set(map(tuple, rows)), max(2 * len(rows), AT_LEAST)
@@ -30,13 +29,11 @@ def presumed_negatives(
         return [row for row in drawn if row not in known]
 
     pools = [list(dict.fromkeys(column)) for column in zip(*rows)]
-    unknown = draw(pools)
-    if len(unknown) < FEW:
-        wider = [
-            [*own, *_values(oracle, language, t)] for own, t in zip(pools, language.head.types)
-        ]
-        unknown += draw([list(dict.fromkeys(each)) for each in wider])
-    unknown = list(dict.fromkeys(unknown))[:wanted]
+    wider = (
+        dict.fromkeys([*own, *_values(oracle, language, kind)])
+        for own, kind in zip(pools, language.head.types)
+    )
+    unknown = (draw(pools) or draw(list(map(list, wider))))[:wanted]
     args = np.array(unknown, object).reshape(len(unknown), len(pools))
     return Examples(positives.predicate, args, np.zeros(len(unknown), np.intp))
 

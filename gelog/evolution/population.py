@@ -2,7 +2,7 @@
 
 from random import Random
 
-from msgspec import Struct, field
+from msgspec import Struct, field, msgpack
 
 from gelog.adaptation.ancestry import History
 from gelog.adaptation.registry import Standing
@@ -41,6 +41,10 @@ class State(Struct):
     @classmethod
     def seeded(cls, seed: int | str) -> "State":
         return cls(Random(seed).getstate()[1])
+
+    @classmethod
+    def decoded(cls, stored: bytes) -> "State":
+        return msgpack.decode(stored, type=cls)
 
 
 class OperatorRecord(Struct, frozen=True):

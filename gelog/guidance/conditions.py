@@ -69,9 +69,9 @@ class Conditions:
         columns: Sequence[Column],
         origins: Ids,
         positive: Flags,
-        pack: Callable[[Flags], Words],
         equatable: Sequence[Column] = (),
         *,
+        pack: Callable[[Flags], Words] | None = None,  # in place of a plain bit for each row
         modes: Sequence[Mode] | None = None,
         levels: int = MAX_SUPPORT + 1,
         reach: int = MAX_COLUMN_COST,
@@ -100,11 +100,13 @@ class Conditions:
         self._held.pop((np.packbits(np.ones(self._rows, bool)).tobytes(), False), None)
         self.conditions = list(self._held.values())
         bits = np.frombuffer(b"".join([rows for rows, _ in self._held]), np.uint8)
-        bits, step = bits.reshape(-1, len(self._positive_bits)), BATCH_ROWS // self._rows + 1
-        parts = np.split(bits, range(step, len(bits), step))
-        self.matrix = np.concatenate(
-            [pack(np.unpackbits(part, axis=1, count=self._rows).view(bool)) for part in parts]
-        )
+        self.matrix: Words = bits.reshape(-1, len(self._positive_bits))
+        if pack:
+            step = BATCH_ROWS // self._rows + 1
+            parts = np.split(self.matrix, range(step, len(self.matrix), step))
+            self.matrix = np.concatenate(
+                [pack(np.unpackbits(part, axis=1, count=self._rows).view(bool)) for part in parts]
+            )
         self.sizes = np.array([_size(condition) for condition in self.conditions], np.intp)
         self._first_unused = next(self._fresh)
         self._held.clear()

@@ -20,18 +20,18 @@ def sorted_modes(oracle: Oracle, modes: Sequence[Mode], examples: Examples) -> d
     Arguments that share a value get one type, so only joins that can never succeed are lost.
     The types are numbers, from which no variable takes its name.
     """
-    target = examples.predicate
-    tables = {m.predicate: oracle.facts(m.predicate) for m in modes if m.predicate != target}
+    target, unchanged = examples.predicate, {mode: mode for mode in modes}
     untyped = all(kind == ANY_TYPE for mode in modes for kind in mode.types)
     recursive = sum(mode.predicate == target for mode in modes) > 1  # its calls reach other values
-    if recursive or not untyped or any(rows is None for rows in tables.values()):
-        return {mode: mode for mode in modes}
+    if recursive or not untyped:
+        return unchanged
     values: dict[Place, Ids] = {
         (target, n): oracle.symbols.intern(column.tolist())
         for n, column in enumerate(examples.args.T)
     }
-    for predicate, rows in tables.items():
-        assert rows is not None
+    for predicate in (mode.predicate for mode in modes if mode.predicate != target):
+        if (rows := oracle.facts(predicate)) is None:
+            return unchanged
         values |= {(predicate, n): column for n, column in enumerate(rows.T)}
     kinds = dict(zip(values, _joined(list(values.values()), len(oracle.symbols.texts))))
     return {

@@ -17,6 +17,7 @@ Term: TypeAlias = Variable | Constant | Compound
 
 INFIX = frozenset(["=", "\\=", "==", "\\==", "<", ">", "=<", ">=", "=:=", "=\\=", "is"])
 CONS = "'[|]'"
+WHOLE_NUMBER = re.compile(r"0|-?[1-9]\d*")  # as Prolog writes one
 _BARE = re.compile(r"[a-z][a-zA-Z0-9_]*")
 _ESCAPE = re.compile(
     r"\\(?:x(?P<hex>\w+)\\|u(?P<unicode>\w{4})|(?P<octal>\d+)\\|(?P<letter>.))", re.S

@@ -1,6 +1,6 @@
 """All that a run needs to go on. It is stored as MessagePack, so reading it runs nothing."""
 
-from msgspec import Struct, msgpack
+from msgspec import Struct
 
 from gelog.evolution.population import Individual, State
 from gelog.fitness.confusion import Confusion
@@ -48,6 +48,4 @@ class Checkpoint(Struct):
     observers: dict[str, bytes] = {}
 
     def generation_reached(self) -> int:
-        return max(
-            (msgpack.decode(each, type=State).generation for each in self.islands), default=0
-        )
+        return max((State.decoded(each).generation for each in self.islands), default=0)

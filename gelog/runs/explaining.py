@@ -9,8 +9,9 @@ import numpy as np
 
 from gelog.errors import GelogError
 from gelog.logic.modes import call_text
+from gelog.logic.printing import letter
 from gelog.logic.programs import Predicate
-from gelog.logic.terms import Compound, Term, as_compound, atom, show
+from gelog.logic.terms import WHOLE_NUMBER, Compound, Term, as_compound, atom, show
 from gelog.prolog.process import Process
 from gelog.prolog.session import CUT_SHORT, FAILED, PROVED, RAISED
 from gelog.runs.applying import Applied, applied
@@ -73,8 +74,7 @@ def _fact(rules: Applied, example: str) -> tuple[Predicate, Goal]:
     texts = [f"({show(arg)})" for arg in given]
     values = rules.prolog.answers(Predicate("=", 2), [0], texts, 1000, 1).values if texts else []
     return target, tuple(
-        f"_{chr(ord('A') + arg % 26)}{arg // 26 or ''}" if isinstance(arg, int) else values.pop(0)
-        for arg in fact.args
+        f"_{letter(arg)}" if isinstance(arg, int) else values.pop(0) for arg in fact.args
     )
 
 
@@ -99,7 +99,7 @@ def _admit_row(rules: Applied, example: str, data: Any) -> str:
     assert schema
     if data is None:
         raise GelogError("give the table that holds the row, with --data.")
-    key = show(prolog.parse(example if re.fullmatch(r"0|-?[1-9]\d*", example) else atom(example)))
+    key = show(prolog.parse(example if WHOLE_NUMBER.fullmatch(example) else atom(example)))
     if re.fullmatch(rf"{re.escape(schema.predicate)}\(.+\)\.?", example):  # with a class or not
         row = as_compound(prolog.parse(example.removesuffix("."))).args[0]
         if not _is_ground(row):

@@ -53,7 +53,7 @@ class Islands:
         self.assignment, self.settings, self.workers = assignment, settings, workers
 
     def states(self) -> list[State]:
-        return [msgspec.msgpack.decode(each, type=State) for each in self.stored]
+        return [State.decoded(each) for each in self.stored]
 
     def epochs(self, troubles: dict[Predicate, str]) -> Iterator[list[tuple[int, Generation]]]:
         """Migrants travel for a whole epoch, so an island may run one ahead of the slowest."""
@@ -96,7 +96,7 @@ def run_epoch(
     stored: bytes,
     migrants: list[Individual],
 ) -> Epoch:
-    state = session.last_state.pop(stored, None) or msgspec.msgpack.decode(stored, type=State)
+    state = session.last_state.pop(stored, None) or State.decoded(stored)
     evolution = Evolution(
         _problem(session, settings, assignment), settings, state, assignment.start
     )

@@ -4,10 +4,9 @@ import re
 from collections.abc import Sequence
 
 from gelog.logic.programs import Argument, Clause, Literal, Predicate
-from gelog.logic.terms import Compound, Term, as_compound, chain, unquote
+from gelog.logic.terms import WHOLE_NUMBER, Compound, Term, as_compound, chain, unquote
 from gelog.task.tables.schema import ABOVE, AT_MOST, DIFFERS, Schema
 
-_WHOLE = re.compile(r"0|-?[1-9]\d*")
 _EXACT = re.compile(r"-?\d{1,15}(\.\d+(e[-+]?\d\d?)?)?")  # as a double
 _ENCODING = Compound(":-", (Compound("encoding", ("utf8",)),))
 _MIRRORED = {"<": ABOVE, ">=": AT_MOST}
@@ -89,7 +88,7 @@ class _Reading:
         elif column.kind == "category":
             _need(_is_category(value))
         else:  # 2.0 does not unify with a cell's 2
-            _need(not column.link and _is_number(value) and _WHOLE.fullmatch(value))
+            _need(not column.link and _is_number(value) and WHOLE_NUMBER.fullmatch(value))
 
 
 def _is_number(arg: Argument) -> bool:
@@ -101,5 +100,5 @@ def _is_category(arg: Argument) -> bool:
     if isinstance(arg, int):
         return False
     if arg.startswith("'"):
-        return not _WHOLE.fullmatch(unquote(arg))
-    return bool(_WHOLE.fullmatch(arg) or (arg[0].isalpha() and arg.isidentifier()))
+        return not WHOLE_NUMBER.fullmatch(unquote(arg))
+    return bool(WHOLE_NUMBER.fullmatch(arg) or (arg[0].isalpha() and arg.isidentifier()))

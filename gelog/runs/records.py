@@ -212,7 +212,7 @@ class Records:
 
     def _drop_later_generations(self, checkpoint: Checkpoint) -> None:
         """The run may not get as far again, and would then seem to have."""
-        states = (msgspec.msgpack.decode(each, type=State) for each in checkpoint.islands)
+        states = (State.decoded(each) for each in checkpoint.islands)
         reached = {island: state.generation for island, state in enumerate(states)}
         for path in (self.folder.path / "generations").iterdir():
             if name := re.fullmatch(r"([0-9]{4,})(?:-([0-9]+))?\.csv", path.name):

@@ -175,7 +175,6 @@ class Completion:
             columns,
             np.arange(len(wanted)),
             wanted,
-            lambda flags: np.packbits(flags, axis=1),
             equatable,
             modes=modes,
             levels=4,

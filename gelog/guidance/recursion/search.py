@@ -54,8 +54,9 @@ def recursive_program(
         if could_win(skeleton):
             if not examples or not place:
                 unfolders, examples = {}, _sample(problem, random if done else None)
-            unfolder = unfolders.setdefault(vocabulary, Unfolder(vocabulary, examples))
-            _try(archive, skeleton, unfolder, examples)
+            if vocabulary not in unfolders:
+                unfolders[vocabulary] = Unfolder(vocabulary, examples)
+            _try(archive, skeleton, unfolders[vocabulary], examples)
             if settled := _convinced(problem, archive, to_beat):
                 break
     left = (skeleton for _, skeleton in skeletons[archive.skeletons_tried :])

@@ -66,9 +66,7 @@ class Vocabulary:
         rows = np.arange(problem.positives)[:: problem.positives // ROWS + 1]
         self._values = {i: problem.fast.args[i][rows] for i in self.inputs}
         own = [Column(i, head.types[i], values) for i, values in self._values.items()]
-        found = Conditions(
-            problem, own, rows, rows >= 0, lambda flags: np.packbits(flags, axis=1), levels=2
-        )
+        found = Conditions(problem, own, rows, rows >= 0, levels=2)
         self.work = found.work
         self.expressions = found.columns
         self._choices = list(found.columns)

@@ -3,7 +3,6 @@
 import time
 from statistics import fmean
 
-import msgspec
 from msgspec import Struct
 
 from gelog.clock import Stopped
@@ -74,7 +73,7 @@ class _Observer:
 
     def save(self, checkpoint: Checkpoint) -> None:
         """Called at the end of each search, when `checkpoint.work` is that of the earlier ones."""
-        states = [msgspec.msgpack.decode(each, type=State) for each in checkpoint.islands]
+        states = [State.decoded(each) for each in checkpoint.islands]
         self.fitness, found = max((s.best.fitness, -s.work_at_record) for s in states if s.best)
         self.work_to_best = checkpoint.work + sum(min(state.work, -found) for state in states)
 

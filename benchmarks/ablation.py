@@ -13,8 +13,8 @@ from pathlib import Path
 import yaml
 
 from benchmarks.timing import GELOG, succeeded
+from gelog.experiments.study.statistics import Estimate
 from gelog.files import read_csv
-from gelog.runs.study.statistics import Estimate
 
 VARIANTS = {
     "default": {},

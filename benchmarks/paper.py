@@ -10,7 +10,7 @@ from gelog.config import load_settings
 from gelog.logic.printing import clause_text
 from gelog.prolog.process import Process
 from gelog.runs.run import Options, start
-from gelog.runs.session import Session
+from gelog.session import Session
 from gelog.task.sources import configured
 
 ROOT = Path(__file__).parent.parent

@@ -14,11 +14,11 @@ import numpy as np
 
 from gelog.config import load_settings, override
 from gelog.errors import GelogError
-from gelog.runs.learning import Learning
-from gelog.runs.records import observers_for
-from gelog.runs.workers import Job, Workers
-from gelog.schema.observer import SCHEMATA, Row
-from gelog.schema.theorem import broken_conditions
+from gelog.learning.learning import Learning
+from gelog.parallel.workers import Job, Workers
+from gelog.schemata.observer import SCHEMATA, Row
+from gelog.schemata.observers import observers_for
+from gelog.schemata.theorem import broken_conditions
 from gelog.task.sources import configured
 
 CONFIG = Path(__file__).parent.parent / "configs" / "krk-schema.yaml"

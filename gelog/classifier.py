@@ -12,11 +12,11 @@ from numpy.typing import NDArray
 from gelog.config import full_key, load_settings
 from gelog.errors import GelogError, require
 from gelog.learner import write_frames
-from gelog.runs.learning import Learning
-from gelog.runs.model import Model
-from gelog.runs.predicting import predict
-from gelog.runs.session import Session
-from gelog.runs.tables import with_schema
+from gelog.learning.learning import Learning
+from gelog.model.model import Model
+from gelog.model.predicting import predict
+from gelog.model.tables import with_schema
+from gelog.session import Session
 from gelog.task.sources import configured
 from gelog.task.tables.database import case_twins
 

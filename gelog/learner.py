@@ -14,16 +14,16 @@ import numpy as np
 from gelog.clock import Stopped
 from gelog.config import full_key, load_settings, override
 from gelog.errors import GelogError, require
+from gelog.model.applying import kb_of
+from gelog.model.explaining import explain
+from gelog.model.judging import Scores
+from gelog.model.model import Model
+from gelog.model.predicting import predict
 from gelog.prolog.process import Process
-from gelog.runs.applying import kb_of
-from gelog.runs.explaining import explain, training_data
+from gelog.report.text import outcome_text
 from gelog.runs.folder import Folder
-from gelog.runs.judging import Scores
-from gelog.runs.model import Model
-from gelog.runs.predicting import predict
 from gelog.runs.run import Options, Outcome, start
 from gelog.runs.summary import Summary
-from gelog.runs.text import outcome_text
 
 Prolog: TypeAlias = str | os.PathLike[str]  # a file, or Prolog text
 
@@ -67,7 +67,7 @@ class Result:
         """The proof of a fact or of a row, given by its key; or where each rule fails."""
         model = self._outcome.model
         if data is None and model.schema:
-            data = training_data(Folder(self.folder))
+            data = Folder(self.folder).training_data()
         with tempfile.TemporaryDirectory() as scratch:
             kb = kb_of(self.folder, model, _files(bk, Path(scratch), "bk"))
             return explain(model, str(example), data, kb)

@@ -49,7 +49,7 @@ def grace(seconds):
 def endless_after(runs):
     """Only the first few of a study's missing runs ever end."""
     from gelog.config import override
-    from gelog.runs.study import study
+    from gelog.experiments.study import study
 
     missing = study._missing
 
@@ -63,6 +63,6 @@ def endless_after(runs):
 
 
 def endless_connection():
-    from gelog.runs import cluster
+    from gelog.parallel import cluster
 
     cluster.CONNECT_SECONDS = 1000

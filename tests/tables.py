@@ -11,7 +11,7 @@ from gelog.config import load_settings
 from gelog.logic.terms import unquote
 from gelog.prolog.process import Process
 from gelog.runs.run import Options, start
-from gelog.runs.session import Session
+from gelog.session import Session
 from tests.conftest import swipl
 
 

@@ -3,7 +3,7 @@
 from contextlib import contextmanager
 
 from gelog.config import load_settings
-from gelog.runs.session import Session
+from gelog.session import Session
 from gelog.task.sources import configured
 from tests.conftest import ROOT
 

@@ -16,9 +16,9 @@ import pytest
 from gelog.clock import Stopped
 from gelog.config import load_settings
 from gelog.errors import GelogError
-from gelog.runs import cluster as clusters
-from gelog.runs.remote import FilesWanted, Order, Parcel, release, work
-from gelog.runs.workers import Job, Workers
+from gelog.parallel import cluster as clusters
+from gelog.parallel.remote import FilesWanted, Order, Parcel, release, work
+from gelog.parallel.workers import Job, Workers
 from tests.studies import (
     finished,
     listening,

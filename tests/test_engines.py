@@ -11,11 +11,11 @@ from hypothesis import strategies as st
 from gelog.coverage import bindings
 from gelog.coverage.index import Index
 from gelog.guidance.archive import Archive
+from gelog.guidance.bitsets import RowBits
 from gelog.guidance.guide import Guide
-from gelog.guidance.lanes import Lanes
 from gelog.logic.printing import program_text
 from gelog.logic.programs import Clause, Literal, Predicate, Program
-from gelog.operators.invention import random_program
+from gelog.operators.random_programs import random_program
 from gelog.operators.registry import Context, pool
 from tests.tasks import labelled, problem_of
 
@@ -117,6 +117,6 @@ def test_an_index_finds_just_its_rows(rows):
 def test_an_example_is_covered_if_any_of_its_rows_is(sizes, random):
     origins = np.repeat(np.arange(len(sizes) + 1), [1, *sizes])
     flags = np.random.default_rng(random.randrange(99)).random((2, len(origins))) < 0.05
-    lanes = Lanes(origins, positives=len(sizes) // 2)
-    for row, covered in zip(flags, lanes.layout.unpack(lanes.covered(lanes.pack(flags)))):
-        assert set(lanes.examples[covered]) == set(origins[row])
+    row_bits = RowBits(origins, positives=len(sizes) // 2)
+    for row, covered in zip(flags, row_bits.layout.unpack(row_bits.covered(row_bits.pack(flags)))):
+        assert set(row_bits.examples[covered]) == set(origins[row])

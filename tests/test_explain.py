@@ -4,8 +4,8 @@ import pytest
 
 from gelog.errors import GelogError
 from gelog.logic.programs import Clause, Literal, Predicate, Program
-from gelog.runs.explaining import explain
-from gelog.runs.model import Model, RuleSet
+from gelog.model.explaining import explain
+from gelog.model.model import Model, RuleSet
 from tests.tables import learn, write_csv
 
 

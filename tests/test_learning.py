@@ -12,7 +12,7 @@ from gelog.guidance.simplify import simplified
 from gelog.logic.language import Language
 from gelog.logic.modes import Mode
 from gelog.logic.programs import Clause, Literal, Predicate
-from gelog.runs.session import Session
+from gelog.session import Session
 from tests import list_tasks
 from tests.conftest import swipl
 from tests.tasks import FAMILY, labelled, own_task

@@ -11,7 +11,7 @@ import pytest
 import gelog as api
 from gelog.errors import GelogError
 from gelog.files import csv_text
-from gelog.runs.predicting import predict, sql_predictions
+from gelog.model.predicting import predict, sql_predictions
 from gelog.task.tables.database import Database
 from gelog.task.tables.dataset import Dataset
 from gelog.task.tables.matching import open_tables

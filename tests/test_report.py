@@ -9,9 +9,9 @@ import pytest
 
 from gelog.errors import GelogError
 from gelog.files import csv_text
-from gelog.runs.report.ancestry import ancestry, clauses_of, last_searches
-from gelog.runs.report.logs import Statistic, read_log
-from gelog.runs.report.page import write_report
+from gelog.report.ancestry import ancestry, clauses_of, last_searches
+from gelog.report.logs import Statistic, read_log
+from gelog.report.page import write_report
 from tests.conftest import GELOG, summary
 from tests.studies import rows, write_study, write_task
 

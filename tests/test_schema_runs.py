@@ -13,11 +13,11 @@ from gelog.errors import GelogError
 from gelog.files import read_csv
 from gelog.logic.trees import tree_of
 from gelog.prolog.process import Process
+from gelog.report.schema_plots import schema_figures
 from gelog.runs.run import Options, resume, start
-from gelog.runs.schema_plots import schema_figures
-from gelog.runs.session import Session
-from gelog.schema.blocks import groups
-from gelog.schema.reading import Reader
+from gelog.schemata.blocks import groups
+from gelog.schemata.reading import Reader
+from gelog.session import Session
 from tests.conftest import ROOT
 from tests.test_one_point import program
 
@@ -182,7 +182,7 @@ def test_nothing_is_loaded_when_it_is_off(config, tmp_path):
     command += [word for change in changes for word in ("--set", change)]
     loaded = subprocess.run(command, capture_output=True, text=True, check=True).stderr
     assert "gelog.runs.records" in loaded
-    assert "gelog.schema" not in loaded
+    assert "gelog.schemata" not in loaded
 
 
 @pytest.mark.parametrize("checkpoint", [True, False])

@@ -11,9 +11,9 @@ from hypothesis import strategies as st
 
 from gelog.config import override
 from gelog.logic.trees import tree_of
-from gelog.schema.discovery import fittest_short
-from gelog.schema.schemata import Schema
-from gelog.schema.theorem import Census, bound, broken_conditions, rates
+from gelog.schemata.discovery import fittest_short
+from gelog.schemata.schemata import Schema
+from gelog.schemata.theorem import Census, bound, broken_conditions, rates
 from gelog.settings import Settings
 from tests.test_one_point import MODES, children, language, mutants, program, programs
 

@@ -6,8 +6,8 @@ import pytest
 
 from gelog.config import load_settings
 from gelog.errors import GelogError
-from gelog.runs import scoring
-from gelog.runs.scoring import score
+from gelog.experiments import scoring
+from gelog.experiments.scoring import score
 from tests.tables import settings_for, write_csv
 
 

@@ -12,14 +12,14 @@ from scipy import stats
 
 from gelog.config import load_settings, override
 from gelog.errors import GelogError
+from gelog.experiments.study import study
+from gelog.experiments.study.plan import Design, read_plan
+from gelog.experiments.study.statistics import Analysis, Estimate, holm, paired_test
+from gelog.experiments.study.tables import markdown, tables
+from gelog.experiments.study.trial import Curves, Trial, _rates
+from gelog.model.judging import IN_DOUBT, class_scores
+from gelog.parallel.workers import Workers
 from gelog.runs.folder import Folder
-from gelog.runs.judging import IN_DOUBT, class_scores
-from gelog.runs.study import study
-from gelog.runs.study.plan import Design, read_plan
-from gelog.runs.study.statistics import Analysis, Estimate, holm, paired_test
-from gelog.runs.study.tables import markdown, tables
-from gelog.runs.study.trial import Curves, Trial, _rates
-from gelog.runs.workers import Workers
 from tests.conftest import ROOT, summary, swipl
 from tests.studies import (
     finished,
@@ -38,7 +38,7 @@ from tests.studies import (
 @pytest.fixture
 def run(tmp_path, monkeypatch):
     """run(file) makes the study in this process, and draws no plots."""
-    monkeypatch.setattr("gelog.runs.study.plots.plots", lambda *_: [])
+    monkeypatch.setattr("gelog.experiments.study.plots.plots", lambda *_: [])
 
     def make(path, out=tmp_path / "out", **options):
         with Workers() as workers:

@@ -8,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gelog.logic.programs import Predicate
-from gelog.runs.predicting import predict
-from gelog.runs.tables import latest_date
+from gelog.model.predicting import predict
+from gelog.model.tables import latest_date
 from tests.conftest import ROOT, summary
 from tests.tables import by_sql, by_swipl, learn, opened, read_rows, write_csv
 

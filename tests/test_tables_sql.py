@@ -6,9 +6,9 @@ import pytest
 
 from gelog.logic.language import Language
 from gelog.logic.programs import Clause, Literal, Program
-from gelog.runs.judging import first_rules
-from gelog.runs.model import RuleSet
-from gelog.runs.sql import sql_rules
+from gelog.model.judging import first_rules
+from gelog.model.model import RuleSet
+from gelog.model.sql import sql_rules
 from tests.tables import facts, opened, write_csv
 
 

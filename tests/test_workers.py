@@ -9,8 +9,8 @@ import pytest
 
 import gelog
 from gelog.config import load_settings
-from gelog.runs import islands
-from gelog.runs.workers import Job, Workers
+from gelog.learning import islands
+from gelog.parallel.workers import Job, Workers
 from tests.studies import write_task
 
 
@@ -42,7 +42,7 @@ def test_islands_end_alike_in_whatever_order_their_epochs_finish(write, monkeypa
                 self.rotate(draw(len(self)))
                 return super().popleft()
 
-        monkeypatch.setattr("gelog.runs.workers.deque", Shuffled)
+        monkeypatch.setattr("gelog.parallel.workers.deque", Shuffled)
         summary = gelog.learn(config, islands=3, workers=1, operators=["blind"]).summary
         return summary.work, summary.evaluations, summary.tradeoffs
 

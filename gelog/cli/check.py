@@ -3,8 +3,8 @@
 from argparse import Namespace
 
 from gelog.cli.options import settings_of
-from gelog.runs.checking import check
-from gelog.runs.session import Session
+from gelog.diagnosis.checking import check
+from gelog.session import Session
 
 
 def command(args: Namespace) -> int:

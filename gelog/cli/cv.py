@@ -9,11 +9,11 @@ from typing import Any
 from gelog.cli.options import settings_of
 from gelog.config import override
 from gelog.errors import GelogError
+from gelog.experiments.validation import Fold, cross_validate
 from gelog.files import csv_text
-from gelog.runs.session import Session
-from gelog.runs.text import table_text
-from gelog.runs.validation import Fold, cross_validate
-from gelog.runs.workers import Workers
+from gelog.parallel.workers import Workers
+from gelog.report.text import table_text
+from gelog.session import Session
 from gelog.task.tables.formats import names_tables
 
 HEADER = ("fold", "accuracy", "balanced_accuracy", "clauses", "literals")

@@ -3,13 +3,13 @@
 from argparse import Namespace
 from pathlib import Path
 
-from gelog.runs.applying import kb_of
-from gelog.runs.explaining import explain, training_data
+from gelog.model.applying import kb_of
+from gelog.model.explaining import explain
 from gelog.runs.folder import Folder
 
 
 def command(args: Namespace) -> None:
     folder = Folder.open(Path(args.run))
     model = folder.model()
-    data = args.data or (training_data(folder) if model.schema else None)
+    data = args.data or (folder.training_data() if model.schema else None)
     print(explain(model, args.example, data, kb_of(folder.path, model, args.bk), args.process))

@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import BinaryIO
 
 from gelog.errors import GelogError
-from gelog.runs.applying import kb_of
+from gelog.model.applying import kb_of
+from gelog.model.predicting import predict, sql_predictions
 from gelog.runs.folder import Folder
-from gelog.runs.predicting import predict, sql_predictions
 
 HEADING = b"prediction,rule\n"
 

@@ -3,7 +3,7 @@
 from argparse import Namespace
 from pathlib import Path
 
-from gelog.runs.report.page import write_report
+from gelog.report.page import write_report
 
 
 def command(args: Namespace) -> None:

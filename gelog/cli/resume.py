@@ -5,8 +5,8 @@ from pathlib import Path
 
 from gelog.cli.options import overrides
 from gelog.cli.progress import watching
+from gelog.report.text import outcome_text
 from gelog.runs.run import Options, resume
-from gelog.runs.text import outcome_text
 
 
 def command(args: Namespace) -> None:

@@ -5,9 +5,9 @@ from pathlib import Path
 
 from gelog.cli.options import settings_of
 from gelog.errors import GelogError
+from gelog.experiments.scoring import score
 from gelog.files import existing
-from gelog.runs.scoring import score
-from gelog.runs.text import scores_text
+from gelog.report.text import scores_text
 
 
 def command(args: Namespace) -> None:

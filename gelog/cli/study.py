@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from gelog.runs.study.study import Progress, run_study
-from gelog.runs.workers import Workers
+from gelog.experiments.study.study import Progress, run_study
+from gelog.parallel.workers import Workers
 
 PLAIN_LINES = 20
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from gelog.coverage.engine import Coverage
 from gelog.evolution.population import Individual
 from gelog.fitness.measures import LOWEST
-from gelog.guidance.problem import Problem
+from gelog.fitness.problem import Problem
 from gelog.logic.programs import Program
 
 

@@ -10,10 +10,10 @@ from gelog.evolution.front import abridgements, offer
 from gelog.evolution.population import Generation, Individual, OperatorRecord, State
 from gelog.evolution.selection import cumulative_weights, ranked, survivors
 from gelog.evolution.stopping import note_progress, stop_reason
+from gelog.fitness.problem import Problem
 from gelog.guidance.guide import Guide
-from gelog.guidance.problem import Problem
 from gelog.logic.programs import Clause, Program
-from gelog.operators.invention import random_program
+from gelog.operators.random_programs import random_program
 from gelog.operators.registry import OPERATORS, Context, pool
 from gelog.settings import Settings
 

@@ -3,7 +3,7 @@
 import math
 
 from gelog.evolution.population import Individual, State
-from gelog.guidance.problem import Problem
+from gelog.fitness.problem import Problem
 from gelog.settings import Settings
 
 PATIENCE = 700e3

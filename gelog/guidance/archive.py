@@ -6,16 +6,16 @@ import numpy as np
 from msgspec import Struct
 
 from gelog.coverage.arrays import Ids, Words
-from gelog.guidance.drafts import Draft
+from gelog.guidance.bodies import Body
 from gelog.logic.programs import Clause, Program
 
 CAPACITY = 2000
 MAX_BYTES = 3_000_000
-MAX_BASES = 2000
+MAX_PREFIXES = 2000
 
 
 class Entry(Struct, array_like=True, gc=False):
-    draft: Draft
+    body: Body
     size: int
     positives: int
     negatives: int
@@ -23,12 +23,12 @@ class Entry(Struct, array_like=True, gc=False):
 
 
 class Archive(Struct):
-    """For each set of examples, the smallest draft found that covers just those."""
+    """For each set of examples, the smallest body found that covers just those."""
 
     entries: dict[bytes, Entry] = {}  # oldest first
-    frontier: list[tuple[float, Draft]] | None = None  # bases to explore, by priority
+    frontier: list[tuple[float, Body]] | None = None  # prefixes to explore, by priority
     queued: list[Clause] = []  # canonical forms of all that joined the frontier
-    visited: list[Draft] = []  # bases whose grids have been paid for
+    visited: list[Body] = []  # prefixes whose candidates have been paid for
     deepened: bool = False
     skeletons_tried: int = 0
     skeletons_left: bool = False  # that have not been tried once, and could yield a better program
@@ -44,7 +44,7 @@ class Archive(Struct):
             room = min(CAPACITY, MAX_BYTES // len(next(iter(self.entries))) + 100)
             for key in list(itertools.islice(self.entries, max(len(self.entries) - room, 0))):
                 del self.entries[key]
-        del self.visited[:-MAX_BASES]
+        del self.visited[:-MAX_PREFIXES]
 
     def table(self, keys: list[bytes], words: int) -> tuple[Words, Ids]:
         """The coverage and the size of some entries."""

@@ -7,9 +7,9 @@ import numpy as np
 
 from gelog.coverage.arrays import Floats, Ids, Words
 from gelog.fitness.measures import EXACT_BITS
-from gelog.guidance.drafts import Draft, draft_size, within_limits
-from gelog.guidance.lanes import Lanes
-from gelog.guidance.problem import Problem
+from gelog.fitness.problem import Problem
+from gelog.guidance.bitsets import RowBits
+from gelog.guidance.bodies import Body, body_size, within_limits
 
 WIDTH = 12
 CELLS = 1 << 16  # conjunctions are scored in blocks that stay in the processor's cache
@@ -21,11 +21,11 @@ class Options(NamedTuple):
 
     matrix: Words
     sizes: Ids
-    literals: Callable[[int], Draft]
+    literals: Callable[[int], Body]
 
 
 class Found(NamedTuple):
-    draft: Draft
+    body: Body
     size: int
     rows: Words
 
@@ -39,8 +39,8 @@ def gain(problem: Problem, p: Ids, n: Ids, wanted: int) -> Floats:
 
 def search(
     problem: Problem,
-    lanes: Lanes,
-    base: Draft,
+    row_bits: RowBits,
+    prefix: Body,
     options: Options,
     focus: Words,
     wanted: int,
@@ -50,17 +50,17 @@ def search(
 
     `focus` holds the table's share of the `wanted` positives.
     """
-    layout, price = lanes.layout, problem.length.literal_bits
+    layout, price = row_bits.layout, problem.length.literal_bits
     live = np.flatnonzero(
-        (lanes.covered(options.matrix) & (focus if seed is None else seed)).any(1)
+        (row_bits.covered(options.matrix) & (focus if seed is None else seed)).any(1)
     )
     matrix, sizes = options.matrix[live], options.sizes[live]
-    beam = [Found(base, draft_size(base), lanes.everything)]
-    negatives = layout.counts(lanes.covered(lanes.everything[None]))[1]
-    seen, best = {lanes.everything.tobytes()}, 0.0
+    beam = [Found(prefix, body_size(prefix), row_bits.everything)]
+    negatives = layout.counts(row_bits.covered(row_bits.everything[None]))[1]
+    seen, best = {row_bits.everything.tobytes()}, 0.0
     yield beam[0]
     while beam and len(live):
-        p, n = _extend(problem, lanes, matrix, beam, focus, seed)
+        p, n = _extend(problem, row_bits, matrix, beam, focus, seed)
         cost = price * (sizes + np.array([node.size for node in beam])[:, None])
         worth = (gain(problem, p, n, wanted) - cost).ravel()
         best = max(best, float(worth.max()))
@@ -79,11 +79,11 @@ def search(
             rows = parent.rows & matrix[option]
             if rows.tobytes() in seen:
                 continue
-            draft = tuple(dict.fromkeys(parent.draft + options.literals(int(live[option]))))
+            body = tuple(dict.fromkeys(parent.body + options.literals(int(live[option]))))
             problem.charge(20)
-            if within_limits(draft, problem.language):
+            if within_limits(body, problem.language):
                 seen.add(rows.tobytes())
-                yield (found := Found(draft, draft_size(draft), rows))
+                yield (found := Found(body, body_size(body), rows))
                 if promising[cell] and len(beam) < WIDTH:
                     beam.append(found)
                     kept.append(cell)
@@ -92,7 +92,7 @@ def search(
 
 def _extend(
     problem: Problem,
-    lanes: Lanes,
+    row_bits: RowBits,
     matrix: Words,
     beam: list[Found],
     focus: Words,
@@ -105,8 +105,8 @@ def _extend(
     for top in range(0, len(beam), down):
         for left in range(0, len(matrix), across):
             block = slice(top, top + down), slice(left, left + across)
-            covered = lanes.covered(nodes[block[0]] & matrix[block[1]])
-            p[block], n[block] = lanes.layout.counts(covered, focus)
+            covered = row_bits.covered(nodes[block[0]] & matrix[block[1]])
+            p[block], n[block] = row_bits.layout.counts(covered, focus)
             if seed is not None:
                 word = int(seed.argmax())
                 p[block] *= covered[..., word] & seed[word] != 0

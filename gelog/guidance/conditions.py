@@ -14,6 +14,7 @@ from gelog.coverage.arrays import Flags, Ids, Words, flags_at, spread
 from gelog.coverage.index import Index
 from gelog.coverage.oracle import COMPARISONS, MAX_CUT_SHORT, Runaway, Solutions
 from gelog.coverage.symbols import MISSING
+from gelog.fitness.problem import Problem
 from gelog.guidance.assignments import (
     BATCH_ROWS,
     Args,
@@ -28,7 +29,6 @@ from gelog.guidance.assignments import (
     lineages,
     reusing,
 )
-from gelog.guidance.problem import Problem
 from gelog.guidance.thresholds import between, gaps
 from gelog.logic.modes import CONSTANT, INPUT, Mode, compatible
 from gelog.logic.programs import SAME, Literal, constant_size, size_of

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from gelog.coverage.arrays import Ids, Words
-from gelog.guidance.lanes import Layout, popcount
-from gelog.guidance.problem import Problem
+from gelog.fitness.problem import Problem
+from gelog.guidance.bitsets import Layout, popcount
 
 MANY = 8
 

@@ -7,23 +7,23 @@ from collections.abc import Iterable
 import numpy as np
 
 from gelog.coverage.arrays import Flags, to_flags, union
+from gelog.fitness.problem import Problem
 from gelog.guidance import beam
-from gelog.guidance.archive import MAX_BASES, Archive, Entry
-from gelog.guidance.conditions import MAX_COLUMN_COST
-from gelog.guidance.cover import Cover
-from gelog.guidance.drafts import (
-    Draft,
+from gelog.guidance.archive import MAX_PREFIXES, Archive, Entry
+from gelog.guidance.bitsets import Layout, RowBits
+from gelog.guidance.bodies import (
+    Body,
+    body_of,
+    body_size,
     clause_of,
-    draft_of,
-    draft_size,
     plain_head,
     relabelled,
     roots,
     within_limits,
 )
-from gelog.guidance.grid import Grid, grid_of, max_rows
-from gelog.guidance.lanes import Lanes, Layout
-from gelog.guidance.problem import Problem
+from gelog.guidance.conditions import MAX_COLUMN_COST
+from gelog.guidance.cover import Cover
+from gelog.guidance.refinements import Refinements, max_rows, refinements_of
 from gelog.guidance.simplify import simplified
 from gelog.logic.canonical import canonical
 from gelog.logic.modes import OUTPUT
@@ -41,7 +41,7 @@ class Guide:
         self.arity = self.language.target.arity
         self.layout = Layout(problem.positives, problem.negatives)
         self._described = functools.lru_cache(500)(self._describe)
-        # Drafts are checked when they are chosen, unless many would fail.
+        # Bodies are checked when they are chosen, unless many would fail.
         self._strict = OUTPUT in self.language.head.marks or bool(self.language.veto)
 
     def uncovered(self, program: Program) -> Flags:
@@ -50,89 +50,93 @@ class Guide:
         left[self.problem.positives :] = False
         return left
 
-    def grid(self, base: Draft) -> Grid | None:
-        grid = grid_of(self.problem, base)
-        if base not in self.archive.visited:
-            self.archive.visited.append(base)
-            self.problem.charge(len(base) * (50 + self.problem.size / 40))
-            self.problem.charge(grid.conditions.work if grid else 0)
+    def refinements(self, prefix: Body) -> Refinements | None:
+        refinements = refinements_of(self.problem, prefix)
+        if prefix not in self.archive.visited:
+            self.archive.visited.append(prefix)
+            self.problem.charge(len(prefix) * (50 + self.problem.size / 40))
+            self.problem.charge(refinements.conditions.work if refinements else 0)
         self.problem.charge(50)
-        return grid
+        return refinements
 
-    def extensions(self, grid: Grid, example: int | None = None) -> list[tuple[float, Draft]]:
-        """The bases with one more generator, true of the example if one is given, and their costs."""
+    def extensions(
+        self, refinements: Refinements, example: int | None = None
+    ) -> list[tuple[float, Body]]:
+        """The prefixes with one more generator, true of the example if one is given, and their costs."""
         found = []
-        for literals, rows, origins in grid.conditions.generators:
+        for literals, rows, origins in refinements.conditions.generators:
             if rows <= max_rows(self.problem) and (example is None or example in origins):
-                base = tuple(dict.fromkeys(grid.base + literals))
-                if within_limits(base, self.language):
+                prefix = tuple(dict.fromkeys(refinements.prefix + literals))
+                if within_limits(prefix, self.language):
                     reached = np.count_nonzero(np.bincount(origins)[: self.problem.positives])
-                    cost = len(base) + abs(math.log2(rows / self.problem.size)) / 4
+                    cost = len(prefix) + abs(math.log2(rows / self.problem.size)) / 4
                     cost += math.log2(self.problem.positives / reached) / 2
-                    found.append((round(cost, 6), relabelled(base, self.arity, self.arity)))
+                    found.append((round(cost, 6), relabelled(prefix, self.arity, self.arity)))
         self.problem.charge(40 * len(found))
         return found
 
-    def next_base(self) -> Grid | None:
-        """The simplest base that has not been explored, if any is left."""
+    def next_prefix(self) -> Refinements | None:
+        """The simplest prefix that has not been explored, if any is left."""
         archive = self.archive
         if archive.frontier is None:
             archive.frontier = [(0.0, root) for root in roots(self.language)]
         while archive.frontier:
-            grid = self.grid(archive.frontier.pop(0)[1])
-            if grid:
+            refinements = self.refinements(archive.frontier.pop(0)[1])
+            if refinements:
                 queued = set(archive.queued)
-                for cost, base in sorted(self.extensions(grid), key=lambda pair: pair[0]):
-                    form = canonical(Clause(plain_head(self.language), base))
-                    if form not in queued and len(archive.queued) < MAX_BASES:
+                for cost, prefix in sorted(self.extensions(refinements), key=lambda pair: pair[0]):
+                    form = canonical(Clause(plain_head(self.language), prefix))
+                    if form not in queued and len(archive.queued) < MAX_PREFIXES:
                         queued.add(form)
                         archive.queued.append(form)
-                        archive.frontier.append((cost, base))
+                        archive.frontier.append((cost, prefix))
                 archive.frontier.sort(key=lambda pair: pair[0])
-                return grid
+                return refinements
         return None
 
-    def deep_grid(self) -> Grid | None:
+    def deep_refinements(self) -> Refinements | None:
         """Once in a search: the first root with long chains, which no single step would reward."""
         if self.archive.deepened:
             return None
         general = roots(self.language)
-        grid = self.grid(general[0]) if general else None
+        refinements = self.refinements(general[0]) if general else None
         self.archive.deepened = True
-        if grid is None or all(each.cost != MAX_COLUMN_COST for each in grid.conditions.columns):
+        if refinements is None or all(
+            each.cost != MAX_COLUMN_COST for each in refinements.conditions.columns
+        ):
             return None
-        deep = grid_of(self.problem, grid.base, deep=True)
+        deep = refinements_of(self.problem, refinements.prefix, deep=True)
         self.problem.charge(deep.conditions.work if deep else 0)
         return deep
 
-    def refine(self, grid: Grid, focus: Flags, seed: int | None = None) -> None:
-        """Archive good clauses that extend the grid's base."""
-        conditions = grid.conditions
+    def refine(self, refinements: Refinements, focus: Flags, seed: int | None = None) -> None:
+        """Archive good clauses that extend the refinements's prefix."""
+        conditions = refinements.conditions
         options = beam.Options(conditions.matrix, conditions.sizes, conditions.literals)
-        self._search(grid.lanes, grid.base, options, focus, seed)
+        self._search(refinements.row_bits, refinements.prefix, options, focus, seed)
 
-    def archive_singles(self, grid: Grid) -> None:
-        """Archive the base with each of its most telling conditions, for `conjoin` to combine."""
-        lanes, conditions = grid.lanes, grid.conditions
-        p, n = lanes.layout.counts(lanes.covered(conditions.matrix))
+    def archive_singles(self, refinements: Refinements) -> None:
+        """Archive the prefix with each of its most telling conditions, for `conjoin` to combine."""
+        row_bits, conditions = refinements.row_bits, refinements.conditions
+        p, n = row_bits.layout.counts(row_bits.covered(conditions.matrix))
         worth = beam.gain(self.problem, p, n, self.problem.positives) - conditions.sizes
         found = []
         for index in np.argsort(-worth, kind="stable")[:MAX_SINGLES].tolist():
-            draft = tuple(dict.fromkeys(grid.base + conditions.literals(index)))
-            if within_limits(draft, self.language):
-                found.append(beam.Found(draft, draft_size(draft), conditions.matrix[index]))
-        self._store(lanes, found)
+            body = tuple(dict.fromkeys(refinements.prefix + conditions.literals(index)))
+            if within_limits(body, self.language):
+                found.append(beam.Found(body, body_size(body), conditions.matrix[index]))
+        self._store(row_bits, found)
 
     def conjoin(self, focus: Flags, seed: int | None = None) -> None:
-        """Archive good conjunctions of archived drafts."""
+        """Archive good conjunctions of archived bodies."""
         keys = list(self.archive.entries)
-        drafts = [entry.draft for entry in self.archive.entries.values()]
+        bodies = [entry.body for entry in self.archive.entries.values()]
         matrix, sizes = self.archive.table(keys, self.layout.words)
         options = beam.Options(
-            matrix, sizes - 1, lambda i: relabelled(drafts[i], self.arity, 256 * (i + 1))
+            matrix, sizes - 1, lambda i: relabelled(bodies[i], self.arity, 256 * (i + 1))
         )
         self._search(
-            Lanes(np.arange(self.problem.size), self.problem.positives), (), options, focus, seed
+            RowBits(np.arange(self.problem.size), self.problem.positives), (), options, focus, seed
         )
 
     def promising(self, focus: Flags, count: int) -> list[Clause]:
@@ -147,10 +151,10 @@ class Guide:
         best = np.argsort(-worth, kind="stable")[:count].tolist()
         self.problem.charge(100 * count + matrix.size / 200)
         head = plain_head(self.language)
-        drafts = (
-            Clause(head, self.archive.entries[keys[index]].draft) for index in best if p[index]
+        bodies = (
+            Clause(head, self.archive.entries[keys[index]].body) for index in best if p[index]
         )
-        return [clause for clause in map(self.language.arrange, drafts) if clause]
+        return [clause for clause in map(self.language.arrange, bodies) if clause]
 
     def remember(self, clause: Clause) -> bytes | None:
         """Archive a clause under its true coverage, and return that."""
@@ -167,10 +171,10 @@ class Guide:
         counts = self.problem.counts(coverage)
         if not counts.tp:
             return None
-        positives, draft = self.problem.positives, draft_of(clause)
+        positives, body = self.problem.positives, body_of(clause)
         counted = coverage.proved | coverage.doubtful >> positives << positives
         words = self.layout.pack(to_flags(counted, self.problem.size))
-        return words.tobytes(), Entry(draft, draft_size(draft), counts.tp, counts.fp, clause)
+        return words.tobytes(), Entry(body, body_size(body), counts.tp, counts.fp, clause)
 
     def cover(
         self, clauses: Iterable[Clause], *, afresh: bool = False, price: float = 0
@@ -219,12 +223,12 @@ class Guide:
         return [keys[index] for index in useful.tolist()]
 
     def _confirm(self, key: bytes) -> bytes | None:
-        """Replace a draft by its simplest clause, under the coverage that the evaluator finds."""
+        """Replace a body by its simplest clause, under the coverage that the evaluator finds."""
         entry = self.archive.entries.get(key)
         if entry is None or entry.clause:
             return key
         del self.archive.entries[key]
-        clause = clause_of(entry.draft, self.language)
+        clause = clause_of(entry.body, self.language)
         if clause is None:
             return None
         covered = self.problem.fast.clause(clause)
@@ -236,27 +240,28 @@ class Guide:
         return self.remember(simplified(clause, self.language, as_good))
 
     def _search(
-        self, lanes: Lanes, base: Draft, options: beam.Options, focus: Flags, seed: int | None
+        self, row_bits: RowBits, prefix: Body, options: beam.Options, focus: Flags, seed: int | None
     ) -> None:
-        own = focus[lanes.examples]
+        own = focus[row_bits.examples]
         if own.any():
-            seeds = None if seed is None else lanes.layout.pack(lanes.examples == seed)
-            wanted, words = int(focus.sum()), lanes.layout.pack(own)
+            seeds = None if seed is None else row_bits.layout.pack(row_bits.examples == seed)
+            wanted, words = int(focus.sum()), row_bits.layout.pack(own)
             self._store(
-                lanes, list(beam.search(self.problem, lanes, base, options, words, wanted, seeds))
+                row_bits,
+                list(beam.search(self.problem, row_bits, prefix, options, words, wanted, seeds)),
             )
 
-    def _store(self, lanes: Lanes, found: list[beam.Found]) -> None:
+    def _store(self, row_bits: RowBits, found: list[beam.Found]) -> None:
         if self._strict:
             self.problem.charge(80 * len(found))
-            found = [each for each in found if clause_of(each.draft, self.language)]
+            found = [each for each in found if clause_of(each.body, self.language)]
         if found:
-            words = lanes.covered(np.array([each.rows for each in found]))
-            p, n = lanes.layout.counts(words)
-            if len(lanes.examples) < self.problem.size:
+            words = row_bits.covered(np.array([each.rows for each in found]))
+            p, n = row_bits.layout.counts(words)
+            if len(row_bits.examples) < self.problem.size:
                 flags = np.zeros((len(found), self.problem.size), bool)
-                flags[:, lanes.examples] = lanes.layout.unpack(words)
+                flags[:, row_bits.examples] = row_bits.layout.unpack(words)
                 words = self.layout.pack(flags)
             for each, covered, *counts in zip(found, words, p.tolist(), n.tolist()):
-                self.archive.add(covered.tobytes(), Entry(each.draft, each.size, *counts))
+                self.archive.add(covered.tobytes(), Entry(each.body, each.size, *counts))
             self.problem.charge(80 + len(found) * (3 + self.problem.size / 500))

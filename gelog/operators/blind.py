@@ -5,7 +5,7 @@ from collections.abc import Callable
 from gelog.logic.language import Language
 from gelog.logic.modes import CONSTANT
 from gelog.logic.programs import Argument, Clause, Literal, Program
-from gelog.operators.invention import random_clause, well_moded, with_literal
+from gelog.operators.random_programs import random_clause, well_moded, with_literal
 from gelog.operators.registry import Context, operator
 
 

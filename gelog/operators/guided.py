@@ -5,9 +5,9 @@ from collections.abc import Callable
 import numpy as np
 
 from gelog.coverage.arrays import Flags
-from gelog.guidance.drafts import draft_of, roots
-from gelog.guidance.grid import Grid
+from gelog.guidance.bodies import body_of, roots
 from gelog.guidance.recursion.search import recursive_program
+from gelog.guidance.refinements import Refinements
 from gelog.logic.programs import Clause, Program
 from gelog.operators.registry import Context, operator
 
@@ -20,15 +20,15 @@ SLOPPY = 10  # negatives
 def explore(context: Context, parent: Program) -> Program:
     """Searches the simplest set of variables that has not been tried."""
     guide = context.guide
-    grid = guide.next_base()
-    if grid is None and all(
+    refinements = guide.next_prefix()
+    if refinements is None and all(
         guide.uncovered(p).any() for p in (parent, guide.cover(parent.clauses))
     ):
-        grid = guide.deep_grid()
-    if grid is None:
+        refinements = guide.deep_refinements()
+    if refinements is None:
         return seed(context, parent)
-    guide.archive_singles(grid)
-    return _covering(context, parent, lambda focus: guide.refine(grid, focus))
+    guide.archive_singles(refinements)
+    return _covering(context, parent, lambda focus: guide.refine(refinements, focus))
 
 
 @operator("mutation", "guided")
@@ -43,11 +43,11 @@ def seed(context: Context, parent: Program) -> Program:
             (r for r in roots(context.language) if all(own[e.args[0]] == e.args[1] for e in r)),
             None,
         )
-        grid = None if root is None else guide.grid(root)
+        refinements = None if root is None else guide.refinements(root)
         for _ in range(random.randrange(4)):
-            grid = grid and (_step(context, grid, example) or grid)
-        if grid:
-            guide.refine(grid, focus, example)
+            refinements = refinements and (_step(context, refinements, example) or refinements)
+        if refinements:
+            guide.refine(refinements, focus, example)
 
     return _covering(context, parent, search)
 
@@ -59,10 +59,12 @@ def specialise(context: Context, parent: Program) -> Program:
 
     def search(focus: Flags) -> None:
         clauses = guide.promising(focus, PROMISING)
-        grid = guide.grid(draft_of(context.random.choice(clauses))) if clauses else None
-        if grid:
-            guide.refine(grid, focus)
-            wider = _step(context, grid, None)
+        refinements = (
+            guide.refinements(body_of(context.random.choice(clauses))) if clauses else None
+        )
+        if refinements:
+            guide.refine(refinements, focus)
+            wider = _step(context, refinements, None)
             if wider:
                 guide.refine(wider, focus)
 
@@ -83,9 +85,9 @@ def generalise(context: Context, parent: Program) -> Program:
             guide.problem.charge(guide.problem.clause_work(each))
             guide.remember(each)
         clause = random.choice(shorter or [clause])
-    grid = guide.grid(draft_of(clause))
-    if grid:
-        guide.refine(grid, guide.uncovered(program.splice(index)))
+    refinements = guide.refinements(body_of(clause))
+    if refinements:
+        guide.refine(refinements, guide.uncovered(program.splice(index)))
     return guide.cover(program.clauses)
 
 
@@ -98,16 +100,16 @@ def split(context: Context, parent: Program) -> Program:
     if max(wrong, default=0) < SLOPPY:
         return parent
     (index,) = random.choices(range(len(wrong)), wrong)
-    own, left = draft_of(program.clauses[index]), guide.uncovered(program)
+    own, left = body_of(program.clauses[index]), guide.uncovered(program)
     program = program.splice(index)
     # At this price for a negative, the clause itself no longer pays.
     price = max(np.count_nonzero(guide.uncovered(program) & ~left) / wrong[index], 1)
     general = roots(context.language)
-    grids = [guide.grid(each) for each in (own, *general[: len(general) == 1])]
+    candidates = [guide.refinements(each) for each in (own, *general[: len(general) == 1])]
     for _ in range(ROUNDS):
         focus = guide.uncovered(program)
-        for grid in filter(None, grids):
-            guide.refine(grid, focus)
+        for refinements in filter(None, candidates):
+            guide.refine(refinements, focus)
         previous, program = program, guide.cover(program.clauses, price=price)
         if program == previous:
             break
@@ -127,7 +129,7 @@ def conjoin(context: Context, parent: Program) -> Program:
 
 @operator("mutation", "guided", lambda language: language.recursive, systematic=True)
 def recurse(context: Context, parent: Program) -> Program:
-    """Completes recursive skeletons with their best guards and base cases."""
+    """Completes recursive skeletons with their best guards and prefix cases."""
     guide = context.guide
     return recursive_program(guide.problem, guide.archive, parent, context.random)
 
@@ -165,13 +167,13 @@ def _draw(context: Context, focus: Flags) -> int:
     return int(members[context.random.randrange(len(members))])
 
 
-def _step(context: Context, grid: Grid, example: int | None) -> Grid | None:
-    """The grid after one more generator. Cheap ones are likelier."""
-    extensions = context.guide.extensions(grid, example)
+def _step(context: Context, refinements: Refinements, example: int | None) -> Refinements | None:
+    """The refinements after one more generator. Cheap ones are likelier."""
+    extensions = context.guide.extensions(refinements, example)
     if not extensions:
         return None
     weights = [4.0**-cost for cost, _ in extensions]
-    return context.guide.grid(context.random.choices(extensions, weights)[0][1])
+    return context.guide.refinements(context.random.choices(extensions, weights)[0][1])
 
 
 def _shortened(context: Context, clause: Clause, place: int) -> Clause:

@@ -1,1 +1,1 @@
-"""Whole runs: learning a model, the run folder, checkpoints, workers, studies and reports."""
+"""A run in its folder: the logs, the checkpoints, the summary and the exports."""

@@ -1,8 +1,8 @@
 """What a run on tables writes for other tools."""
 
+from gelog.model.model import Model
+from gelog.model.sql import model_sql
 from gelog.runs.folder import Folder
-from gelog.runs.model import Model
-from gelog.runs.sql import model_sql
 from gelog.task.tables.database import case_twins, scratch
 from gelog.task.task import Task
 

@@ -14,8 +14,8 @@ import msgspec
 from gelog.config import dump_settings, load_settings
 from gelog.errors import GelogError
 from gelog.files import digest, draft_of, existing, write_atomically
-from gelog.runs.checkpoint import Checkpoint
-from gelog.runs.model import FORMAT, Model
+from gelog.learning.checkpoint import Checkpoint
+from gelog.model.model import FORMAT, Model
 from gelog.settings import Settings
 
 _T = TypeVar("_T")
@@ -113,6 +113,13 @@ class Folder:
                 f"{self.path} has no model yet. Finish it with `gelog resume {self.path}`."
             )
         return self.read("model.json", Model)
+
+    def training_data(self) -> Path | list[Path]:
+        """The rows that a run on tables learned from, as `data` for `explain`."""
+        if (self.path / "facts.pl").exists():
+            return self.path / "facts.pl"
+        task = self.settings().task
+        return [Path(each) for each in (task.source, *task.tables) if each]
 
     def checkpoint(self) -> Checkpoint:
         return (

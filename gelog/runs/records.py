@@ -2,9 +2,8 @@
 
 import os
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from statistics import fmean
-from typing import Protocol
 
 import msgspec
 
@@ -12,13 +11,12 @@ from gelog.clock import Clock
 from gelog.errors import GelogError
 from gelog.evolution.population import Generation, Individual, State
 from gelog.files import csv_text
-from gelog.guidance.problem import Problem
-from gelog.logic.language import Language
+from gelog.fitness.problem import Problem
+from gelog.learning.checkpoint import Checkpoint
 from gelog.logic.printing import program_text
-from gelog.runs.checkpoint import Checkpoint
 from gelog.runs.folder import CHECKPOINT, Folder
+from gelog.schemata.observers import Observer, Rows
 from gelog.settings import Settings
-from gelog.task.task import Task
 
 CHECKPOINT_SECONDS = 1.0
 MEASURES = ("fitness", "completeness", "consistency", "size")
@@ -51,43 +49,6 @@ INDIVIDUAL = [
     "island",
 ]
 Watcher = Callable[[int, str, Generation], None]
-Rows = Iterable[tuple[str, Sequence[object]]]  # each with the name of its file
-
-
-class Observer(Protocol):
-    """Watches the generations, and keeps logs of its own."""
-
-    headers: dict[str, list[str]]
-
-    def observe(
-        self, generation: Generation, number: int, island: int, language: Language, name: str
-    ) -> Rows: ...
-
-    def finish(self) -> Rows:
-        """The rows that were waiting for another generation. No checkpoint counts them."""
-
-    def notes(self) -> Iterable[str]: ...
-
-    def save(self) -> bytes: ...
-
-    def restore(self, saved: bytes) -> None: ...
-
-
-def observers_for(settings: Settings, task: Task, clock: Clock) -> dict[str, Observer]:
-    """Those that the settings ask for, and only their code is loaded. A bad schema is refused."""
-    observers: dict[str, Observer] = {}
-    if settings.schemata.follow or settings.schemata.discover:
-        from gelog.schema.observer import SchemaObserver
-        from gelog.schema.reading import Reader
-
-        reader = Reader(task.prolog, task.bias, settings.task.variables)
-        named = list(dict.fromkeys(map(reader.read, settings.schemata.follow)))
-        observers["schemata"] = SchemaObserver(named, settings, clock)
-    if settings.output.building_blocks:
-        from gelog.schema.blocks import BlockObserver
-
-        observers["building_blocks"] = BlockObserver()
-    return observers
 
 
 class Records:

@@ -10,19 +10,20 @@ import msgspec
 
 from gelog.clock import Stopped
 from gelog.config import override
+from gelog.diagnosis.findings import task_findings, troubles
+from gelog.diagnosis.reach import unreachable
 from gelog.errors import GelogError
+from gelog.learning.checkpoint import Checkpoint
+from gelog.learning.learning import Learning
+from gelog.model.model import Model
+from gelog.model.tables import with_schema
+from gelog.parallel.workers import Workers
 from gelog.prolog.process import Process
-from gelog.runs.checkpoint import Checkpoint
-from gelog.runs.findings import task_findings, troubles
 from gelog.runs.folder import Folder
-from gelog.runs.learning import Learning
-from gelog.runs.model import Model
-from gelog.runs.reach import unreachable
-from gelog.runs.records import Records, Watcher, observers_for
-from gelog.runs.session import Session
+from gelog.runs.records import Records, Watcher
 from gelog.runs.summary import Summary, confirm, unconfirmed_summary
-from gelog.runs.tables import with_schema
-from gelog.runs.workers import Workers
+from gelog.schemata.observers import observers_for
+from gelog.session import Session
 from gelog.settings import Settings
 from gelog.task.sources import configured
 from gelog.task.task import Task

@@ -7,11 +7,11 @@ import numpy as np
 from msgspec import Struct
 
 from gelog.coverage.arrays import Ids
-from gelog.runs.checkpoint import Learned, Tradeoff
-from gelog.runs.judging import IN_DOUBT, NO_ANSWER, Scores, binary_scores, class_scores
-from gelog.runs.learning import Learning
-from gelog.runs.model import FORMAT, Model
-from gelog.runs.session import class_order
+from gelog.learning.checkpoint import Learned, Tradeoff
+from gelog.learning.learning import Learning
+from gelog.model.judging import IN_DOUBT, NO_ANSWER, Scores, binary_scores, class_scores
+from gelog.model.model import FORMAT, Model
+from gelog.session import class_order
 from gelog.task.examples import ByTarget, Examples
 from gelog.task.task import Task
 

@@ -8,8 +8,8 @@ import numpy as np
 
 from gelog.coverage.arrays import Flags, Ids, flags_at, union
 from gelog.guidance.assignments import Column
+from gelog.guidance.bodies import Body, body_size, clause_of, plain_head
 from gelog.guidance.conditions import UNBOUND, Conditions
-from gelog.guidance.drafts import Draft, clause_of, draft_size, plain_head
 from gelog.guidance.recursion.skeletons import Rule, Skeleton, Vocabulary
 from gelog.guidance.recursion.unfolding import Graph, Row, table
 from gelog.logic.modes import INPUT, OUTPUT
@@ -19,25 +19,25 @@ FRESH = 1_000_000
 MAX_BASES = 128
 MAX_GUARDS = (160, 24)  # for each rule, when there is one and when there are two
 MAX_PAIRS = 4000
-EFFORT = 0.12  # of what is spent on a grid's conditions
+EFFORT = 0.12  # of what is spent on a refinements's conditions
 
 
 class Choices(NamedTuple):
     """Conjunctions, or for bases alternatives of them, with the rows for which each holds."""
 
-    drafts: list[tuple[Draft, ...]]
+    bodies: list[tuple[Body, ...]]
     holds: Flags
 
     @property
     def sizes(self) -> Ids:
-        return np.array([sum(map(draft_size, each)) for each in self.drafts], np.intp)
+        return np.array([sum(map(body_size, each)) for each in self.bodies], np.intp)
 
     def any(self) -> "Choices":
         """One choice that holds wherever any of these does."""
         return Choices([((),)], np.any(self.holds, axis=0, keepdims=True))
 
     def take(self, which: Ids) -> "Choices":
-        return Choices([self.drafts[index] for index in which.tolist()], self.holds[which])
+        return Choices([self.bodies[index] for index in which.tolist()], self.holds[which])
 
 
 class Completion:
@@ -61,12 +61,12 @@ class Completion:
         if not all(any(self._wanted[edge.node] for edge in own) for own in self._edges):
             return
         bases = self._bases()
-        if not bases.drafts:
+        if not bases.bodies:
             return
         anywhere = bases.any()
         guards = [self._guards(index, anywhere) for index in range(len(self.skeleton))]
         slots = [*guards, bases]
-        if not all(slot.drafts for slot in slots):
+        if not all(slot.bodies for slot in slots):
             return
         proved = self._prove(guards, bases)
         tp, fp = (
@@ -81,11 +81,11 @@ class Completion:
         # Of equals, the narrowest is likeliest to give no further, wrong answers.
         breadths = [slot.holds.sum(1)[pick] for slot, pick in zip(slots, picks)]
         for best in np.lexsort((*breadths, size, errors[close]))[:60].tolist():
-            *tests, cases = (slot.drafts[pick[best]] for slot, pick in zip(slots, picks))
+            *tests, cases = (slot.bodies[pick[best]] for slot, pick in zip(slots, picks))
             steps = [
-                self.vocabulary.draft(rule) + test for rule, (test,) in zip(self.skeleton, tests)
+                self.vocabulary.body(rule) + test for rule, (test,) in zip(self.skeleton, tests)
             ]
-            clauses = [clause_of(draft, self.language) for draft in (*cases, *steps)]
+            clauses = [clause_of(body, self.language) for body in (*cases, *steps)]
             self.problem.charge(200 * len(clauses))
             if all(clauses):
                 yield Program(tuple(filter(None, clauses)))
@@ -98,7 +98,7 @@ class Completion:
             Column(i, head.types[i], each, UNBOUND * (i in outputs)) for i, each in values.items()
         ]
         tests = self._tests(columns, self._wanted, columns)
-        mentions = [set(variables_of(draft)) & set(outputs) for (draft,) in tests.drafts]
+        mentions = [set(variables_of(body)) & set(outputs) for (body,) in tests.bodies]
         cases = Choices([((),)], np.ones((1, len(self.graph.nodes)), bool))
         for output in outputs:
             cases = self._conjoined(
@@ -137,11 +137,11 @@ class Completion:
         guards = _joined(Choices([((),)], np.ones((1, len(rows)), bool)), tests)
         if endless:
             late = set(rows[0]) - set(endless[0])
-            early = [late.isdisjoint(variables_of(draft)) for (draft,) in guards.drafts]
+            early = [late.isdisjoint(variables_of(body)) for (body,) in guards.bodies]
             guards = guards.take(
                 np.flatnonzero(np.array(early) & ~guards.holds[:, len(edges) :].any(axis=1))
             )
-        guards = Choices(guards.drafts, guards.holds[:, : len(edges)])
+        guards = Choices(guards.bodies, guards.holds[:, : len(edges)])
         trial = [guards if other == index else each for other, each in enumerate(self._open)]
         proved = self._prove(trial, bases).reshape(len(self.graph.roots), -1)
         kept = proved[: self.positives].sum(0)
@@ -151,8 +151,8 @@ class Completion:
         )
 
     def _columns(self, rule: Rule, rows: list[Row]) -> list[Column]:
-        language, draft = self.language, self.vocabulary.draft(rule)
-        types = language.scope(plain_head(language), draft).types
+        language, body = self.language, self.vocabulary.body(rule)
+        types = language.scope(plain_head(language), body).types
         values = table(rows, [variable for variable in types if variable in rows[0]]).columns
         # Tests on the head's inputs can run before the call, so they are tried first.
         early = {*self.vocabulary.inputs, *variables_of(rule.step.literals + rule.expressions)}
@@ -188,15 +188,15 @@ class Completion:
     def _conjoined(self, one: Choices, other: Choices) -> Choices:
         pairs = list(
             itertools.islice(
-                itertools.product(range(len(one.drafts)), range(len(other.drafts))), MAX_PAIRS
+                itertools.product(range(len(one.bodies)), range(len(other.bodies))), MAX_PAIRS
             )
         )
         left, right = np.array(pairs, np.intp).reshape(-1, 2).T
         holds = one.holds[left] & other.holds[right]
         useful = np.flatnonzero((holds & self._wanted).any(axis=1)).tolist()
         self.problem.charge(15 * len(useful) + holds.size / 1000)
-        drafts = (one.drafts[left[n]][0] + other.drafts[right[n]][0] for n in useful)
-        return Choices([(tuple(dict.fromkeys(draft)),) for draft in drafts], holds[useful])
+        bodies = (one.bodies[left[n]][0] + other.bodies[right[n]][0] for n in useful)
+        return Choices([(tuple(dict.fromkeys(body)),) for body in bodies], holds[useful])
 
     def _reach(self, bases: Choices, negatives: bool = False) -> Ids:
         """How many positives, or negatives, each base proves when the rules have no guards."""
@@ -206,7 +206,7 @@ class Completion:
 
     def _prove(self, guards: Sequence[Choices], bases: Choices) -> Flags:
         """Whether each example is proved, with an axis for each rule's guard and one for the base."""
-        graph, shape = self.graph, [len(each.drafts) for each in guards]
+        graph, shape = self.graph, [len(each.bodies) for each in guards]
         cases = np.packbits(bases.holds.T, axis=1)
         proved = np.empty((len(graph.nodes), *shape, cases.shape[1]), np.uint8)
         proved[:] = cases.reshape(len(cases), *[1] * len(shape), cases.shape[1])
@@ -227,17 +227,17 @@ class Completion:
                     through = through & views[child]
                 views[edge.node] |= through
             self.problem.charge(100 + len(graph.edges) * (4 + proved[0].size / 500))
-        return np.unpackbits(proved[graph.roots], axis=-1, count=len(bases.drafts)).view(bool)
+        return np.unpackbits(proved[graph.roots], axis=-1, count=len(bases.bodies)).view(bool)
 
 
 def _joined(one: Choices, other: Choices) -> Choices:
-    return Choices(one.drafts + other.drafts, np.concatenate([one.holds, other.holds]))
+    return Choices(one.bodies + other.bodies, np.concatenate([one.holds, other.holds]))
 
 
 def _alternatives(cases: Choices) -> Choices:
-    left, right = np.triu_indices(len(cases.drafts), 1)
-    drafts = [cases.drafts[a] + cases.drafts[b] for a, b in zip(left.tolist(), right.tolist())]
-    return Choices(drafts, cases.holds[left] | cases.holds[right])
+    left, right = np.triu_indices(len(cases.bodies), 1)
+    bodies = [cases.bodies[a] + cases.bodies[b] for a, b in zip(left.tolist(), right.tolist())]
+    return Choices(bodies, cases.holds[left] | cases.holds[right])
 
 
 def _distinct(choices: Choices) -> Choices:

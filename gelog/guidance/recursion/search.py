@@ -8,13 +8,13 @@ import numpy as np
 
 from gelog.coverage.arrays import to_flags
 from gelog.coverage.bindings import TooLarge
+from gelog.fitness.problem import Problem
+from gelog.fitness.strays import Goal
 from gelog.guidance.archive import Archive
-from gelog.guidance.problem import Problem
 from gelog.guidance.recursion.completion import Completion
 from gelog.guidance.recursion.skeletons import Skeleton, Vocabulary, intricacy
 from gelog.guidance.recursion.unfolding import Unfolder
 from gelog.guidance.simplify import simplified
-from gelog.guidance.strays import Goal
 from gelog.logic.modes import INPUT
 from gelog.logic.programs import Clause, Program
 

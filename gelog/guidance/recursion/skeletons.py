@@ -9,10 +9,10 @@ import numpy as np
 from gelog.coverage.arrays import Floats, Ids
 from gelog.coverage.bindings import join_all, start
 from gelog.coverage.symbols import MISSING, Symbols
+from gelog.fitness.problem import Problem
 from gelog.guidance.assignments import Column
+from gelog.guidance.bodies import Body, body_size
 from gelog.guidance.conditions import Conditions
-from gelog.guidance.drafts import Draft, draft_size
-from gelog.guidance.problem import Problem
 from gelog.logic.language import Language
 from gelog.logic.modes import CONSTANT, INPUT, OUTPUT, Mode, compatible
 from gelog.logic.programs import Literal, variables_of
@@ -30,20 +30,20 @@ ROWS = 24
 class Step(NamedTuple):
     """How the inputs of one or two recursive calls come from the head's."""
 
-    literals: Draft
+    literals: Body
     calls: tuple[tuple[Variable, ...], ...]
 
 
 class Rule(NamedTuple):
     step: Step
     results: tuple[tuple[Variable, ...], ...]  # each call's outputs; a head variable passes through
-    expressions: Draft = ()  # of the head's inputs, for the builders to use
-    builders: Draft = ()  # they make the head's outputs
+    expressions: Body = ()  # of the head's inputs, for the builders to use
+    builders: Body = ()  # they make the head's outputs
 
     @property
     def size(self) -> int:
         literals = tuple(dict.fromkeys(self.step.literals + self.expressions + self.builders))
-        return draft_size(literals) + len(self.results)
+        return body_size(literals) + len(self.results)
 
     @property
     def ignores_results(self) -> bool:
@@ -79,7 +79,7 @@ class Vocabulary:
         self._choices.sort(key=lambda column: (len(column.support), column.variable))
         self.skeletons = self._skeletons() if CONSTANT not in head.marks else []
 
-    def draft(self, rule: Rule) -> Draft:
+    def body(self, rule: Rule) -> Body:
         calls = []
         for inputs, outputs in zip(rule.step.calls, rule.results):
             args = dict(zip(self.inputs + self.outputs, inputs + outputs))
@@ -180,7 +180,7 @@ class Vocabulary:
 
     def _builders(
         self, results: Sequence[Variable], output: Variable, kind: str
-    ) -> Iterator[tuple[Draft, Literal]]:
+    ) -> Iterator[tuple[Body, Literal]]:
         """Literals that make the output from all the results, and from expressions."""
         given = [Column(variable, kind, np.array([MISSING])) for variable in results]
         for mode in self.language.background:

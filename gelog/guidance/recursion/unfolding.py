@@ -9,7 +9,7 @@ import numpy as np
 
 from gelog.coverage.bindings import Bindings, TooLarge, join, join_all, start
 from gelog.coverage.symbols import MISSING
-from gelog.guidance.drafts import Draft
+from gelog.guidance.bodies import Body
 from gelog.guidance.recursion.skeletons import MAX_DEPTH, RESULTS, Rule, Skeleton, Step, Vocabulary
 from gelog.logic.modes import compatible
 from gelog.logic.terms import Variable
@@ -218,7 +218,7 @@ class Unfolder:
             for row in self._join(rows, support):
                 yield _pick(row, self.inputs), (guess, *(row[c.variable] for c in columns))
 
-    def _join(self, rows: list[Row], literals: Draft) -> list[Row]:
+    def _join(self, rows: list[Row], literals: Body) -> list[Row]:
         if not rows or not literals:
             return rows
         if len(rows) > 4 * MAX_NODES:

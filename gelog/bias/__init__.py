@@ -1,0 +1,1 @@
+"""Turns a declared bias into the language that can be searched."""

@@ -1,0 +1,72 @@
+"""A task, explained without learning."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from gelog.adaptation.registry import method_named
+from gelog.bias.survey import Finding
+from gelog.diagnosis.findings import task_findings, troubles
+from gelog.diagnosis.reach import SAMPLE, unreachable
+from gelog.logic.language import Language
+from gelog.operators.registry import pool
+from gelog.schemata.observers import observers_for
+from gelog.session import Session
+from gelog.settings import Settings
+from gelog.task.examples import Examples
+from gelog.task.sources import configured
+from gelog.task.task import Task
+
+
+class Checked(NamedTuple):
+    lines: list[str]
+    findings: list[Finding]
+
+
+def check(session: Session, settings: Settings) -> Checked:
+    task = configured(session.task, settings)
+    method_named(settings.adaptation.method)
+    observers_for(settings, task, session.prolog.process.clock)
+    lines, findings = task.schema_text().splitlines(), task_findings(session, task)
+    bias = task.bias
+    for head in bias.heads:
+        examples = task.train[head.predicate]
+        sample = examples[examples.sample(SAMPLE, settings.seed)]
+        lines += [f"Target {head}", f"  {_counts(task, examples)} to learn from"]
+        if len(held := task.test.get(head.predicate, examples[:0])):
+            lines.append(f"  {_counts(task, held)} held out")
+        if task.classes:
+            sample = sample.against_rest(int(sample.labels[0]))
+        language, own = session.language(bias, head, sample)
+        pool(settings.evolution.operators, language)
+        lines += _language_lines(session, language, task)
+        findings += own + ([] if task.classes else unreachable(session, language, sample, settings))
+    return Checked(lines, list(dict.fromkeys(findings + troubles(session, findings))))
+
+
+def _counts(task: Task, examples: Examples) -> str:
+    names = task.classes or ("negative", "positive")
+    counts = np.bincount(examples.labels, minlength=len(names)).tolist()
+    return ", ".join(f"{count:,} {name}" for name, count in reversed([*zip(names, counts)]))
+
+
+def _language_lines(session: Session, language: Language, task: Task) -> list[str]:
+    limits = language.limits
+    lines = [
+        f"  at most {limits.max_clauses} clauses, with {limits.max_body} body literals and "
+        f"{limits.max_vars} variables each",
+        f"  recursion: {'yes' if language.recursive else 'no'}; "
+        f"negation: {'yes' if limits.negation else 'only as declared'}",
+    ]
+    for mode in () if task.tables else language.background:
+        kind, clauses, _ = session.prolog.definition(mode.predicate)
+        made = f"{clauses:,} facts" if kind == "facts" else "computed"
+        constants = (
+            f", {len(language.constants[mode])} constants seen"
+            if mode in language.constants
+            else ""
+        )
+        lines.append(
+            f"  {mode}: {'a threshold' if mode in language.comparisons else made + constants}"
+        )
+    return lines

@@ -1,0 +1,86 @@
+"""What may be wrong with a task. `check` reports all of it, and `run` what matters."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from gelog.bias.survey import Finding
+from gelog.coverage.arrays import flags_at
+from gelog.coverage.oracle import Oracle
+from gelog.errors import suggestion
+from gelog.logic.modes import Mode
+from gelog.session import Session
+from gelog.task.declarations import unknown_determinations
+from gelog.task.examples import Examples
+from gelog.task.task import Task
+
+
+def task_findings(session: Session, task: Task) -> list[Finding]:
+    """Those that need no search."""
+    bias = task.bias
+    found = list(bias.notes)
+    if bias.ignored:
+        found.append(
+            f"Ignored, as they steer another tool's search: {', '.join(dict.fromkeys(bias.ignored))}."
+        )
+    declared = [mode.predicate.name for mode in bias.body]
+    for name in unknown_determinations(bias):
+        found.append(
+            f"A determination names {name}, which has no body mode.{suggestion(name, declared)}"
+        )
+    for target, examples in task.train.items() if not task.classes else ():
+        if str(target) in session.prolog.user_predicates():
+            found.append(
+                f"The target {target} is already defined in the background knowledge. The learned "
+                "program replaces that definition: remove it, or rename the target."
+            )
+        if both := _contradictions(examples):
+            found.append(
+                f"{both[0]} is both positive and negative ({len(both):,} in all). Remove one label."
+            )
+        if not task.tables:
+            found += _strangers(session.oracle, bias.body_of(target), examples)
+        if examples.positives == len(examples) > 0:
+            found.append(
+                f"{target} has no negatives, so random atoms that are not positives stand in for them."
+            )
+    return [Finding(text) for text in found]
+
+
+def troubles(session: Session, known: list[Finding]) -> list[Finding]:
+    """The predicates that have raised or been cut short so far, and are still in use."""
+    return [
+        Finding(f"{predicate} sometimes {trouble}. Such calls prove nothing, negated or not.")
+        for predicate, trouble in session.oracle.errors.items()
+        if not any(f" {predicate} is left out" in f" {each.text}" for each in known)
+    ]
+
+
+def _strangers(oracle: Oracle, body: Sequence[Mode], examples: Examples) -> list[str]:
+    """If all knowledge is facts, it says nothing of examples whose values are written another way."""
+    defined = [mode.predicate for mode in body if oracle.kind(mode.predicate) != "undefined"]
+    tables = [oracle.facts(predicate) for predicate in defined]
+    facts = [rows.ravel() for rows in tables if rows is not None]
+    values = examples.args[:: len(examples) // 1000 + 1].ravel().tolist()
+    if not values or not any(map(len, facts)) or len(facts) < len(tables):
+        return []
+    own = oracle.symbols.intern(values)
+    known = flags_at(np.concatenate(facts), len(oracle.symbols.texts))
+    if known[own].any():
+        return []
+    hint = suggestion(values[0], oracle.symbols.show(np.flatnonzero(known)[:5000]))
+    return [
+        f"No fact has the examples' values, such as {values[0]}. Write them as the kb does.{hint}"
+    ]
+
+
+def _contradictions(examples: Examples) -> list[str]:
+    """Only examples that share their first argument with one of the other label are spelled out."""
+    positive = np.equal(examples.labels, 1)
+    if examples.predicate.arity:
+        firsts = examples.args[:, 0]
+        shared = set(firsts[positive].tolist()).intersection(firsts[~positive].tolist())
+        suspects = np.fromiter(map(shared.__contains__, firsts.tolist()), bool, len(firsts))
+        examples, positive = examples[suspects], positive[suspects]
+    negatives = set(examples[~positive].goals())
+    return [goal for goal in dict.fromkeys(examples[positive].goals()) if goal in negatives]

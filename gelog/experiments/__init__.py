@@ -1,0 +1,1 @@
+"""Measures programs and settings: scoring, cross-validation and studies."""

@@ -1,0 +1,152 @@
+"""One run of a study. It needs no folder, and hands back a few figures and curves."""
+
+import time
+from statistics import fmean
+
+from msgspec import Struct
+
+from gelog.clock import Stopped
+from gelog.errors import GelogError
+from gelog.evolution.population import Generation, Individual, State
+from gelog.fitness.problem import Problem
+from gelog.learning.checkpoint import Checkpoint
+from gelog.learning.learning import Learning
+from gelog.model.judging import NO_ANSWER, Scores
+from gelog.runs.summary import confirm, unconfirmed_summary
+from gelog.session import Session
+from gelog.settings import Settings
+from gelog.task.sources import configured
+
+CURVE_POINTS = 100
+
+
+class Curves(Struct, frozen=True):
+    """Each list has a value for each of `generations`, which are thinned in a long run."""
+
+    generations: list[int]
+    best: list[float]
+    mean: list[float]
+    probabilities: dict[str, list[float]]
+
+
+class Trial(Struct, frozen=True):
+    task: int
+    cell: int
+    seed: int
+    stop_reason: str
+    measures: dict[str, float]
+    program: str
+    curves: Curves
+    seconds: float
+
+
+class _Point(Struct, frozen=True, gc=False):
+    best: float
+    mean: float
+    best_error: float
+    mean_error: float
+    probabilities: dict[str, float]
+
+
+class _Observer:
+    """A recorder that keeps, for each generation, the island with the fittest program."""
+
+    def __init__(self) -> None:
+        self.points: dict[int, _Point] = {}
+        self.fitness, self.work_to_best = 0.0, 0
+
+    def record(
+        self, generation: Generation, number: int, island: int, problem: Problem, name: str
+    ) -> None:
+        population = generation.population
+        if number not in self.points or population[0].fitness > self.points[number].best:
+            self.points[number] = _Point(
+                population[0].fitness,
+                fmean([each.fitness for each in population]),
+                _error(population[0]),
+                fmean(map(_error, population)),
+                {each.operator: each.probability for each in generation.operators},
+            )
+
+    def due(self) -> bool:
+        return False
+
+    def save(self, checkpoint: Checkpoint) -> None:
+        """Called at the end of each search, when `checkpoint.work` is that of the earlier ones."""
+        states = [State.decoded(each) for each in checkpoint.islands]
+        self.fitness, found = max((s.best.fitness, -s.work_at_record) for s in states if s.best)
+        self.work_to_best = checkpoint.work + sum(min(state.work, -found) for state in states)
+
+    def errors(self) -> dict[str, float]:
+        """Table 1's four errors: the lowest and the mean, over the generations."""
+        series = {
+            "individual": [point.best_error for point in self.points.values()],
+            "generation": [point.mean_error for point in self.points.values()],
+        }
+        return {
+            f"{over}_error_{of}": reduce(values)
+            for over, reduce in (("best", min), ("mean", fmean))
+            for of, values in series.items()
+            if values
+        }
+
+    def curves(self) -> Curves:
+        numbers = sorted(self.points)
+        numbers = sorted({*numbers[:: len(numbers) // CURVE_POINTS + 1], *numbers[-1:]})
+        points = [self.points[number] for number in numbers]
+        names = dict.fromkeys(name for point in points for name in point.probabilities)
+        return Curves(
+            numbers,
+            [round(point.best, 3) for point in points],
+            [round(point.mean, 3) for point in points],
+            {name: [round(p.probabilities.get(name, 0), 3) for p in points] for name in names},
+        )
+
+
+def run_trial(session: Session, settings: Settings, task: int, cell: int, label: str) -> Trial:
+    began, observer = time.monotonic(), _Observer()
+    try:
+        learning = Learning(session, configured(session.task, settings), settings, observer)
+        learning.run()
+        summary = unconfirmed_summary(learning)
+        if session.prolog.process.clock.interrupted:  # half a run is no result
+            raise Stopped("interrupted")
+        confirm(summary, learning, learning.task.test)
+    except GelogError as error:
+        raise GelogError(f"{error} (In the run of {label}, seed {settings.seed}.)") from None
+    counted = ("clauses", "literals", "generations", "evaluations", "work")
+    measures = {
+        **_rates("test", summary.test),
+        **_rates("train", summary.train),
+        **observer.errors(),
+        **{name: getattr(summary, name) for name in counted},
+        "fitness": observer.fitness,
+        "work_to_best": observer.work_to_best,
+    }
+    return Trial(
+        task,
+        cell,
+        settings.seed,
+        summary.stop_reason,
+        {name: round(value, 9) for name, value in measures.items()},
+        learning.model.text().strip(),
+        observer.curves(),
+        round(time.monotonic() - began, 3),
+    )
+
+
+def _error(individual: Individual) -> float:
+    return 1 - Scores.of(individual.counts).balanced_accuracy
+
+
+def _rates(part: str, scores: Scores | None) -> dict[str, float]:
+    if scores is None:
+        return {}
+    rates = {
+        "accuracy": scores.accuracy,
+        "error": 1 - scores.accuracy,
+        "balanced_error": 1 - scores.balanced_accuracy,
+    }
+    if len(set(scores.classes or ()) - {NO_ANSWER}) <= 2:
+        rates |= {"completeness": scores.completeness, "consistency": scores.consistency}
+    return {f"{part}_{name}": rate for name, rate in rates.items()}

@@ -1,0 +1,153 @@
+"""Cross-validation. Each fold is learned from its own training examples alone."""
+
+import math
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import replace
+from pathlib import Path
+from random import Random
+from typing import NamedTuple
+
+import numpy as np
+
+from gelog.coverage.arrays import Flags, Ids
+from gelog.errors import GelogError
+from gelog.learning.learning import Learning
+from gelog.logic.programs import Predicate
+from gelog.logic.terms import as_compound, show
+from gelog.model.judging import Scores
+from gelog.parallel.workers import Job, Workers
+from gelog.runs.summary import Judged, scores
+from gelog.session import Session
+from gelog.settings import Settings
+from gelog.task.examples import Examples
+from gelog.task.sources import configured
+from gelog.task.task import Task
+
+ByExample = dict[Predicate, Ids]
+
+
+class Fold(NamedTuple):
+    name: str
+    scores: Scores
+    clauses: int
+    literals: int
+
+
+def cross_validate(
+    workers: Workers,
+    settings: Settings,
+    folds: str,
+    group: str | None,
+    done: Callable[[Fold], None],
+) -> list[Fold]:
+    """`folds` is how many, or the file or column that gives each example's."""
+    task = workers.session(settings).task
+    if folds.isdecimal():
+        names = [str(number + 1) for number in range(min(int(folds), _size(task) + 1))]
+        numbers = _dealt(task, len(names), group, settings.seed)
+    else:
+        names, numbers = _supplied(task, folds)
+    used = np.unique(np.concatenate(list(numbers.values())))
+    if len(names) < 2 or len(used) < len(names):
+        kind = "groups" if group else "examples"
+        raise GelogError(
+            f"--folds {folds}: there must be 2 folds or more, and no more than {kind}."
+        )
+    seconds = (settings.stop.seconds or math.inf) - workers.clock.elapsed()
+    share = 0.8 * seconds / math.ceil(len(names) / workers.count)
+    jobs = [
+        Job(settings, (name, {target: own == number for target, own in numbers.items()}, share))
+        for number, name in enumerate(names)
+    ]
+    results = {}
+    for number, fold in workers.map(_run_fold, jobs):
+        results[number] = fold
+        done(fold)
+    return [results[number] for number in range(len(jobs))]
+
+
+def _run_fold(
+    session: Session, settings: Settings, name: str, held: dict[Predicate, Flags], seconds: float
+) -> Fold:
+    everything, clock = session.task.train, session.prolog.process.clock
+    train = {target: examples[~held[target]] for target, examples in everything.items()}
+    task = replace(configured(session.task, settings), train=train, test={})
+    learning = Learning(session, task, settings)
+    with clock.within(seconds * 0.8):
+        learning.run()
+    tests = [examples[held[target]] for target, examples in everything.items()]
+    judged = [Judged(each, learning.rule_numbers(each.predicate, each)) for each in tests]
+    programs = [rules.program for rules in learning.model.rule_sets]
+    sizes = sum(len(each.clauses) for each in programs), sum(each.literals for each in programs)
+    return Fold(name, scores(task, learning.model, judged), *sizes)
+
+
+def _size(task: Task) -> int:
+    return sum(map(len, task.train.values()))
+
+
+def _dealt(task: Task, count: int, group: str | None, seed: int) -> ByExample:
+    """Groups go, largest first, to the fold that has least of their classes.
+
+    With no grouping, only copies of one example form a group.
+    """
+    if group is None and task.tables:  # no two rows are one example, so they can be dealt at once
+        ((target, examples),) = task.train.items()
+        dealt = np.empty(len(examples), np.intp)
+        dealt[np.concatenate(examples.shuffled_classes(seed))] = np.arange(len(dealt)) % max(
+            count, 1
+        )
+        return {target: dealt}
+    members: dict[Hashable, list[tuple[Predicate, int, int]]] = {}
+    for target, examples in task.train.items():
+        for index, key in enumerate(_group_keys(task, examples, group)):
+            members.setdefault(key, []).append((target, index, int(examples.labels[index])))
+    groups = list(members.values())
+    Random(seed).shuffle(groups)
+    numbers = {target: np.zeros(len(examples), np.intp) for target, examples in task.train.items()}
+    tallies: list[dict[int, int]] = [{} for _ in range(max(count, 1))]
+    for own in sorted(groups, key=len, reverse=True):
+        loads = [(sum(t.get(label, 0) for *_, label in own), sum(t.values())) for t in tallies]
+        fold = loads.index(min(loads))
+        for target, index, label in own:
+            numbers[target][index] = fold
+            tallies[fold][label] = tallies[fold].get(label, 0) + 1
+    return numbers
+
+
+def _group_keys(task: Task, examples: Examples, group: str | None) -> Sequence[Hashable]:
+    if group is None:
+        return examples.goals()
+    if task.tables:  # rows whose group is unknown are each on their own
+        return [value or row for row, value in enumerate(task.tables.values(group, examples))]
+    if not (group.isdecimal() and 1 <= int(group) <= examples.predicate.arity):
+        raise GelogError(
+            f"--group {group}: give the number of an argument of {examples.predicate}."
+        )
+    keys: list[str] = examples.args[:, int(group) - 1].tolist()
+    return keys
+
+
+def _supplied(task: Task, folds: str) -> tuple[list[str], ByExample]:
+    given: dict[str, str] = {}
+    for term, place in () if task.tables else task.prolog.read_terms(Path(folds)):
+        fact = as_compound(term)
+        if (fact.name, len(fact.args)) != ("fold", 2):
+            raise GelogError(f"{place}: write each line as fold(Name, Example).")
+        given[show(fact.args[1])] = show(fact.args[0])
+    labels = {}
+    for target, examples in task.train.items():
+        if task.tables:
+            own = task.tables.values(folds, examples)
+        else:
+            own = [given.get(show(task.prolog.parse(goal)), "") for goal in examples.goals()]
+        if "" in own:
+            raise GelogError(
+                f"{folds}: {examples.goals()[own.index('')]} has no fold. Give it one."
+            )
+        labels[target] = own
+    names = sorted({name for own in labels.values() for name in own}, key=lambda n: (len(n), n))
+    number = {name: place for place, name in enumerate(names)}
+    return names, {
+        t: np.array([number[name] for name in own], np.intp) for t, own in labels.items()
+    }

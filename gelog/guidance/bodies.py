@@ -1,0 +1,63 @@
+"""Bodies: clause bodies under the plainest head, whose variables are 0, 1, 2 and so on.
+
+What a real head says with constants and repeated variables, a body says with equalities.
+So any two bodies can be joined, and their literals need no order until one is chosen.
+"""
+
+from collections.abc import Iterable
+from typing import TypeAlias
+
+from gelog.logic.language import Language
+from gelog.logic.modes import CONSTANT
+from gelog.logic.programs import SAME, Argument, Clause, Literal, size_of, variables_of
+
+Body: TypeAlias = tuple[Literal, ...]
+
+
+def plain_head(language: Language) -> Literal:
+    return Literal(language.target, tuple(range(language.target.arity)))
+
+
+def roots(language: Language) -> list[Body]:
+    """The most general bodies: one for each choice of the head's constants."""
+    places = language.head.positions(CONSTANT)
+    return [
+        tuple(Literal(SAME, pair) for pair in zip(places, constants))
+        for constants in language.constants[language.head]
+    ]
+
+
+def body_of(clause: Clause) -> Body:
+    labels: dict[Argument, Argument] = {}
+    equalities = []
+    for position, arg in enumerate(clause.head.args):
+        if isinstance(arg, str) or labels.setdefault(arg, position) != position:
+            equalities.append(Literal(SAME, (position, labels.get(arg, arg))))
+    own = [variable for variable in variables_of(clause.body) if variable not in labels]
+    labels.update(zip(own, range(len(clause.head.args), len(clause.head.args) + len(own))))
+    return (*equalities, *(literal.substitute(labels) for literal in clause.body))
+
+
+def clause_of(body: Body, language: Language) -> Clause | None:
+    return language.finish(Clause(plain_head(language), body))
+
+
+def relabelled(body: Iterable[Literal], arity: int, first: int) -> Body:
+    """The body with its own variables numbered from `first`."""
+    body = tuple(body)
+    own = [variable for variable in variables_of(body) if variable >= arity]
+    labels: dict[Argument, Argument] = dict(zip(own, range(first, first + len(own))))
+    return tuple([literal.substitute(labels) for literal in body])
+
+
+def body_size(body: Body) -> int:
+    return 1 + size_of(body)
+
+
+def within_limits(body: Body, language: Language) -> bool:
+    equalities = sum([literal.predicate == SAME for literal in body])
+    variables = {*variables_of(body), *range(language.target.arity)}
+    limits = language.limits
+    return (
+        len(body) - equalities <= limits.max_body and len(variables) - equalities <= limits.max_vars
+    )

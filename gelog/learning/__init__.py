@@ -1,0 +1,1 @@
+"""Learns a whole model from a task: its stages, their searches, and the checkpoint."""

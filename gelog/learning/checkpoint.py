@@ -1,0 +1,51 @@
+"""All that a run needs to go on. It is stored as MessagePack, so reading it runs nothing."""
+
+from msgspec import Struct
+
+from gelog.evolution.population import Individual, State
+from gelog.fitness.confusion import Confusion
+from gelog.logic.programs import Predicate
+from gelog.model.model import FORMAT, RuleSet
+
+
+class Tradeoff(Struct, frozen=True):
+    """The best program of one size."""
+
+    literals: int
+    clauses: int
+    counts: Confusion
+    chosen: bool
+    program: str
+
+
+class Learned(Struct, frozen=True):
+    """A finished stage."""
+
+    rules: RuleSet
+    stop_reason: str
+    counts: Confusion  # on the examples that the search saw
+    covers: list[tuple[int, int]] | None  # each clause's positives and negatives, if all were seen
+    tradeoffs: list[Tradeoff]
+    generalises: bool
+
+
+class Checkpoint(Struct):
+    format: int = FORMAT
+    order: tuple[int, ...] = ()  # in which the classes are learned
+    learned: list[Learned] = []
+    hard: list[int] = []  # examples that an earlier round got wrong, and that the window now holds
+    round: int = 0
+    carried: Individual | None = None  # the best of the round before
+    leading: Learned | None = None  # what the stage in hand would yield if it ended now
+    troubles: list[tuple[Predicate, str]] = []  # predicates that have raised or been cut short
+    islands: list[bytes] = []  # the state of each population in this round
+    generations: int = 0  # those recorded before this round
+    evaluations: int = 0
+    work: int = 0
+    seconds: float = 0.0
+    log_sizes: dict[str, int] = {}
+    unwritten: dict[int, tuple[int, list[Individual]]] = {}  # each island's last generation, if so
+    observers: dict[str, bytes] = {}
+
+    def generation_reached(self) -> int:
+        return max((State.decoded(each).generation for each in self.islands), default=0)

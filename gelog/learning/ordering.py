@@ -1,0 +1,60 @@
+"""The order in which classes get their rules."""
+
+import itertools
+
+import numpy as np
+
+from gelog.fitness.problem import Problem
+from gelog.guidance.archive import Archive
+from gelog.guidance.guide import Guide
+from gelog.logic.programs import Program
+from gelog.session import Session, class_order
+from gelog.settings import Settings
+from gelog.task.task import Task
+
+SAMPLE = 2500
+PREFIXES = 3  # more than one only with related rows
+RULES = 3
+ROWS_FOR_A_PROBE = 120  # so that ordering stays a small part of the run
+EASY = 0.1  # errors for each of the class's rows
+
+
+def easy_first(session: Session, task: Task, settings: Settings) -> tuple[int, ...]:
+    """Classes that a few rules tell apart go first, so that later rules need not exclude them.
+
+    With those gone, others become easy. Any that are left follow from rarest to commonest.
+    """
+    left, first = class_order(task), list[int]()
+    if task.tables and task.tables.schema.positive:
+        return tuple(left)
+    head = task.bias.heads[0]
+    examples = task.train[head.predicate]
+    sample = examples[examples.sample(min(SAMPLE, settings.evaluation.sample), settings.seed)]
+    language, _ = session.language(task.bias, head, sample.against_rest(left[-1]))
+    probes = len(examples) // ROWS_FOR_A_PROBE + 2 * len(left)
+    while 1 < len(left) <= probes:
+        sample, bits, shares = sample[np.isin(sample.labels, left)], {}, {}
+        probes -= len(left)
+        for label in left:
+            own = sample.against_rest(label)
+            if rarer := min(own.positives, len(own) - own.positives):
+                problem = session.problem(language, own, (1, 1), settings)
+                errors, bits[label] = _few_rules(problem)
+                shares[label] = errors / rarer
+        easy = sorted((label for label in shares if shares[label] <= EASY), key=bits.__getitem__)
+        if len(easy) == len(left) == 2:  # a probe is too rough to overrule the usual choice
+            break
+        shares.pop(left[-1], None)  # unless it is easy, the commonest class is the best default
+        first += easy[: len(left) - 1] or sorted(shares, key=shares.__getitem__)[:1]
+        left = [label for label in left if label not in first]
+    return (*first, *left)
+
+
+def _few_rules(problem: Problem) -> tuple[int, float]:
+    """The errors and the description length after a short search."""
+    guide, program = Guide(problem, Archive()), Program()
+    for refinements in itertools.islice(iter(guide.next_prefix, None), PREFIXES):
+        for _ in range(RULES):
+            guide.refine(refinements, guide.uncovered(program))
+            program = guide.cover(program.clauses)
+    return problem.counts(problem.fast.coverage(program)).errors, problem.bits(program)

@@ -1,0 +1,97 @@
+"""One search on one window of the examples: a single population, or islands."""
+
+from collections.abc import Callable, Iterator
+from typing import Protocol
+
+import msgspec
+
+from gelog.evolution.loop import Evolution
+from gelog.evolution.population import Generation, Individual, State
+from gelog.evolution.stopping import stop_reason
+from gelog.fitness.confusion import Confusion
+from gelog.fitness.problem import Problem
+from gelog.learning import verdict
+from gelog.learning.checkpoint import Checkpoint, Learned
+from gelog.learning.islands import Assignment, Islands
+from gelog.logic.programs import Program
+from gelog.model.model import RuleSet
+from gelog.parallel.workers import Workers
+from gelog.settings import Settings
+
+
+class Recorder(Protocol):
+    def record(
+        self, generation: Generation, number: int, island: int, problem: Problem, name: str
+    ) -> None:
+        """`number` counts on through all stages and rounds, and `name` tells the stage."""
+
+    def due(self) -> bool:
+        """Whether it is time for a checkpoint."""
+
+    def save(self, checkpoint: Checkpoint) -> None: ...
+
+
+class Search:
+    """Goes on from the checkpoint's populations, if it has any. Stopped, it still has a result."""
+
+    def __init__(
+        self,
+        problem: Problem,
+        assignment: Assignment,
+        label: str | None,
+        settings: Settings,
+        progress: Checkpoint,
+        workers: Workers,
+    ) -> None:
+        self.problem, self.assignment, self.label = problem, assignment, label
+        self.settings, self.progress = settings, progress
+        stored = progress.islands or [
+            msgspec.msgpack.encode(self._first_state(n)) for n in range(settings.evolution.islands)
+        ]
+        self._islands = Islands(stored, assignment, settings, workers)
+        self._alone = self._islands.states()[0] if len(stored) == 1 else None
+
+    def states(self) -> list[State]:
+        return [self._alone] if self._alone else self._islands.states()
+
+    def run(self, recorder: Recorder | None, save: Callable[[], None]) -> str:
+        """Search to the end, and return why it ended. `save` is called when a checkpoint is due."""
+        name = self.label or str(self.assignment.head.predicate)
+        for batch in self._batches():
+            if recorder:
+                for island, generation in batch:
+                    number = self.progress.generations + generation.number
+                    recorder.record(generation, number, island, self.problem, name)
+                if recorder.due():
+                    save()
+        save()
+        leader = max(self.states(), key=lambda state: state.best.fitness if state.best else 0)
+        return stop_reason(leader, self.settings) or "no_progress"
+
+    def stored(self) -> list[bytes]:
+        return [msgspec.msgpack.encode(self._alone)] if self._alone else self._islands.stored
+
+    def result(self, reason: str) -> tuple[Learned, Individual]:
+        problem, states = self.problem, self.states()
+        nothing = Individual(0, Program(), 0.0, Confusion(0, problem.positives, problem.negatives))
+        found = [state.best for state in states if state.best]
+        best = max(found, key=lambda each: each.fitness, default=nothing)
+        floor = problem.length.fitness(nothing.counts, Program())
+        idle = best.fitness < floor or verdict.explained(problem, best.counts) <= 0
+        if self.settings.fitness.measure != "paper" and idle:
+            best = nothing
+        rules = RuleSet.of(best.program, problem.language, self.label, self.settings.task.variables)
+        tradeoffs = verdict.tradeoffs(states, best)
+        trusted = verdict.generalises(problem, states, best)
+        return Learned(rules, reason, best.counts, None, tradeoffs, trusted), best
+
+    def _first_state(self, island: int) -> State:
+        stage, progress = len(self.progress.learned), self.progress
+        return State.seeded(f"{self.settings.seed} {stage} {progress.round} {island}")
+
+    def _batches(self) -> Iterator[list[tuple[int, Generation]]]:
+        """The generations between two moments at which the search can be saved, with their islands."""
+        if not self._alone:
+            return self._islands.epochs(self.problem.oracle.errors)
+        evolution = Evolution(self.problem, self.settings, self._alone, self.assignment.start)
+        return ([(0, generation)] for generation in evolution.generations())

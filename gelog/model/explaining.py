@@ -1,0 +1,175 @@
+"""Why a model gives its answer for one example: the proof, or where each rule fails."""
+
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from gelog.errors import GelogError
+from gelog.logic.modes import call_text
+from gelog.logic.printing import letter
+from gelog.logic.programs import Predicate
+from gelog.logic.terms import WHOLE_NUMBER, Compound, Term, as_compound, atom, show
+from gelog.model.applying import Applied, applied
+from gelog.model.model import Model
+from gelog.model.proofs import Attempt, Goal, Prover
+from gelog.prolog.process import Process
+from gelog.prolog.session import CUT_SHORT, FAILED, PROVED, RAISED
+from gelog.task.examples import Examples
+from gelog.task.tables.database import Database
+from gelog.task.tables.inference import listed
+
+OUTCOMES = {FAILED: "fails", CUT_SHORT: "does not finish", RAISED: "raises an error"}
+
+
+def explain(
+    model: Model,
+    example: str,
+    data: Any = None,
+    kb: Sequence[Path] = (),
+    process: Process | None = None,
+) -> str:
+    """`example` is a fact or, for tables, the key of a row in `data`.
+
+    Arguments of the fact may be variables: the first answer is explained, and the others listed.
+    `data` is what `predict` takes, or the facts.pl of a run.
+    """
+    with applied(model, kb, process) as rules:
+        if model.schema is None:
+            target, goal = _fact(rules, example)
+            first, *others = _instances(rules, target, goal) or [goal]
+            texts = [call_text(target, list(each)) for each in others]
+            rest = ["", f"Other answers: {listed(texts)}"] * bool(others)
+            return "\n".join([*_lines(rules, target, first), *rest])
+        key = _admit_row(rules, example.strip(), data)
+        verdict, *reasons = _lines(rules, rules.targets[0], (key,))
+        return "\n".join([verdict, *_cells(rules, key), *reasons])
+
+
+def _fact(rules: Applied, example: str) -> tuple[Predicate, Goal]:
+    term = rules.prolog.parse(example.strip().removesuffix("."))
+    fact = as_compound(term)
+    if fact.name in ("pos", "neg") and Predicate(fact.name, len(fact.args)) not in rules.targets:
+        fact = as_compound(fact.args[0]) if fact.args else fact
+    target = Predicate(fact.name, len(fact.args))
+    rules.check_target(target, example)
+    given = [arg for arg in fact.args if not isinstance(arg, int)]
+    if not all(map(_is_ground, given)) or (fact.args and not given):
+        raise GelogError(
+            f"{example} has a variable where a value is needed. Quote names that start with a "
+            "capital. Only some whole arguments may be variables."
+        )
+    # In Prolog's own spelling, by which a proof knows a goal that it has met.
+    texts = [f"({show(arg)})" for arg in given]
+    values = rules.prolog.answers(Predicate("=", 2), [0], texts, 1000, 1).values if texts else []
+    return target, tuple(
+        f"_{letter(arg)}" if isinstance(arg, int) else values.pop(0) for arg in fact.args
+    )
+
+
+def _instances(rules: Applied, target: Predicate, goal: Goal) -> list[Goal]:
+    if not any(arg.startswith("_") for arg in goal):
+        return []
+    owners = [each for each in rules.model.rule_sets if each.target == target]
+    provers = (Prover(rules.prolog, owner, rules.model.inferences) for owner in owners)
+    return list(dict.fromkeys(each for prover in provers for each in prover.instances(goal)))
+
+
+def _is_ground(term: Term) -> bool:
+    parts = [term]
+    for part in parts:
+        parts += part.args if isinstance(part, Compound) else ()
+    return not any(isinstance(part, int) for part in parts)
+
+
+def _admit_row(rules: Applied, example: str, data: Any) -> str:
+    """Give Prolog the facts about a row, and return its key."""
+    schema, prolog = rules.model.schema, rules.prolog
+    assert schema
+    if data is None:
+        raise GelogError("give the table that holds the row, with --data.")
+    key = show(prolog.parse(example if WHOLE_NUMBER.fullmatch(example) else atom(example)))
+    if re.fullmatch(rf"{re.escape(schema.predicate)}\(.+\)\.?", example):  # with a class or not
+        row = as_compound(prolog.parse(example.removesuffix("."))).args[0]
+        if not _is_ground(row):
+            raise GelogError(f"{example} has a variable for the row. Give the row's key alone.")
+        key = show(row)
+    if isinstance(data, Path) and data.suffix == ".pl":
+        prolog.load([data])
+        lack = ", or nothing is known of it"
+        own = [Predicate(column.predicate, 2) for column in schema.main.spoken]
+        linking = [p for p, (_, c) in schema.predicates().items() if c.link == schema.main.name]
+        calls = [*((p, [0]) for p in own), *((p, [1]) for p in linking)]
+        if any(prolog.answers(p, given, [key], 1 << 60, 1).counts[0] > 0 for p, given in calls):
+            return key
+    else:
+        lack = ""
+        with Database(prolog.process.clock) as database:
+            rows = rules.rows(data, database)
+            if key in rows.terms:
+                args = np.array([[key]], object)
+                rows.load(prolog, Examples(rules.targets[0], args, np.zeros(1, np.intp)))
+                return key
+    by = f"its {schema.main.key}" if schema.main.key else "its number, from 1"
+    raise GelogError(
+        f"{schema.main.name} has no row {example}{lack}. Name a row by {by}, and give new rows "
+        "with --data."
+    )
+
+
+def _cells(rules: Applied, key: str) -> Iterator[str]:
+    """The row's own cells that any rule looks at."""
+    assert rules.model.schema
+    called, cells = rules.model.called(), []
+    for column in rules.model.schema.main.spoken:
+        if (predicate := Predicate(column.predicate, 2)) in called:
+            values = rules.prolog.answers(predicate, [0], [key], 1 << 60, 1).values
+            cells.append(f"  {column.name}: {values[0] if values else 'unknown'}")
+    yield from ["", "The row has", *cells] if cells else ()
+
+
+def _lines(rules: Applied, target: Predicate, goal: Goal) -> list[str]:
+    """The verdict, and then each rule up to the one that holds."""
+    model, fact = rules.model, call_text(target, list(goal))
+    reasons, first, numbered = [], 1, model.rules()
+    for owner in model.rule_sets:
+        if owner.target != target:
+            first += len(owner.program.clauses)
+            continue
+        prover = Prover(rules.prolog, owner, model.inferences)
+        for index in range(len(owner.program.clauses)):
+            attempt, number = prover.attempt(goal, index), first + index
+            if attempt.outcome != PROVED:
+                reasons += ["", *_failure(number, owner.label, attempt)]
+                continue
+            proof = prover.proof(goal, index)
+            steps = [f"  {text}" for text in attempt.held]
+            if goal in proof:
+                number, steps = first + proof[goal].number, list(prover.lines(proof, goal, first))
+            answer = "true" if owner.label is None else owner.label
+            rule = numbered[number - 1].text()
+            proved = ["", f"Rule {number} holds:", *steps, "", f"Rule {number} is", rule]
+            return [
+                f"{fact} is {answer}, by rule {number}.",
+                *reasons * (owner.label is not None),
+                *proved,
+            ]
+        first += len(owner.program.clauses)
+    if model.default is None:
+        return [f"{fact} is false: no rule proves it.", *reasons]
+    return [f"{fact} is {model.default}, the default: no rule holds.", *reasons]
+
+
+def _failure(number: int, label: str | None, attempt: Attempt) -> list[str]:
+    rule = f"Rule {number}" + f" ({label})" * (label is not None)
+    if attempt.stuck == "head":
+        return [f"{rule} fails: its head does not match."]
+    outcome = OUTCOMES[attempt.outcome]
+    held = [f"  {text}" for text in attempt.held]
+    return [
+        f"{rule} {outcome} at literal {len(held) + 1}:",
+        *held,
+        f"  {attempt.stuck}  <- {outcome}",
+    ]

@@ -1,0 +1,99 @@
+"""What the report on a run shows."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from gelog.errors import GelogError
+from gelog.files import read_csv, read_text
+from gelog.model.judging import Scores
+from gelog.report.ancestry import Ancestry, ancestry, clauses_of, last_searches
+from gelog.report.curves import leaders, learning_curves, operator_curves
+from gelog.report.logs import Statistic, Use, read_log, unguarded
+from gelog.report.schema_plots import schema_figures
+from gelog.report.text import REASONS
+from gelog.runs.folder import Folder
+from gelog.runs.summary import MAX_MISTAKES, Summary
+
+MAX_ROWS = 100
+
+
+class Matrix(NamedTuple):
+    """Confusion counts: a row for each true class, and a column for each answer."""
+
+    names: list[str]
+    counts: list[list[int]]
+
+    @classmethod
+    def of(cls, scores: Scores) -> "Matrix":
+        if scores.classes:
+            return cls(list(scores.classes), [list(r.values()) for r in scores.classes.values()])
+        return cls(["positive", "negative"], [[scores.tp, scores.fn], [scores.fp, scores.tn]])
+
+    @property
+    def answered(self) -> list[int]:
+        return list(map(sum, zip(*self.counts)))
+
+
+def contents(folder: Folder) -> dict[str, Any]:
+    path, model = folder.path, folder.model()
+    if not (path / "summary.json").exists():
+        raise GelogError(f"{path} has no summary yet. Finish it with `gelog resume {path}`.")
+    summary = folder.read("summary.json", Summary)
+    statistics = read_log(path / "statistics.csv", Statistic)
+    uses, rows = read_log(path / "operators.csv", Use), leaders(statistics)
+    parts = {name: s for name, s in (("held out", summary.test), ("training", summary.train)) if s}
+    rules = model.rules()
+    covers = summary.covers if len(summary.covers) == len(rules) else [None] * len(rules)
+    return {
+        "model": model,
+        "summary": summary,
+        "reason": REASONS.get(summary.stop_reason, summary.stop_reason),
+        "rules": list(zip(rules, covers)),
+        "parts": {name: (scores, Matrix.of(scores)) for name, scores in parts.items()},
+        "curves": rows and learning_curves(rows),
+        "probabilities": uses and operator_curves(uses, rows),
+        "operators": _totals(uses),
+        "ancestries": _ancestries(folder, summary, statistics),
+        "schema_figures": schema_figures(path),
+        "schemata": _latest(_rows(folder, "schemata.csv")),
+        "blocks": _rows(folder, "building_blocks.csv"),
+        "config": read_text(path / "config.yaml"),
+        "clauses_of": clauses_of,
+        "max_mistakes": MAX_MISTAKES,
+        "max_rows": MAX_ROWS,
+    }
+
+
+def _totals(uses: Sequence[Use]) -> list[tuple[str, str, int, int]]:
+    """Each operator's group, children and successes."""
+    totals: dict[tuple[str, str], list[int]] = {}
+    for use in uses:
+        own = totals.setdefault((use.operator, use.group), [0, 0])
+        own[0] += use.applications
+        own[1] += use.successes
+    rows = [(*key, made, successes) for key, (made, successes) in totals.items()]
+    return sorted(rows, key=lambda row: (row[1], -row[3]))
+
+
+def _ancestries(
+    folder: Folder, summary: Summary, statistics: Sequence[Statistic]
+) -> dict[str, Ancestry]:
+    searches = last_searches(statistics)
+    return {
+        name: ancestry(folder.path, searches[name], each.program)
+        for name, tradeoffs in summary.tradeoffs.items()
+        for each in tradeoffs
+        if each.chosen and each.clauses and name in searches
+    }
+
+
+def _rows(folder: Folder, name: str) -> list[dict[str, str]]:
+    rows = read_csv(folder.path / name) if (folder.path / name).exists() else []
+    return [{str(key): unguarded(str(cell or "")) for key, cell in row.items()} for row in rows]
+
+
+def _latest(rows: list[dict[str, str]]) -> list[dict[str, str]]:
+    """Each schema's last row that has a next generation to compare with."""
+    ordered = sorted(rows, key=lambda row: bool(row.get("next_count")))
+    key = ("schema", "target", "island")
+    return list({tuple(map(row.get, key)): row for row in ordered}.values())

@@ -28,7 +28,9 @@ class Entry(NamedTuple):
     folder: Path
 
 
-def load_settings(source: str | Path | None, overrides: Mapping[str, Any]) -> Settings:
+def load_settings(
+    source: str | Path | None, overrides: Mapping[str, Any], defaults: Settings | None = None
+) -> Settings:
     """The settings of a config file or any other source, with dotted keys overridden."""
     if source is not None and Path(source).suffix.lower() in (".yaml", ".yml"):
         entries = list(file_entries(Path(source), compose(Path(source))))
@@ -36,7 +38,7 @@ def load_settings(source: str | Path | None, overrides: Mapping[str, Any]) -> Se
         entries = [Entry("task.source", source, "", Path.cwd())]
     for key, value in overrides.items():
         entries += _spread(key, value)
-    return with_entries(Settings(), entries)
+    return with_entries(defaults or Settings(), entries)
 
 
 def override(settings: Settings, overrides: Mapping[str, Any]) -> Settings:
@@ -102,6 +104,8 @@ def allowed(key: str) -> str:
     schema = schema.get("anyOf", [schema])[0]
     if "enum" in schema:
         return "one of " + ", ".join(schema["enum"])
+    if schema.get("additionalProperties", {}).get("type") == "number":
+        return "a mapping to numbers above 0"
     words = {"minimum": "at least", "exclusiveMinimum": "above", "maximum": "at most"}
     limits = " and ".join(f"{word} {schema[k]:,.12g}" for k, word in words.items() if k in schema)
     kinds = {"integer": "a whole number", "number": "a number", "boolean": "true or false"}
@@ -182,8 +186,10 @@ def _convert(entry: Entry) -> Any:
     kind = fields()[key].type
     if isinstance(fields()[key].default, tuple) and not isinstance(value, list | tuple):
         value = [] if value is None else [value]
-    if key == "task.positive":  # a class may be a number or a truth value
-        value = [str(each).lower() if isinstance(each, bool) else str(each) for each in value]
+    if key == "task.positive":
+        value = [_class_name(each) for each in value]
+    if key == "task.class_weights" and isinstance(value, Mapping):
+        value = {_class_name(name): _as_keyword(weight) for name, weight in value.items()}
     if key in PATHS and isinstance(value, list | tuple):
         value = [_absolute(each, entry.folder) for each in value]
     elif key in PATHS:
@@ -194,6 +200,11 @@ def _convert(entry: Entry) -> Any:
         except msgspec.ValidationError:
             continue
     raise GelogError(f"{entry.place}{key} cannot be {entry.value!r:.80}. It takes {allowed(key)}.")
+
+
+def _class_name(value: object) -> str:
+    """From Python, a class may come as a number or a truth value."""
+    return str(value).lower() if isinstance(value, bool) else str(value)
 
 
 def _as_keyword(value: Any) -> Any:

@@ -34,6 +34,16 @@ class TaskSettings(Section, frozen=True):
     start: Annotated[str | None, _is("A Prolog theory to begin from.")] = None
     target: Annotated[str | None, _is("The column to predict: `COLUMN` or `TABLE.COLUMN`.")] = None
     positive: Annotated[tuple[str, ...], _is("Values of the target to set against the rest.")] = ()
+    weight: Annotated[
+        str | None, _is("A column of the target's table that says how much each row counts.")
+    ] = None
+    class_weights: Annotated[
+        dict[str, Annotated[float, Meta(gt=0, le=1e9)]],
+        _is(
+            "How much each class's examples count, as `{yes: 5}`. Prolog's are `true` and `false`."
+        ),
+    ] = field(default_factory=dict)
+    balance: Annotated[bool, _is("Weigh the classes so that each counts as much in all.")] = False
     tables: Annotated[tuple[str, ...], _is("Files that each hold one of several tables.")] = ()
     columns: Annotated[
         dict[str, str],
@@ -42,6 +52,16 @@ class TaskSettings(Section, frozen=True):
             "a link (`-> TABLE`), a date format (`%d/%m/%Y`) or a type of the kb's modes."
         ),
     ] = field(default_factory=dict)
+
+
+class ModelSettings(Section, frozen=True):
+    kind: Annotated[
+        Literal["rules", "weighted", "auto"] | None,
+        _is(
+            "Plain rules, or rules whose points add up. `auto` keeps plain rules where they explain "
+            "the labels as well. Unset: `auto` for tables, and `rules` for Prolog tasks."
+        ),
+    ] = None
 
 
 class EvolutionSettings(Section, frozen=True):
@@ -162,6 +182,7 @@ class SchemaSettings(Section, frozen=True):
 class Settings(Section, frozen=True):
     seed: Annotated[int, _is("Seeds the split and the search.", ge=0, le=2**63 - 1)] = 1
     task: TaskSettings = field(default_factory=TaskSettings)
+    model: ModelSettings = ModelSettings()
     evolution: EvolutionSettings = EvolutionSettings()
     recombination: RecombinationSettings = RecombinationSettings()
     mutation: MutationSettings = MutationSettings()

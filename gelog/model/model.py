@@ -1,7 +1,7 @@
 """What a run learns, as `model.json` stores it and `best.pl` shows it."""
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
@@ -10,19 +10,46 @@ from gelog.logic.modes import call_text
 from gelog.logic.printing import literal_text, readable_names, rule_text
 from gelog.logic.programs import Clause, Predicate, Program
 from gelog.logic.terms import Variable, atom
+from gelog.model import summing
+from gelog.model.summing import Link, number_text
 from gelog.task.tables.schema import Schema
 
 FORMAT = 1
 
 
+class Points(Struct, frozen=True):
+    """What a rule of a weighted model adds when it holds, however many proofs it has.
+
+    That is `weight` or, with a `variable` of the clause, `weight * (value - origin)`. The
+    variable must have one value for an example, as a row's own cell or an aggregate has.
+    """
+
+    weight: float
+    variable: Variable | None = None
+    origin: float = 0.0
+
+    def formula(self, name: str) -> str:
+        """The points as arithmetic, with `name` for the variable."""
+        if self.variable is None:
+            return number_text(self.weight)
+        if self.origin:
+            name = f"({name} {'-' if self.origin > 0 else '+'} {number_text(abs(self.origin))})"
+        return f"{number_text(self.weight)} * {name}"
+
+
 class RuleSet(Struct, frozen=True):
-    """One binary program: for a target, or for one class against those that follow it."""
+    """The rules for a target, or for one class of a table.
+
+    In a weighted model, its score is the `intercept` and the `points` of the clauses that hold.
+    """
 
     target: Predicate
     program: Program
     names: list[dict[Variable, str]]  # of each clause's variables
     tabled: bool = False
     label: str | None = None
+    points: list[Points] = []  # for each clause, if the model is weighted
+    intercept: float = 0.0
 
     @classmethod
     def of(
@@ -33,9 +60,13 @@ class RuleSet(Struct, frozen=True):
 
 
 class Rule(NamedTuple):
+    """One clause of a model, with all that it takes to show it."""
+
     owner: RuleSet
     clause: Clause
     names: dict[Variable, str]
+    number: int  # from 1, through the whole model
+    points: Points | None  # if the model is weighted
 
     def parts(self) -> tuple[str, list[str]]:
         """The head and the body literals as text."""
@@ -45,18 +76,45 @@ class Rule(NamedTuple):
         return head, body
 
     def text(self) -> str:
+        if self.points:
+            return self._weighted_text(self.points)
         head, body = self.parts()
         if self.owner.label is None:
             return rule_text(head, body)
         # The class is bound after the cut, so that asking about any class gets the right answer.
-        answer = next(n for n in ("Class", "Class_") if n not in self.names.values())
+        answer = self._unused("Class")
         return rule_text(
             f"{head[:-1]}, {answer})", [*body, "!", f"{answer} = {_label(self.owner.label)}"]
         )
 
+    def _weighted_text(self, points: Points) -> str:
+        """A clause of `TARGET_points`: the example, any class, the rule's number and its points."""
+        names = dict(self.names)
+        if points.variable is not None and names[points.variable] == "_":
+            names[points.variable] = self._unused("Value")
+        _, body = self._replace(names=names).parts()
+        result = number_text(points.weight)
+        if points.variable is not None:
+            result = self._unused("Points")
+            body.append(f"{result} is {points.formula(names[points.variable])}")
+        args = [arg if isinstance(arg, str) else names[arg] for arg in self.clause.head.args]
+        return rule_text(_points_head(self.owner, args, self.number, result), body)
+
+    def _unused(self, name: str) -> str:
+        return name + "_" if name in self.names.values() else name
+
 
 class Model(Struct, frozen=True):
-    """A program for each target or, with a `default`, an ordered list of rules for classes."""
+    """Rules, and a combiner that makes one answer of them.
+
+    `any`: a target of a Prolog task holds if any of its rules does.
+    `first`: a row gets the class of the first rule that holds, or else the `default`.
+    `sum`: each rule set adds up its points, and the `link` turns these scores into the answer.
+
+    With the logistic link, a target holds if its score is above 0, and a row gets the class with
+    the highest score. The `default` class scores 0, unless it has a rule set too. An amount has
+    one rule set, no label and no default, and is its score (`identity`) or exp(score) (`log`).
+    """
 
     rule_sets: list[RuleSet]
     default: str | None = None
@@ -65,6 +123,27 @@ class Model(Struct, frozen=True):
     inferences: int = 100_000
     format: int = FORMAT
     schema: Schema | None = None  # if it was learned from tables
+    link: Link | None = None  # if it is weighted
+    probabilities: list[list[float]] = []  # of `classes` under each plain rule, from rule 0
+
+    @property
+    def combiner(self) -> Literal["any", "first", "sum"]:
+        if self.link:
+            return "sum"
+        return "any" if self.default is None else "first"
+
+    @property
+    def is_amount(self) -> bool:
+        return self.link in ("identity", "log")
+
+    @property
+    def classes(self) -> list[str]:
+        """The answers that it can give. Of two with equal scores, the earlier wins."""
+        if self.is_amount:
+            return []
+        if self.default is None:
+            return ["false", "true"]
+        return list(dict.fromkeys([self.default, *(str(each.label) for each in self.rule_sets)]))
 
     def called(self) -> set[Predicate]:
         return {each.predicate for rule in self.rules() for each in rule.clause.body}
@@ -75,16 +154,18 @@ class Model(Struct, frozen=True):
         return self.schema is not None and self.schema.expresses(self.called())
 
     def rules(self) -> list[Rule]:
-        """All rules in order. Elsewhere they are numbered from 1."""
-        return [
-            Rule(owner, clause, names)
-            for owner in self.rule_sets
-            for clause, names in zip(owner.program.clauses, owner.names)
-        ]
+        """All rules in order."""
+        found: list[Rule] = []
+        for owner in self.rule_sets:
+            for index, (clause, names) in enumerate(zip(owner.program.clauses, owner.names)):
+                points = owner.points[index] if self.link else None
+                found.append(Rule(owner, clause, names, len(found) + 1, points))
+        return found
 
     def text(self, comments: Sequence[str] = ()) -> str:
         """The model as Prolog, with a comment above each rule if they are given."""
-        text = "".join(line + "\n" for line in self._lines(comments))
+        lines = self._weighted_lines(self.link, comments) if self.link else self._lines(comments)
+        text = "".join(line + "\n" for line in lines)
         return text if text.isascii() else f":- encoding(utf8).\n{text}"
 
     def _lines(self, comments: Sequence[str]) -> Iterator[str]:
@@ -98,6 +179,29 @@ class Model(Struct, frozen=True):
             target = self.rule_sets[0].target
             args = ["_"] * target.arity + [_label(self.default)]
             yield call_text(Predicate(target.name, len(args)), args) + "."
+
+    def _weighted_lines(self, link: Link, comments: Sequence[str]) -> Iterator[str]:
+        rules = self.rules()
+        for target in dict.fromkeys(owner.target for owner in self.rule_sets):
+            yield "% Rule 0: the points to start from"
+            for owner in (each for each in self.rule_sets if each.target == target):
+                anything = ["_"] * target.arity
+                yield _points_head(owner, anything, 0, number_text(owner.intercept)) + "."
+            for rule in (each for each in rules if each.owner.target == target):
+                yield from (f"% {comment}" for comment in comments[rule.number - 1 : rule.number])
+                yield rule.text()
+            yield ""
+            if self.is_amount:
+                yield from summing.amount_lines(target, link, len(rules))
+            elif self.default is None:
+                yield from summing.truth_lines(target, len(rules))
+            else:
+                yield from summing.class_lines(target, self.classes, len(rules))
+
+
+def _points_head(owner: RuleSet, example: list[str], number: int, points: str) -> str:
+    label = [] if owner.label is None else [_label(owner.label)]
+    return summing.call(owner.target, "points", *example, *label, str(number), points)
 
 
 def _label(text: str) -> str:

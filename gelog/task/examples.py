@@ -2,7 +2,7 @@
 
 import random
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -13,23 +13,40 @@ from gelog.logic.programs import Predicate
 from gelog.prolog.session import Prolog
 
 Indices: TypeAlias = NDArray[np.intp]
+Floats: TypeAlias = NDArray[np.float64]
 
 
 @dataclass(frozen=True, eq=False)
 class Examples:
+    """Splits and samples are stratified by `labels`, so an amount's label is its tenth."""
+
     predicate: Predicate
     args: NDArray[np.object_]  # a row of canonical texts for each example
     labels: NDArray[np.intp]  # 1 and 0 for positive and negative, or else the class's number
+    amounts: Floats | None = None  # if the target is an amount
+    weights: Floats | None = None  # how much each counts, above 0; None if all count alike
 
     def __len__(self) -> int:
         return len(self.labels)
 
     def __getitem__(self, which: slice | NDArray[Any]) -> "Examples":
-        return Examples(self.predicate, self.args[which], self.labels[which])
+        amounts = None if self.amounts is None else self.amounts[which]
+        weights = None if self.weights is None else self.weights[which]
+        return Examples(self.predicate, self.args[which], self.labels[which], amounts, weights)
 
     def __add__(self, other: "Examples") -> "Examples":
         args = np.concatenate([self.args, other.args])
-        return Examples(self.predicate, args, np.concatenate([self.labels, other.labels]))
+        labels = np.concatenate([self.labels, other.labels])
+        amounts = weights = None
+        if self.amounts is not None and other.amounts is not None:
+            amounts = np.concatenate([self.amounts, other.amounts])
+        if self.weights is not None or other.weights is not None:
+            weights = np.concatenate([self.weights_or_ones, other.weights_or_ones])
+        return Examples(self.predicate, args, labels, amounts, weights)
+
+    @property
+    def weights_or_ones(self) -> Floats:
+        return np.ones(len(self)) if self.weights is None else self.weights
 
     @property
     def positives(self) -> int:
@@ -42,7 +59,7 @@ class Examples:
         return [f"{name}({args})" for args in map(",".join, self.args.tolist())]
 
     def against_rest(self, label: int) -> "Examples":
-        return Examples(self.predicate, self.args, (self.labels == label).astype(np.intp))
+        return replace(self, labels=(self.labels == label).astype(np.intp))
 
     def positives_first(self) -> "Examples":
         return self[np.argsort(-self.labels, kind="stable")]
@@ -73,6 +90,16 @@ class Examples:
 
 
 ByTarget: TypeAlias = dict[Predicate, Examples]
+
+
+def tenths(amounts: Floats) -> Indices:
+    """Which tenth of the known amounts each lies in, from 0 to 9; -1 for NaN."""
+    known = ~np.isnan(amounts)
+    labels = np.full(len(amounts), -1, np.intp)
+    if known.any():
+        bounds = np.quantile(amounts[known], np.arange(1, 10) / 10)
+        labels[known] = np.searchsorted(bounds, amounts[known])
+    return labels
 
 
 def no_examples(predicate: Predicate) -> Examples:

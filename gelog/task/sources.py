@@ -1,6 +1,7 @@
 """Picks the reader for a source, and applies the settings that hold for every source."""
 
 from dataclasses import replace
+from typing import Literal
 
 import msgspec
 
@@ -11,6 +12,7 @@ from gelog.settings import Settings
 from gelog.task.prolog_files import read_prolog_task
 from gelog.task.tables.formats import names_tables
 from gelog.task.task import Bias, Task
+from gelog.task.weights import class_weighted
 
 
 def open_task(settings: Settings, prolog: Prolog) -> Task:
@@ -20,6 +22,10 @@ def open_task(settings: Settings, prolog: Prolog) -> Task:
         from gelog.task.tables.reader import read_table_task
 
         return read_table_task(settings.task, prolog)
+    if settings.task.weight:
+        raise GelogError(
+            "task.weight names a column, and this task has no tables. Use task.class_weights."
+        )
     return read_prolog_task(settings.task, prolog)
 
 
@@ -36,7 +42,23 @@ def configured(task: Task, settings: Settings) -> Task:
     if settings.task.holdout and not test:
         for target, examples in task.train.items():
             train[target], test[target] = examples.split(settings.task.holdout, settings.seed)
+    train = {
+        target: class_weighted(examples, task.classes, settings.task)
+        for target, examples in train.items()
+    }
     return replace(task, bias=bias, train=train, test=test)
+
+
+def model_kind(task: Task, settings: Settings) -> Literal["rules", "weighted", "auto"]:
+    """`model.kind` as it applies to this task."""
+    if all(examples.amounts is None for examples in task.train.values()):
+        return settings.model.kind or ("auto" if task.tables else "rules")
+    if settings.model.kind == "rules":
+        raise GelogError(
+            "model.kind is rules, which tell classes apart, but the target is an amount. Unset "
+            "model.kind, or make classes of it with --positive or `task.columns: {TARGET: category}`."
+        )
+    return "weighted"
 
 
 def _narrowed(bias: Bias, wanted: tuple[str, ...]) -> list[Mode]:

@@ -33,6 +33,10 @@ class TaskSettings(Section, frozen=True):
     variables: Annotated[tuple[str, ...], _is("Names for the head's variables.")] = ()
     start: Annotated[str | None, _is("A Prolog theory to begin from.")] = None
     target: Annotated[str | None, _is("The column to predict: `COLUMN` or `TABLE.COLUMN`.")] = None
+    target_kind: Annotated[
+        Literal["classes", "amount"] | None,
+        _is("What the target is. Unset: an amount if it has over 20 different numbers."),
+    ] = None
     positive: Annotated[tuple[str, ...], _is("Values of the target to set against the rest.")] = ()
     weight: Annotated[
         str | None, _is("A column of the target's table that says how much each row counts.")

@@ -179,10 +179,10 @@ def test_the_classifier_takes_every_kind_of_column():
     assert (gelog.GelogClassifier().fit(frame, labels).predict(frame) == labels).all()
 
 
-def test_an_amount_is_refused_as_a_target():
+def test_plain_rules_are_refused_for_an_amount():
     frame = pd.DataFrame({"age": np.arange(400) % 7, "income": np.arange(400) % 80 * 500})
-    with pytest.raises(gelog.GelogError, match="not amounts"):
-        gelog.learn(frame, target="income")
+    with pytest.raises(gelog.GelogError, match="the target is an amount"):
+        gelog.learn(frame, target="income", model={"kind": "rules"})
 
 
 @pytest.mark.parametrize("given", [int, float])

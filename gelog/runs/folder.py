@@ -16,7 +16,7 @@ from gelog.errors import GelogError
 from gelog.files import digest, draft_of, existing, write_atomically
 from gelog.learning.checkpoint import Checkpoint
 from gelog.model.model import FORMAT, Model
-from gelog.settings import ModelSettings, Settings
+from gelog.settings import ModelSettings, Settings, TaskSettings
 
 _T = TypeVar("_T")
 CHECKPOINT = "checkpoint.msgpack"
@@ -105,8 +105,9 @@ class Folder:
         self.write("config.yaml", f"# A gelog run, format {FORMAT}\n{dump_settings(settings)}")
 
     def settings(self) -> Settings:
-        """A config of format 1 has no model.kind, since plain rules were the only kind."""
-        return load_settings(self.path / "config.yaml", {}, Settings(model=ModelSettings("rules")))
+        """A config of format 1 names no kinds: it knew only classes and plain rules."""
+        kinds = Settings(task=TaskSettings(target_kind="classes"), model=ModelSettings("rules"))
+        return load_settings(self.path / "config.yaml", {}, kinds)
 
     def model(self) -> Model:
         if not (self.path / "model.json").exists():

@@ -31,6 +31,7 @@ def open_task(settings: Settings, prolog: Prolog) -> Task:
 
 def configured(task: Task, settings: Settings) -> Task:
     """The task under one run's settings: their limits, their predicates and their split."""
+    model_kind(task, settings)  # which refuses a kind that cannot be learned here
     stated = {k: v for k, v in msgspec.structs.asdict(settings.language).items() if v is not None}
     if "max_clauses" in stated:
         stated["max_recursive_clauses"] = stated["max_clauses"]
@@ -56,7 +57,7 @@ def model_kind(task: Task, settings: Settings) -> Literal["rules", "weighted", "
     if settings.model.kind == "rules":
         raise GelogError(
             "model.kind is rules, which tell classes apart, but the target is an amount. Unset "
-            "model.kind, or make classes of it with --positive or `task.columns: {TARGET: category}`."
+            "model.kind, or make classes of it with --positive or task.target_kind."
         )
     return "weighted"
 

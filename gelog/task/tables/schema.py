@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Literal, TypeAlias
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from gelog.logic.programs import Predicate
 
@@ -48,6 +49,7 @@ class Schema(Struct, omit_defaults=True):
     classes: tuple[str, ...] = ()
     positive: tuple[str, ...] = ()  # if set, the values of the first class; the second has the rest
     kb_compares: bool = False  # the kb has modes of its own for these predicates
+    amount: Column | None = None  # how the target is read, if it is an amount and has no classes
 
     @property
     def main(self) -> Table:
@@ -88,7 +90,7 @@ class Schema(Struct, omit_defaults=True):
             if table.key is not None and table.column(table.key) not in kept:
                 kept.append(Column(table.key, "key"))
             tables += [Table(table.name, kept, table.key, table.type)] * (table.name in needed)
-        return Schema(tables, self.target, self.predicate, self.classes, self.positive)
+        return replace(self, tables=tables, kb_compares=False)
 
     def text(self) -> str:
         """A line for each column: what it was taken for, and its predicate."""
@@ -107,6 +109,6 @@ class Schema(Struct, omit_defaults=True):
         return {
             "category": f"category, {column.values:,} value{'s' * (column.values != 1)}",
             "link": f"link to {column.link}",
-            "target": f"target, {len(self.classes)} classes",
+            "target": "target, " + ("an amount" if self.amount else f"{len(self.classes)} classes"),
             "ignore": f"ignored: {column.why}",
         }.get(column.kind, column.kind + f" ({written})" * bool(written))

@@ -14,6 +14,8 @@ from gelog.coverage.arrays import Ids, spread
 from gelog.coverage.oracle import COMPARISONS, Oracle, Runaway, Solutions
 from gelog.coverage.symbols import MISSING
 from gelog.errors import GelogError, suggestion
+from gelog.finding import Finding as Finding
+from gelog.finding import Kind
 from gelog.logic.language import Language
 from gelog.logic.modes import CONSTANT, INPUT, OUTPUT, Mode, compatible
 from gelog.logic.programs import Predicate
@@ -26,12 +28,6 @@ COLUMNS_PER_TYPE = 6
 ASSIGNMENTS = 6
 MAX_CONSTANTS = 256
 FEW_ANSWERS = 32
-
-
-class Finding(NamedTuple):
-    text: str
-    serious: bool = True  # `run` always shows these, and the others when it fits badly
-    fatal: bool = False  # `run` stops at these
 
 
 class Probe(NamedTuple):
@@ -76,7 +72,7 @@ class Survey:
             known = {kind for kind, _ in self.columns}
             hint = suggestion(lacking[0], known) if lacking else ""
             cause = f"nothing produces its input type {lacking[0]}" if lacking else "has no inputs"
-            self._note(mode, f"is never used: {cause}.{hint}")
+            self._note(mode, Kind.NEVER_USED, f"is never used: {cause}.{hint}")
         body = [
             each
             for mode in declared
@@ -108,9 +104,17 @@ class Survey:
     def _of(self, kind: str) -> list[Ids]:
         return [column for own, column in self.columns if compatible(own, kind)]
 
-    def _note(self, mode: Mode, text: str, serious: bool = True, fatal: bool = False) -> None:
+    def _note(
+        self, mode: Mode, kind: Kind, text: str, serious: bool = True, fatal: bool = False
+    ) -> None:
         place = self.bias.places.get(mode.predicate)
-        finding = Finding(f"{place + ': ' if place else ''}{mode.predicate} {text}", serious, fatal)
+        finding = Finding(
+            f"{place + ': ' if place else ''}{mode.predicate} {text}",
+            serious,
+            fatal,
+            kind,
+            mode.predicate,
+        )
         self.findings += [finding] * (finding not in self.findings)
 
     def _defined(self, mode: Mode) -> bool:
@@ -121,10 +125,17 @@ class Survey:
         hint = suggestion(name, set(self.oracle.prolog.user_predicates()) - {str(mode.predicate)})
         text = f"calls {name}, which is not defined" if definition.missing else "is not defined"
         if self.bias.lenient:
-            self._note(mode, f"{text}{'' if definition.missing else ', so it is left out'}.{hint}")
+            self._note(
+                mode,
+                Kind.UNDEFINED,
+                f"{text}{'' if definition.missing else ', so it is left out'}.{hint}",
+            )
             return bool(definition.missing)
         self._note(
-            mode, f"{text}.{hint or ' Define it in the kb, or remove the mode.'}", fatal=True
+            mode,
+            Kind.UNDEFINED,
+            f"{text}.{hint or ' Define it in the kb, or remove the mode.'}",
+            fatal=True,
         )
         return False
 
@@ -167,11 +178,11 @@ class Survey:
             )  # from ways of calling that are not used
         if not usable:
             trouble = self.oracle.errors.get(declared.predicate, "has no constants to use")
-            self._note(declared, f"is left out: it {trouble}.")
+            self._note(declared, Kind.LEFT_OUT, f"is left out: it {trouble}.")
         elif not answered:
             empty = kind == "facts" and not clauses
             where = "it has no clauses" if empty else "it failed on every call from a sample"
-            self._note(declared, f"always fails: {where}.", serious=empty)
+            self._note(declared, Kind.ALWAYS_FAILS, f"always fails: {where}.", serious=empty)
         return True
 
     def _examine(self, mode: Mode, kind: str) -> bool | None:

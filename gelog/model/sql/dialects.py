@@ -1,0 +1,25 @@
+"""What differs between databases. The rules are standard SQL, so it is mostly how cells are read."""
+
+from gelog.task.tables import cells
+from gelog.task.tables.schema import Column
+
+
+class Dialect:
+    """DuckDB, which reads cells just as gelog does. The other databases override this."""
+
+    name = "DuckDB"
+    file = "best.sql"
+    loading: tuple[str, ...] = (
+        "Load each table under its name first, a CSV file best as text:",
+        "  CREATE TABLE name AS FROM read_csv('file.csv', all_varchar = true);",
+    )
+    greatest = "greatest"
+
+    def key(self, cell: str) -> str:
+        return cells.key(cell)
+
+    def value(self, column: Column, cell: str) -> str:
+        return cells.value(column, cell)
+
+
+DUCKDB = Dialect()

@@ -1,0 +1,166 @@
+"""A model as one query over the user's own tables, for a database of their choice."""
+
+import itertools
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from gelog.model.model import Model
+from gelog.model.sql.conditions import double
+from gelog.model.sql.dialects import DUCKDB, Dialect
+from gelog.model.sql.rules import points_sql, rule_numbers
+from gelog.task.tables.database import identifier, literal
+from gelog.task.tables.dataset import KEY, ROW, field
+from gelog.task.tables.schema import Schema, Table
+
+LEAST_EXPONENT = -700  # PostgreSQL raises an error where exp() would round to 0
+MAX_ARGUMENTS = 100  # SQLite allows a function 127
+
+
+class Step(NamedTuple):
+    """A named part of the query: one `SELECT fields FROM source` of its WITH clause."""
+
+    name: str
+    fields: list[str]
+    source: str
+
+    def sql(self) -> str:
+        fields = ",\n    ".join(self.fields)
+        return f"{self.name} AS MATERIALIZED (\n  SELECT\n    {fields}\n  FROM {self.source}\n)"
+
+
+def answers(model: Model) -> list[str]:
+    """The class that each rule number stands for."""
+    return [str(model.default), *(str(rule.owner.label) for rule in model.rules())]
+
+
+def key_heading(schema: Schema, keyed: bool = True) -> str:
+    name = schema.main.key if keyed and schema.main.key else "row"
+    return f"{name}_key" if name.lower() in ("prediction", "rule") else name
+
+
+def model_sql(model: Model, dialect: Dialect = DUCKDB) -> str:
+    """One query over tables with the names and columns that the model was learned from."""
+    return _Export(model, dialect).query()
+
+
+class _Export:
+    """The query reads the tables, finds the rules that hold, and combines them."""
+
+    def __init__(self, model: Model, dialect: Dialect) -> None:
+        assert model.schema
+        self.model, self.dialect = model, dialect
+        self.schema = model.schema.narrowed(model.called())
+        self._taken = {table.name.lower() for table in self.schema.tables}
+
+    def query(self) -> str:
+        steps = [self._reading(table) for table in self.schema.tables]
+        relations = {table.name: step.name for table, step in zip(self.schema.tables, steps)}
+        steps += self._sum(relations) if self.model.link else self._first(relations)
+        heading = identifier(key_heading(self.schema))
+        comments = "".join(f"-- {line}\n" for line in self._comments())
+        return (
+            f"{comments}WITH {', '.join(step.sql() for step in steps)}\n"
+            f"SELECT {KEY} AS {heading}, prediction, rule\n"
+            f"FROM {steps[-1].name} AS answer\nORDER BY answer.{ROW};\n"
+        )
+
+    def _comments(self) -> list[str]:
+        lines = [f"The rules of best.pl, for {self.dialect.name}."]
+        if self.model.link:
+            lines += [
+                "The points of the rules that hold add up, and `rule` is the one that weighed most."
+            ]
+        else:
+            lines += ["The first rule that holds gives the answer. Rule 0 is the default."]
+        if self.model.classes and (self.model.link or self.model.probabilities):
+            lines += ["For probabilities, add the columns p_CLASS to the last SELECT."]
+        return [*lines, "An empty cell satisfies no condition.", *self.dialect.loading]
+
+    def _name(self, stem: str) -> str:
+        """A name for a step that hides no table, in databases that ignore case too."""
+        options = (stem + "_" * count for count in itertools.count())
+        name = next(each for each in options if each.lower() not in self._taken)
+        self._taken.add(name.lower())
+        return identifier(name)
+
+    def _reading(self, table: Table) -> Step:
+        number = "row_number() OVER ()"
+        key = self.dialect.key(f"given.{identifier(table.key)}") if table.key else number
+        fields = [f"{number} AS {ROW}", f"{key} AS {KEY}"]
+        for column in table.spoken:
+            value = self.dialect.value(column, f"given.{identifier(column.name)}")
+            fields.append(f"{value} AS {field(column)}")
+        return Step(
+            self._name(f"{table.name}_values"), fields, f"{identifier(table.name)} AS given"
+        )
+
+    def _first(self, relations: Mapping[str, str]) -> list[Step]:
+        clauses = [rule.clause for rule in self.model.rules()]
+        numbers = rule_numbers(clauses, self.schema, relations)
+        main = f"{relations[self.schema.main.name]} AS r"
+        rules = Step(self._name("rules"), [ROW, KEY, f"{numbers} AS rule"], main)
+        fields = ["*", f"{_by_rule(list(map(literal, answers(self.model))))} AS prediction"]
+        for heading, shares in zip(self._headings(), zip(*self.model.probabilities)):
+            fields.append(f"{_by_rule(list(map(double, shares)))} AS {heading}")
+        return [rules, Step(self._name("answers"), fields, rules.name)]
+
+    def _sum(self, relations: Mapping[str, str]) -> list[Step]:
+        rules = self.model.rules()
+        fields = [
+            f"coalesce({points_sql(rule, self.schema, relations)}, 0) AS points_{rule.number}"
+            for rule in rules
+        ]
+        main = f"{relations[self.schema.main.name]} AS r"
+        points = Step(self._name("points"), [ROW, KEY, *fields], main)
+
+        sizes = [f"abs(points_{rule.number})" for rule in rules]
+        fields = ["*", f"{self._greatest(['0', *sizes])} AS most"]
+        fields += [f"{total} AS score_{number}" for number, total in enumerate(self._totals())]
+        scores = Step(self._name("scores"), fields, points.name)
+
+        cases = "".join(f"\n      WHEN {size} THEN {n}" for n, size in enumerate(["0", *sizes]))
+        fields = [ROW, KEY, f"CASE most{cases}\n    END AS rule"]
+        if self.model.is_amount:
+            amount = "exp(score_0)" if self.model.link == "log" else "score_0"
+            fields.append(f"{amount} AS prediction")
+            return [points, scores, Step(self._name("answers"), fields, scores.name)]
+        return [points, scores, *self._softmax(scores, fields)]
+
+    def _totals(self) -> list[str]:
+        """The score of each class, or of the amount. Sums go from left to right, as in best.pl."""
+        terms = {each.label: [double(each.intercept)] for each in self.model.rule_sets}
+        for rule in self.model.rules():
+            terms[rule.owner.label].append(f"points_{rule.number}")
+        labels: list[str | None] = [*self.model.classes] or [None]
+        return [" + ".join(terms.get(label, [double(0)])) for label in labels]
+
+    def _softmax(self, scores: Step, fields: list[str]) -> list[Step]:
+        """The first class with the highest score, and each class's probability."""
+        classes = self.model.classes
+        names = [f"score_{number}" for number in range(len(classes))]
+        best = Step(self._name("best"), ["*", f"{self._greatest(names)} AS best"], scores.name)
+        cases = "".join(
+            f" WHEN {name} THEN {literal(label)}" for name, label in zip(names, classes)
+        )
+        odds = [f"exp({self._greatest([f'{name} - best', str(LEAST_EXPONENT)])})" for name in names]
+        fields = [*fields, f"CASE best{cases} END AS prediction", f"{' + '.join(odds)} AS total"]
+        fields += [f"{each} AS odds_{number}" for number, each in enumerate(odds)]
+        chosen = Step(self._name("chosen"), fields, best.name)
+        shares = [f"odds_{n} / total AS {heading}" for n, heading in enumerate(self._headings())]
+        return [best, chosen, Step(self._name("answers"), ["*", *shares], chosen.name)]
+
+    def _headings(self) -> list[str]:
+        return [identifier(f"p_{label}") for label in self.model.classes]
+
+    def _greatest(self, terms: list[str]) -> str:
+        if len(terms) == 1:  # SQLite would take max(x) for an aggregate
+            return terms[0]
+        if len(terms) > MAX_ARGUMENTS:
+            halves = terms[: len(terms) // 2], terms[len(terms) // 2 :]
+            terms = list(map(self._greatest, halves))
+        return f"{self.dialect.greatest}({', '.join(terms)})"
+
+
+def _by_rule(values: list[str]) -> str:
+    cases = "".join(f" WHEN {number} THEN {value}" for number, value in enumerate(values))
+    return f"CASE rule{cases} END"

@@ -12,12 +12,10 @@ from numpy.typing import NDArray
 from gelog.config import full_key, load_settings
 from gelog.errors import GelogError, require
 from gelog.learner import write_frames
-from gelog.learning.learning import Learning
+from gelog.learning.fit import Fit
 from gelog.model.model import Model
 from gelog.model.predicting import predict
-from gelog.model.tables import with_schema
 from gelog.session import Session
-from gelog.task.sources import configured
 from gelog.task.tables.database import case_twins
 
 require("sklearn", "sklearn", "duckdb", "pandas")
@@ -120,12 +118,11 @@ class GelogClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             source = write_frames(frame.assign(**{target: labels}), Path(scratch))
             settings = load_settings(source, changes | {"stop.seconds": self.seconds})
             with Session(settings) as session:
-                task = configured(session.task, settings)
                 if settings.stop.seconds:
                     session.prolog.process.clock.limit = settings.stop.seconds
-                learning = Learning(session, task, settings)
-                learning.run()
-                return with_schema(learning.model, task)
+                fit = Fit(session, settings)
+                fit.learn()
+                return fit.model
 
 
 def _relabelled(model: Model, names: list[str]) -> Model:

@@ -14,6 +14,7 @@ import numpy as np
 from gelog.clock import Stopped
 from gelog.config import full_key, load_settings, override
 from gelog.errors import GelogError, require
+from gelog.learning.summary import Summary
 from gelog.model.applying import kb_of
 from gelog.model.explaining import explain
 from gelog.model.judging import Scores
@@ -23,7 +24,6 @@ from gelog.prolog.process import Process
 from gelog.report.text import outcome_text
 from gelog.runs.folder import Folder
 from gelog.runs.run import Options, Outcome, start
-from gelog.runs.summary import Summary
 
 Prolog: TypeAlias = str | os.PathLike[str]  # a file, or Prolog text
 

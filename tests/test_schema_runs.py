@@ -181,8 +181,8 @@ def test_nothing_is_loaded_when_it_is_off(config, tmp_path):
     command = [sys.executable, "-X", "importtime", "-m", "gelog", "run", config, "--out", tmp_path]
     command += [word for change in changes for word in ("--set", change)]
     loaded = subprocess.run(command, capture_output=True, text=True, check=True).stderr
-    assert "gelog.runs.records" in loaded
-    assert "gelog.schemata" not in loaded
+    # The one module that is loaded decides which observers the settings ask for.
+    assert re.findall(r"gelog\.schemata\.(\w+)", loaded) == ["observers"]
 
 
 @pytest.mark.parametrize("checkpoint", [True, False])

@@ -13,6 +13,8 @@ import numpy as np
 from gelog.coverage.arrays import Ids
 from gelog.coverage.plain import CHUNK, NEVER, WHOLE_PROOF
 from gelog.errors import GelogError, suggestion
+from gelog.learning.confirming import REPROVED, proving_rules
+from gelog.learning.stages import class_order
 from gelog.logic.programs import Clause, Predicate, Program
 from gelog.logic.terms import Term, as_compound, unquote
 from gelog.model.judging import IN_DOUBT, NO_ANSWER, NO_RULE, Scores, binary_scores, class_scores
@@ -20,7 +22,7 @@ from gelog.model.model import RuleSet
 from gelog.model.plain_rules import plain_rules
 from gelog.prolog.process import Process
 from gelog.prolog.session import FAILED, PROVED, Prolog
-from gelog.session import REPROVED, Session, class_order
+from gelog.session import Session
 from gelog.settings import Settings
 from gelog.task.examples import ByTarget, Examples
 from gelog.task.sources import configured
@@ -83,7 +85,7 @@ class _Theory:
     def _first_rules(self, rules: list[tuple[Clause, str]], examples: Examples) -> Ids:
         self._ask(examples, every_row=False)
         program = Program(tuple(clause for clause, _ in rules))
-        return self.session.first_rules(RuleSet(self.targets[0], program, []), examples)
+        return proving_rules(self.session, RuleSet(self.targets[0], program, []), examples)
 
     def _plain_classes(
         self, rules: list[tuple[Clause, str]], examples: Examples, classes: list[str]

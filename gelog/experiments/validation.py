@@ -9,24 +9,29 @@ from typing import NamedTuple
 
 import numpy as np
 
+from gelog.clock import Stopped
 from gelog.coverage.arrays import Flags, Ids
 from gelog.errors import GelogError
-from gelog.learning.learning import Learning
+from gelog.learning.fit import Fit
 from gelog.logic.programs import Predicate
 from gelog.logic.terms import as_compound, show
 from gelog.model.judging import Scores
 from gelog.parallel.workers import Job, Workers
-from gelog.runs.summary import Judged, scores
 from gelog.session import Session
 from gelog.settings import Settings
 from gelog.task.examples import Examples
 from gelog.task.sources import configured
 from gelog.task.task import Task
 
+SEARCHING = (
+    0.8  # of a time limit, and again of each fold's share; the rest is for loading and scoring
+)
 ByExample = dict[Predicate, Ids]
 
 
 class Fold(NamedTuple):
+    """How the model that was learned without one fold does on it."""
+
     name: str
     scores: Scores
     clauses: int
@@ -54,7 +59,7 @@ def cross_validate(
             f"--folds {folds}: there must be 2 folds or more, and no more than {kind}."
         )
     seconds = (settings.stop.seconds or math.inf) - workers.clock.elapsed()
-    share = 0.8 * seconds / math.ceil(len(names) / workers.count)
+    share = SEARCHING * seconds / math.ceil(len(names) / workers.count)
     jobs = [
         Job(settings, (name, {target: own == number for target, own in numbers.items()}, share))
         for number, name in enumerate(names)
@@ -71,15 +76,16 @@ def _run_fold(
 ) -> Fold:
     everything, clock = session.task.train, session.prolog.process.clock
     train = {target: examples[~held[target]] for target, examples in everything.items()}
-    task = replace(configured(session.task, settings), train=train, test={})
-    learning = Learning(session, task, settings)
-    with clock.within(seconds * 0.8):
-        learning.run()
-    tests = [examples[held[target]] for target, examples in everything.items()]
-    judged = [Judged(each, learning.rule_numbers(each.predicate, each)) for each in tests]
-    programs = [rules.program for rules in learning.model.rule_sets]
-    sizes = sum(len(each.clauses) for each in programs), sum(each.literals for each in programs)
-    return Fold(name, scores(task, learning.model, judged), *sizes)
+    test = {target: examples[held[target]] for target, examples in everything.items()}
+    fit = Fit(
+        session, settings, replace(configured(session.task, settings), train=train, test=test)
+    )
+    with clock.within(seconds * SEARCHING):
+        fit.learn()
+    summary = fit.summary(training=False)
+    if summary.test is None:
+        raise Stopped(clock.reason, fit.learning.stuck)
+    return Fold(name, summary.test, summary.clauses, summary.literals)
 
 
 def _size(task: Task) -> int:

@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 import msgspec
 
@@ -37,14 +38,30 @@ class Assignment(NamedTuple):
 
 
 class Epoch(NamedTuple):
+    """What one island did between two migrations."""
+
     state: bytes
     generations: list[Generation]
     best: Individual
     troubles: dict[Predicate, str]
 
 
+class _Kept(NamedTuple):
+    """What a session keeps from one epoch for the next."""
+
+    assignment: str
+    problem: Problem
+    states: dict[bytes, State]  # the last island's, which need not be decoded again
+
+
+_kept: WeakKeyDictionary[Session, _Kept] = WeakKeyDictionary()
+
+
 class Islands:
-    """The states stay encoded here, so that the workers wait for this process as little as may be."""
+    """Hands the populations of one search to the workers, an epoch at a time.
+
+    Their states stay encoded here, so that the workers wait for this process as little as may be.
+    """
 
     def __init__(
         self, stored: list[bytes], assignment: Assignment, settings: Settings, workers: Workers
@@ -96,10 +113,9 @@ def run_epoch(
     stored: bytes,
     migrants: list[Individual],
 ) -> Epoch:
-    state = session.last_state.pop(stored, None) or State.decoded(stored)
-    evolution = Evolution(
-        _problem(session, settings, assignment), settings, state, assignment.start
-    )
+    kept = _kept_for(session, settings, assignment)
+    state = kept.states.pop(stored, None) or State.decoded(stored)
+    evolution = Evolution(kept.problem, settings, state, assignment.start)
     state.emigrant = state.best
     for migrant in migrants:
         evolution.admit(migrant)
@@ -110,16 +126,20 @@ def run_epoch(
             break
     assert state.best
     stored = msgspec.msgpack.encode(state)
-    session.last_state = {stored: state}
+    kept.states.clear()
+    kept.states[stored] = state
     return Epoch(stored, generations, state.best, session.oracle.errors)
 
 
-def _problem(session: Session, settings: Settings, assignment: Assignment) -> Problem:
-    """The assignment's problem. A session keeps the last, so that its caches serve the next epoch."""
-    if not session.last_problem or session.last_problem[0] != assignment.name:
-        name, head, window, shares, earlier, _ = assignment
-        language, _ = session.language(
-            configured(session.task, settings).bias, head, window, earlier
-        )
-        session.last_problem = name, session.problem(language, window, shares, settings)
-    return session.last_problem[1]
+def keep_problem(session: Session, assignment: Assignment, problem: Problem) -> None:
+    """Let the islands that run in this session share a problem, and so its caches."""
+    _kept[session] = _Kept(assignment.name, problem, {})
+
+
+def _kept_for(session: Session, settings: Settings, assignment: Assignment) -> _Kept:
+    if session not in _kept or _kept[session].assignment != assignment.name:
+        _, head, window, shares, earlier, _ = assignment
+        bias = configured(session.task, settings).bias
+        language, _ = session.language(bias, head, window, earlier)
+        keep_problem(session, assignment, session.problem(language, window, shares, settings))
+    return _kept[session]

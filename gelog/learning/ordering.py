@@ -7,8 +7,9 @@ import numpy as np
 from gelog.fitness.problem import Problem
 from gelog.guidance.archive import Archive
 from gelog.guidance.guide import Guide
+from gelog.learning.stages import class_order
 from gelog.logic.programs import Program
-from gelog.session import Session, class_order
+from gelog.session import Session
 from gelog.settings import Settings
 from gelog.task.task import Task
 

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from gelog.errors import GelogError
 from gelog.files import read_csv, read_text
+from gelog.learning.summary import MAX_MISTAKES, Summary
 from gelog.model.judging import Scores
 from gelog.report.ancestry import Ancestry, ancestry, clauses_of, last_searches
 from gelog.report.curves import leaders, learning_curves, operator_curves
@@ -12,7 +13,6 @@ from gelog.report.logs import Statistic, Use, read_log, unguarded
 from gelog.report.schema_plots import schema_figures
 from gelog.report.text import REASONS
 from gelog.runs.folder import Folder
-from gelog.runs.summary import MAX_MISTAKES, Summary
 
 MAX_ROWS = 100
 

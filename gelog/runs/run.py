@@ -10,27 +10,23 @@ import msgspec
 
 from gelog.clock import Stopped
 from gelog.config import override
-from gelog.diagnosis.findings import task_findings, troubles
-from gelog.diagnosis.reach import unreachable
+from gelog.diagnosis.findings import task_findings
+from gelog.diagnosis.notes import closing_notes
 from gelog.errors import GelogError
 from gelog.learning.checkpoint import Checkpoint
-from gelog.learning.learning import Learning
+from gelog.learning.fit import Fit
+from gelog.learning.summary import Summary
 from gelog.model.model import Model
-from gelog.model.tables import with_schema
 from gelog.parallel.workers import Workers
 from gelog.prolog.process import Process
 from gelog.runs.folder import Folder
 from gelog.runs.records import Records, Watcher
-from gelog.runs.summary import Summary, confirm, unconfirmed_summary
 from gelog.schemata.observers import observers_for
 from gelog.session import Session
 from gelog.settings import Settings
 from gelog.task.sources import configured
-from gelog.task.task import Task
 
 EXIT_SECONDS = 0.1  # for the interpreter to start, and for the last files to be written
-PROOF_SECONDS = 12e-6  # to confirm the result on one example
-INCOMPLETE = 0.75  # below this, the run looks for positives that the bias cannot reach
 RESUMABLE = (
     "stop.",
     "output.every",
@@ -42,6 +38,8 @@ RESUMABLE = (
 
 
 class Outcome(NamedTuple):
+    """What a run leaves: its folder, its model, and how well that does."""
+
     folder: Path
     model: Model
     summary: Summary
@@ -105,33 +103,21 @@ def _run(folder: Folder, settings: Settings, checkpoint: Checkpoint, options: Op
     observers = observers_for(settings, task, clock)
     records = Records(folder, settings, clock, checkpoint, options.watcher, observers)
     notes = [finding.text for finding in task_findings(session, task)]
-    examples = sum(map(len, [*task.train.values(), *task.test.values()]))
-    reserve = min(0.03 + examples * PROOF_SECONDS, ceiling * 0.3)
     with Workers(options.workers, options.scheduler, clock) as workers:
-        learning = Learning(session, task, settings, records, workers, checkpoint)
-        stopped = None
+        fit = Fit(session, settings, task, records, workers, checkpoint)
         try:
-            with clock.within(clock.left() - reserve):
-                learning.run()
-        except Stopped as stop:
-            stopped, learning.stuck = stop.reason, stop.busy or learning.stuck
+            with contextlib.suppress(Stopped):
+                fit.learn()
         finally:
-            model = msgspec.structs.replace(
-                with_schema(learning.model, task), kb=[places[f.absolute()] for f in task.kb]
-            )
-            if stopped or learning.progress.learned:
+            model = msgspec.structs.replace(fit.model, kb=[places[f.absolute()] for f in task.kb])
+            if fit.learning.stopped or checkpoint.learned:
                 (folder.path / "summary.json").unlink(missing_ok=True)  # it is an earlier model's
                 folder.write("best.pl", model.text())
                 folder.write_json("model.json", model)
     records.finish()
-    summary = unconfirmed_summary(learning, stopped)
     clock.allow_grace()
-    try:
-        if options.process.alive:
-            confirm(summary, learning, task.test)
-    except Stopped as stop:
-        learning.stuck = stop.busy
-    summary.notes = notes + _notes(summary, learning, task) + records.notes()
+    summary = fit.summary()
+    summary.notes = notes + closing_notes(summary, fit.learning) + records.notes()
     summary.seconds = records.seconds
     folder.write("best.pl", model.text(rule_comments(model, summary)))
     folder.write_json("summary.json", summary)
@@ -146,38 +132,8 @@ def _run(folder: Folder, settings: Settings, checkpoint: Checkpoint, options: Op
 def rule_comments(model: Model, summary: Summary) -> list[str]:
     words = ("positive", "negative") if model.default is None else ("right", "wrong")
     # A base case may be needed by every proof, and yet begin none.
-    verbs = ["begins the proof of " * rule.owner.program.recursive for rule in model.rules()]
+    verbs = ["begins the proof of " if r.owner.program.recursive else "" for r in model.rules()]
     return [
         f"Rule {number}: {verb}{right:,} {words[0]}, {wrong:,} {words[1]}"
         for number, (verb, (right, wrong)) in enumerate(zip(verbs, summary.covers), 1)
     ]
-
-
-def _notes(summary: Summary, learning: Learning, task: Task) -> list[str]:
-    fits = summary.generalises and summary.train and summary.train.accuracy == 1
-    session, findings = learning.session, list(learning.findings)
-    findings += troubles(session, findings)
-    unhurried = summary.confirmed and summary.stop_reason in ("no_progress", "work")
-    incomplete = summary.train and summary.train.completeness < INCOMPLETE
-    if unhurried and not task.classes and (incomplete or not summary.generalises):
-        with contextlib.suppress(Stopped):
-            for language, examples in learning.languages:
-                findings += unreachable(session, language, examples, learning.settings)
-    notes = [each.text for each in findings if each.serious or not fits]
-    if learning.stuck:
-        notes.append(f"SWI-Prolog was stopped while {learning.stuck}.")
-    if not summary.confirmed:
-        notes.append(
-            "There was no time to prove the program again, so any scores are the search's own."
-        )
-    elif summary.test is None and any(map(len, task.test.values())):
-        notes.append("There was no time to score the held-out examples. `gelog score` does that.")
-    if not summary.generalises and summary.stop_reason not in ("interrupted", "time_limit"):
-        found = "No rule explains enough of the labels to pay for its size"
-        if summary.clauses:
-            found = "These rules fit no better than the best rules for random labels would"
-        notes.append(
-            f"Nothing generalises. {found}: the examples are too few or too noisy, or the "
-            "predicates do not tell them apart. `gelog check` looks for the cause."
-        )
-    return notes

@@ -10,12 +10,10 @@ from gelog.errors import GelogError
 from gelog.evolution.population import Generation, Individual, State
 from gelog.fitness.problem import Problem
 from gelog.learning.checkpoint import Checkpoint
-from gelog.learning.learning import Learning
+from gelog.learning.fit import Fit
 from gelog.model.judging import NO_ANSWER, Scores
-from gelog.runs.summary import confirm, unconfirmed_summary
 from gelog.session import Session
 from gelog.settings import Settings
-from gelog.task.sources import configured
 
 CURVE_POINTS = 100
 
@@ -30,6 +28,8 @@ class Curves(Struct, frozen=True):
 
 
 class Trial(Struct, frozen=True):
+    """The result of one seed, on one task, in one cell of a study's grid."""
+
     task: int
     cell: int
     seed: int
@@ -106,12 +106,13 @@ class _Observer:
 def run_trial(session: Session, settings: Settings, task: int, cell: int, label: str) -> Trial:
     began, observer = time.monotonic(), _Observer()
     try:
-        learning = Learning(session, configured(session.task, settings), settings, observer)
-        learning.run()
-        summary = unconfirmed_summary(learning)
+        fit = Fit(session, settings, recorder=observer)
+        fit.learn()
+        summary = fit.summary()
         if session.prolog.process.clock.interrupted:  # half a run is no result
             raise Stopped("interrupted")
-        confirm(summary, learning, learning.task.test)
+        if not summary.confirmed or (summary.test is None and any(fit.task.test.values())):
+            raise Stopped("time_limit", fit.learning.stuck)
     except GelogError as error:
         raise GelogError(f"{error} (In the run of {label}, seed {settings.seed}.)") from None
     counted = ("clauses", "literals", "generations", "evaluations", "work")
@@ -129,7 +130,7 @@ def run_trial(session: Session, settings: Settings, task: int, cell: int, label:
         settings.seed,
         summary.stop_reason,
         {name: round(value, 9) for name, value in measures.items()},
-        learning.model.text().strip(),
+        fit.learning.model.text().strip(),
         observer.curves(),
         round(time.monotonic() - began, 3),
     )

@@ -9,16 +9,18 @@ from msgspec import Struct
 from gelog.coverage.arrays import Ids
 from gelog.learning.checkpoint import Learned, Tradeoff
 from gelog.learning.learning import Learning
+from gelog.learning.stages import class_order
 from gelog.model.judging import IN_DOUBT, NO_ANSWER, Scores, binary_scores, class_scores
 from gelog.model.model import FORMAT, Model
-from gelog.session import class_order
-from gelog.task.examples import ByTarget, Examples
+from gelog.task.examples import Examples
 from gelog.task.task import Task
 
 MAX_MISTAKES = 200  # for each of training and test
 
 
 class Mistake(Struct, frozen=True):
+    """An example that the model answers wrongly, for the report to list."""
+
     example: str
     part: str  # train or test
     expected: str
@@ -27,6 +29,8 @@ class Mistake(Struct, frozen=True):
 
 
 class Summary(Struct):
+    """All that a run reports besides its model."""
+
     stop_reason: str
     generations: int  # after generation 0
     evaluations: int
@@ -49,18 +53,20 @@ class Summary(Struct):
 
 
 class Judged(NamedTuple):
+    """Examples, with the model's answers to them."""
+
     examples: Examples
     numbers: Ids  # of the rules that fired
 
 
-def unconfirmed_summary(learning: Learning, stop_reason: str | None = None) -> Summary:
+def unconfirmed_summary(learning: Learning) -> Summary:
     """From the search's own figures."""
     progress = learning.progress
     learned = progress.learned
     reasons = [each.stop_reason for each in learned]
     order = ("interrupted", "time_limit", "work", "generations", "no_progress", "exact")
     return Summary(
-        stop_reason or learning.stopped or min(reasons, key=order.index, default="time_limit"),
+        learning.stopped or min(reasons, key=order.index, default="time_limit"),
         max(progress.generations - 1, 0),
         progress.evaluations,
         progress.work,
@@ -73,8 +79,8 @@ def unconfirmed_summary(learning: Learning, stop_reason: str | None = None) -> S
     )
 
 
-def confirm(summary: Summary, learning: Learning, test: ByTarget) -> None:
-    """Fill in the scores that plain SWI-Prolog proves, on training and then on test examples."""
+def score_training(summary: Summary, learning: Learning) -> None:
+    """Replace the search's figures with those that plain SWI-Prolog proves."""
     task, model = learning.task, learning.model
     train = [
         Judged(examples, learning.rule_numbers(target)) for target, examples in task.train.items()
@@ -82,9 +88,13 @@ def confirm(summary: Summary, learning: Learning, test: ByTarget) -> None:
     summary.train, summary.confirmed = scores(task, model, train), True
     summary.covers = _covers(task, model, train, learning.progress.learned)
     summary.mistakes = _mistakes(task, model, train, "train")
+
+
+def score_held_out(summary: Summary, learning: Learning) -> None:
+    task, model = learning.task, learning.model
     held = [
         Judged(each, learning.rule_numbers(target, each))
-        for target, each in test.items()
+        for target, each in task.test.items()
         if len(each)
     ]
     if held:
@@ -120,9 +130,8 @@ def _covers(
         return [cover for each in learned for cover in each.covers or ()]
     counts = np.zeros((len(model.rules()) + 1, 2), np.intp)
     for examples, numbers in train:
-        np.add.at(
-            counts, (numbers.clip(0), (_answers(task, model, numbers) != examples.labels) * 1), 1
-        )
+        wrong = _answers(task, model, numbers) != examples.labels
+        np.add.at(counts, (numbers.clip(0), wrong.astype(np.intp)), 1)
     return [(right, wrong) for right, wrong in counts[1:].tolist()]
 
 

@@ -1,16 +1,20 @@
 """Positives that no clause within the bias reaches, and the limit that stands in the way."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from gelog.bias.survey import Finding
 from gelog.coverage.arrays import Flags
+from gelog.fitness.objective import Residual
 from gelog.fitness.problem import Problem
 from gelog.guidance.archive import Archive
 from gelog.guidance.bodies import clause_of
+from gelog.guidance.covering import covering
 from gelog.guidance.guide import Guide
+from gelog.guidance.refinements import Refinements
 from gelog.logic.language import Language, Limits
 from gelog.logic.printing import clause_text
 from gelog.logic.programs import Clause
@@ -70,25 +74,30 @@ def unreachable(
 
 def _pure_clauses(problem: Problem, wanted: Flags) -> list[tuple[Clause, Flags]]:
     """Clauses that between them cover as many of the wanted positives as a short search can."""
-    guide, left, found = Guide(problem, Archive()), wanted.copy(), list[tuple[Clause, Flags]]()
+    guide, found = Guide(problem, Archive()), list[tuple[Clause, Flags]]()
     allowed, least = problem.language.limits.max_negatives or 0, min(2, problem.positives)
-    while left.any() and problem.work < WORK and (refinements := guide.next_prefix()):
-        before = -1
-        while left.any() and before < len(found) and problem.work < 2 * WORK:
-            before = len(found)
-            guide.refine(refinements, left)
-            guide.conjoin(left)
-            entries = sorted(
-                guide.archive.entries.items(), key=lambda e: e[1].size - e[1].positives
-            )
-            for key, entry in entries:
-                if entry.negatives <= allowed and entry.positives >= least:
-                    covered = guide.layout.unpack(np.frombuffer(key, np.uint64))
-                    if (covered & left).any() and (
-                        clause := clause_of(entry.body, problem.language)
-                    ):
-                        found.append((clause, covered))
-                        left &= ~covered
+
+    def left_by(found: list[tuple[Clause, Flags]]) -> Residual:
+        return problem.wanting(wanted & ~np.any([covered for _, covered in found], axis=0))
+
+    def search(refinements: Refinements, residual: Residual) -> None:
+        if problem.work < 2 * WORK:
+            guide.refine(refinements, residual)
+            guide.conjoin(residual)
+
+    def add_pure(found: list[tuple[Clause, Flags]]) -> list[tuple[Clause, Flags]]:
+        left, more = left_by(found).wanted, []
+        entries = sorted(guide.archive.entries.items(), key=lambda e: e[1].size - e[1].positives)
+        for key, entry in entries:
+            if entry.negatives <= allowed and entry.positives >= least:
+                covered = guide.layout.unpack(np.frombuffer(key, np.uint64))
+                if (covered & left).any() and (clause := clause_of(entry.body, problem.language)):
+                    more.append((clause, covered))
+                    left &= ~covered
+        return found + more
+
+    while left_by(found).wanted.any() and problem.work < WORK and (prefix := guide.next_prefix()):
+        found = covering(found, left_by, partial(search, prefix), add_pure, problem.positives)
     return found
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from gelog.coverage.engine import Coverage
 from gelog.evolution.population import Individual
-from gelog.fitness.measures import LOWEST
+from gelog.fitness.objective import LOWEST
 from gelog.fitness.problem import Problem
 from gelog.logic.programs import Program
 
@@ -29,4 +29,4 @@ def abridgements(whole: Individual, problem: Problem) -> Iterator[Individual]:
         del left[clause]
         program, covered = Program((*program.clauses, clause)), joined[clause]
         counts = problem.counts(covered)
-        yield Individual(whole.number, program, problem.measure.fitness(counts, program), counts)
+        yield Individual(whole.number, program, problem.fitness(covered, program), counts)

@@ -10,6 +10,7 @@ from gelog.evolution.front import abridgements, offer
 from gelog.evolution.population import Generation, Individual, OperatorRecord, State
 from gelog.evolution.selection import cumulative_weights, ranked, survivors
 from gelog.evolution.stopping import note_progress, stop_reason
+from gelog.fitness import costs
 from gelog.fitness.problem import Problem
 from gelog.guidance.guide import Guide
 from gelog.logic.programs import Clause, Program
@@ -18,7 +19,6 @@ from gelog.operators.registry import OPERATORS, Context, pool
 from gelog.settings import Settings
 
 GROUPS = ("recombination", "mutation")
-BIRTH_WORK = 150
 FOUNDER = History()
 
 
@@ -141,7 +141,7 @@ class Evolution:
         inherited: Sequence[Clause] = (),
     ) -> Individual:
         state = self.state
-        self.problem.charge(BIRTH_WORK)
+        self.problem.charge(costs.BIRTH)
         fitness, counts, _ = self.problem.score(program, inherited)
         individual = Individual(state.evaluations, program, fitness, counts, history)
         state.evaluations += 1

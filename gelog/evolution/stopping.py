@@ -23,7 +23,7 @@ def note_progress(state: State, problem: Problem) -> None:
     assert state.best
     fitness, errors = state.best.fitness, state.best.counts.errors
     earlier_fitness, earlier_errors = state.progress
-    enough = max(PROGRESS * (problem.measure.highest - earlier_fitness), 1)
+    enough = max(PROGRESS * (problem.objective.highest - earlier_fitness), 1)
     if (
         fitness - earlier_fitness >= enough
         or earlier_errors - errors >= PROGRESS_ERRORS

@@ -1,26 +1,28 @@
-"""The two measures of fitness: the paper's, and description length."""
+"""The objectives for programs that prove or fail: the paper's fitness, and description length."""
 
 import functools
 import math
+from abc import ABC, abstractmethod
 from collections.abc import Callable
-from typing import Any, Protocol
+from typing import Any
 
 import numpy as np
 
 from gelog.fitness.confusion import Confusion
+from gelog.fitness.objective import LOWEST
 from gelog.logic.programs import Clause, Program, size_of
 from gelog.settings import FitnessSettings
 
-LOWEST = 1e-6
-EXACT_BITS = 8.0
+# These prices, in bits, were chosen by cross-validation on training data.
+EXACT_BITS = 8.0  # to say that there are exceptions at all
 LITERAL_BITS = 1.4
-NARROW_LITERAL_BITS = 0.9
-
-
-class Measure(Protocol):
-    highest: float
-
-    def fitness(self, counts: Confusion, program: Program, surcharge: int = 0) -> float: ...
+DETERMINATE_LITERAL_BITS = 0.9  # such a language has few ways to fit noise
+# A literal costs at most log2(examples + 1) over this, since a handful can pay for little.
+FEW_EXAMPLES_DIVISOR = 4.5
+# In an ordered list it costs at least log2(examples + 1) over this. That gives up a little
+# accuracy on large tables, whose rows would pay for more rules than anyone reads.
+ORDERED_DIVISOR = 8
+THRESHOLDS = 10  # no trial of other values is on record
 
 
 @functools.lru_cache(1 << 14)
@@ -33,26 +35,64 @@ def _variable_count(clause: Clause) -> int:
     return len(clause.variables)
 
 
-class PaperFitness:
+class CoverageObjective(ABC):
+    """Judges a program by the positives and the negatives that it covers, and by its size.
+
+    Where examples have weights, all four amounts are sums of weights.
+    """
+
+    highest: float
+    signed = False
+    thresholds = THRESHOLDS
+
+    def __init__(self, positives: float, negatives: float) -> None:
+        self.positives, self.negatives = positives, negatives
+        # For one program. It is rounded, so that equal costs tie on every machine.
+        self.exact_cost: Callable[[float, float, int], float] = functools.lru_cache(1 << 14)(
+            lambda tp, fp, size: round(float(self.cost(tp, fp, size)), 9)
+        )
+
+    @abstractmethod
+    def cost(self, tp: Any, fp: Any, size: Any) -> Any:
+        """What the search minimises. It takes numbers or arrays."""
+
+    @abstractmethod
+    def fitness_at(self, tp: float, fp: float, program: Program, surcharge: int = 0) -> float:
+        """Positive, and higher where the cost is lower."""
+
+    def fitness(self, counts: Confusion, program: Program, surcharge: int = 0) -> float:
+        return self.fitness_at(counts.tp, counts.fp, program, surcharge)
+
+
+class PaperFitness(CoverageObjective):
     """100·completeness + 100·consistency − variables. Each clause's variables count apart."""
 
-    def __init__(self, weights: FitnessSettings) -> None:
+    def __init__(self, weights: FitnessSettings, positives: float, negatives: float) -> None:
+        super().__init__(positives, negatives)
         self.weights = weights
         self.highest = weights.completeness + weights.consistency
 
-    def fitness(self, counts: Confusion, program: Program, surcharge: int = 0) -> float:
+    def cost(self, tp: Any, fp: Any, size: Any) -> Any:
+        return self.highest - self._worth(tp, fp, size)
+
+    def fitness_at(self, tp: float, fp: float, program: Program, surcharge: int = 0) -> float:
+        variables = sum(map(_variable_count, program.clauses))
+        return max(float(self._worth(tp, fp, variables)), LOWEST)
+
+    def _worth(self, tp: Any, fp: Any, variables: Any) -> Any:
+        completeness = tp / self.positives if self.positives else 1.0
+        consistency = (self.negatives - fp) / self.negatives if self.negatives else 1.0
         weights = self.weights
-        worth = (
-            weights.completeness * counts.completeness + weights.consistency * counts.consistency
-        )
-        return max(worth - weights.size * sum(map(_variable_count, program.clauses)), LOWEST)
+        worth = weights.completeness * completeness + weights.consistency * consistency
+        return worth - weights.size * variables
 
 
-class DescriptionLength:
+class DescriptionLength(CoverageObjective):
     """The bits that spell out the program, and then the labels that it gets wrong.
 
-    `shares` says how many real positives and negatives each example stands for. A `decisive`
-    program is one of an ordered list: it takes rows from later rules, so only its errors count.
+    `class_weights` says how many real positives and negatives each example stands for. An `ordered`
+    program is part of a decision list: it takes rows from later rules, so only its errors count.
+    A `determinate` language has no constants or recursion, and about one answer to a call.
     """
 
     highest = 100.0
@@ -60,54 +100,55 @@ class DescriptionLength:
     def __init__(
         self,
         weights: FitnessSettings,
-        positives: int,
-        negatives: int,
-        shares: tuple[float, float] = (1.0, 1.0),
-        decisive: bool = False,
-        narrow: bool = False,
+        positives: float,
+        negatives: float,
+        class_weights: tuple[float, float] = (1.0, 1.0),
+        ordered: bool = False,
+        determinate: bool = False,
     ) -> None:
-        self.decisive = decisive
-        self.positives, self.negatives = positives, negatives
-        worth = weights.completeness * shares[0], weights.consistency * shares[1]
+        super().__init__(positives, negatives)
+        self.ordered = ordered
+        examples = positives + negatives
+        worth = weights.completeness * class_weights[0], weights.consistency * class_weights[1]
         # Weights shift the evidence between the labels, and add none.
-        mean = (worth[0] * positives + worth[1] * negatives) / (positives + negatives or 1) or 1.0
+        mean = (worth[0] * positives + worth[1] * negatives) / (examples or 1) or 1.0
         self.positive_weight, self.negative_weight = (round(each / mean, 12) for each in worth)
-        price = NARROW_LITERAL_BITS if narrow else LITERAL_BITS
-        if decisive:  # thousands of rows would pay for more rules than anyone reads
-            price = max(LITERAL_BITS, math.log2(positives + negatives + 1) / 8)
-        # A handful of examples can pay for little, so there literals come cheaper.
-        self.literal_bits = weights.size * min(math.log2(positives + negatives + 1) / 4.5, price)
-        whole = self.positive_weight == self.negative_weight
-        self._factorials = _log2_factorial(np.arange(positives + negatives + 1)) if whole else None
-        self.exact_bits: Callable[[int, int, int], float] = functools.lru_cache(1 << 14)(
-            lambda tp, fp, size: round(float(self.bits(tp, fp, size)), 9)
-        )
+        scale = math.log2(examples + 1)
+        price = DETERMINATE_LITERAL_BITS if determinate else LITERAL_BITS
+        if ordered:
+            price = max(LITERAL_BITS, scale / ORDERED_DIVISOR)
+        self.literal_bits = weights.size * min(scale / FEW_EXAMPLES_DIVISOR, price)
+        self._factorials = None
+        if isinstance(examples, int) and self.positive_weight == self.negative_weight:
+            self._factorials = _log2_factorial(np.arange(examples + 1))
+        self.exact_bits = self.exact_cost
         self.empty_bits = self.exact_bits(0, 0, 0)
 
-    def fitness(self, counts: Confusion, program: Program, surcharge: int = 0) -> float:
+    def fitness_at(self, tp: float, fp: float, program: Program, surcharge: int = 0) -> float:
         """50 for the empty program, and towards 100 as the description shrinks."""
-        return 100 * self.empty_bits / (self.empty_bits + self.of(counts, program, surcharge))
+        bits = self.of(tp, fp, program, surcharge)
+        return self.highest * self.empty_bits / (self.empty_bits + bits)
 
-    def of(self, counts: Confusion, program: Program, surcharge: int = 0) -> float:
-        size = sum(map(clause_size, program.clauses)) + surcharge
-        return self.exact_bits(counts.tp, counts.fp, size)
+    def of(self, tp: float, fp: float, program: Program, surcharge: int = 0) -> float:
+        return self.exact_bits(tp, fp, sum(map(clause_size, program.clauses)) + surcharge)
 
-    def bits(self, tp: Any, fp: Any, size: Any) -> Any:
-        """The description length. It takes numbers or arrays."""
+    def cost(self, tp: Any, fp: Any, size: Any) -> Any:
         fn, tn = self.positives - tp, self.negatives - fp
-        if self.decisive:
-            wrong = fn * self.positive_weight + fp * self.negative_weight
-            half = (
-                self.positives * self.positive_weight + self.negatives * self.negative_weight
-            ) / 2
-            few = np.minimum(wrong, half)
-            labels = _log2_choose(few, 2 * half - few) + (wrong - few)
+        if self.ordered:
+            labels = self._error_bits(fn, fp)
         else:
             # A program that favours the negatives explains nothing, however well it sorts them.
             useful = tp * self.negatives >= fp * self.positives
             unsorted = self._label_bits(self.positives, self.negatives)
             labels = np.where(useful, self._label_bits(tp, fp) + self._label_bits(fn, tn), unsorted)
-        return labels + self.literal_bits * size + EXACT_BITS * (fn + fp > 0)
+        return labels + self.literal_bits * size + np.where(fn + fp > 0, EXACT_BITS, 0)
+
+    def _error_bits(self, fn: Any, fp: Any) -> Any:
+        """The bits that tell which examples are misjudged. Past half of them, each costs one."""
+        wrong = fn * self.positive_weight + fp * self.negative_weight
+        half = (self.positives * self.positive_weight + self.negatives * self.negative_weight) / 2
+        few = np.minimum(wrong, half)
+        return _log2_choose(few, 2 * half - few) + (wrong - few)
 
     def _label_bits(self, positives: Any, negatives: Any) -> Any:
         """The bits that tell which of some examples are positive."""
@@ -122,7 +163,6 @@ def _log2_choose(some: Any, others: Any) -> Any:
 
 
 def _log2_factorial(x: Any) -> Any:
-    """Gosper's form of Stirling's formula: exact at 0, and within 0.006 bits elsewhere."""
-    return x * np.log2(np.maximum(x, 1e-9) / math.e) + np.log2(np.pi * (2 * x + 1 / 3)) / 2 * (
-        x > 0
-    )
+    """Gosper's form of Stirling's formula: exact at 0, and within 0.006 bits at whole numbers."""
+    correction = np.where(x > 0, np.log2(np.pi * (2 * x + 1 / 3)) / 2, 0)
+    return x * np.log2(np.maximum(x, 1e-9) / math.e) + correction

@@ -3,13 +3,20 @@
 from collections.abc import Collection
 from typing import NamedTuple
 
+import numpy as np
+
+from gelog.coverage.arrays import Flags, Floats, to_flags
 from gelog.coverage.engine import Coverage, Engine
 from gelog.coverage.fast import FastEvaluator
 from gelog.coverage.oracle import Oracle
 from gelog.coverage.plain import PlainProver
+from gelog.fitness import costs
 from gelog.fitness.confusion import Confusion
-from gelog.fitness.measures import LOWEST, DescriptionLength, Measure, PaperFitness
+from gelog.fitness.measures import CoverageObjective, DescriptionLength, PaperFitness
+from gelog.fitness.objective import LOWEST, Residual
 from gelog.fitness.strays import SURCHARGE, Strays
+from gelog.fitness.tally import Counts, Layout, Sums, Tally
+from gelog.fitness.uncovered import Uncovered
 from gelog.logic.language import Language
 from gelog.logic.programs import Clause, Program
 from gelog.settings import Settings
@@ -23,9 +30,9 @@ class Score(NamedTuple):
 
 
 class Problem:
-    """Work is counted from what is asked, never from what it took, so a seed reproduces a run.
+    """Examples, a language and an objective. It scores programs, and counts the work spent.
 
-    Its unit is about half a microsecond on a desktop machine.
+    `class_weights` and `ordered` are those of `DescriptionLength`. Work is in the units of `costs`.
     """
 
     def __init__(
@@ -34,8 +41,8 @@ class Problem:
         examples: Examples,
         language: Language,
         settings: Settings,
-        shares: tuple[float, float] = (1.0, 1.0),
-        decisive: bool = False,
+        class_weights: tuple[float, float] = (1.0, 1.0),
+        ordered: bool = False,
     ) -> None:
         self.oracle = oracle
         self.examples = examples.positives_first()
@@ -46,15 +53,24 @@ class Problem:
         self.prover = PlainProver(oracle.prolog, self.examples, language, oracle.limit)
         self.fast = FastEvaluator(oracle, self.prover)
         self.engine: Engine = self.fast if settings.evaluation.engine == "fast" else self.prover
+        self.layout = Layout(self.positives, self.negatives)
+        self.weights: Floats | None = None  # of the examples, unless each counts once
+        self.tally: Tally = Counts(self.layout)  # a set's positives and negatives
+        if self.weights is not None:
+            positive = self.examples.labels > 0
+            sides = np.where(positive, self.weights, 0), np.where(positive, 0, self.weights)
+            self.tally = Sums(self.layout, *sides)
+        self._positive_bits = (1 << self.positives) - 1
+        totals = self._totals(Coverage((1 << self.size) - 1))
         self.length = DescriptionLength(
-            settings.fitness, self.positives, self.negatives, shares, decisive, language.narrow
+            settings.fitness, *totals, class_weights, ordered, language.narrow
         )
-        paper = settings.fitness.measure == "paper"
-        self.measure: Measure = PaperFitness(settings.fitness) if paper else self.length
+        self.objective: CoverageObjective = self.length
+        if settings.fitness.measure == "paper":
+            self.objective = PaperFitness(settings.fitness, *totals)
         self.strays = Strays(self.fast)
         self.work = 0
         self._clock = oracle.prolog.process.clock
-        self._positive_bits = (1 << self.positives) - 1
         limits = language.limits
         self.clause_limits = bool(
             limits.min_positives or limits.min_accuracy or limits.max_negatives is not None
@@ -71,30 +87,62 @@ class Problem:
         coverage = self.engine.coverage(program)
         counts = self.counts(coverage)
         if self.language.recursive and program.recursive:
-            self.charge(300 + self.size * program.literals * 2 + bool(coverage.doubtful) * 8000)
+            cut_short = bool(coverage.doubtful)
+            self.charge(costs.recursive_program(program.literals, self.size, cut_short))
             strays = self.strays.of(program) if counts.tp else []
-            surcharge = SURCHARGE * (strays != [])
-            return Score(self.measure.fitness(counts, program, surcharge), counts, surcharge)
-        self.charge(coverage.doubtful.bit_count() * 20)
-        self.charge(sum([5 if c in inherited else self.clause_work(c) for c in program.clauses]))
+            surcharge = 0 if strays == [] else SURCHARGE
+            return Score(self.fitness(coverage, program, surcharge), counts, surcharge)
+        self.charge(costs.doubtful_proofs(coverage.doubtful.bit_count()))
+        self.charge_clauses(program.clauses, inherited)
         if self.clause_limits:
             alone = (self.counts(self.engine.coverage(Program((c,)))) for c in program.clauses)
             if not all(self.admits(each.tp, each.fp) for each in alone):
                 return Score(LOWEST, counts)
-        return Score(self.measure.fitness(counts, program), counts)
+        return Score(self.fitness(coverage, program), counts)
+
+    def fitness(self, coverage: Coverage, program: Program, surcharge: int = 0) -> float:
+        return self.objective.fitness_at(*self._totals(coverage), program, surcharge)
 
     def bits(self, program: Program) -> float:
-        """A program's description length, which is what guided operators go by."""
+        """A program's description length, whatever the objective."""
         _, counts, surcharge = self.score(program)
-        return self.length.of(counts, program, surcharge)
+        if self.weights is None:
+            return self.length.of(counts.tp, counts.fp, program, surcharge)
+        return self.length.of(*self._totals(self.engine.coverage(program)), program, surcharge)
+
+    def residual(self, program: Program) -> Residual:
+        """What the program leaves unexplained."""
+        left = ~to_flags(self.fast.coverage(program).proved, self.size)
+        left[self.positives :] = False
+        return self.wanting(left)
+
+    def wanting(self, positives: Flags) -> Residual:
+        """The residual in which just these positives are left to cover."""
+        return Uncovered(positives, self.positives, self.length.literal_bits, self.weights)
 
     def clause_work(self, clause: Clause) -> float:
-        return 30 + len(clause.body) * (40 + self.size / 100)
+        return costs.clause(len(clause.body), self.size)
+
+    def charge_clauses(self, clauses: Collection[Clause], inherited: Collection[Clause]) -> None:
+        each = [costs.INHERITED_CLAUSE if c in inherited else self.clause_work(c) for c in clauses]
+        self.charge(sum(each))
+
+    def counted(self, coverage: Coverage) -> int:
+        """The examples that count as covered: a negative in doubt does, and a positive does not."""
+        return coverage.proved | (coverage.doubtful & ~self._positive_bits)
 
     def counts(self, coverage: Coverage) -> Confusion:
         tp = (coverage.proved & self._positive_bits).bit_count()
         fp = ((coverage.proved | coverage.doubtful) >> self.positives).bit_count()
         return Confusion(tp, self.positives - tp, self.negatives - fp, fp)
+
+    def _totals(self, coverage: Coverage) -> tuple[float, float]:
+        """The positives and negatives that are covered, by weight."""
+        if self.weights is None:
+            counts = self.counts(coverage)
+            return counts.tp, counts.fp
+        tp, fp = self.tally(self.layout.pack(to_flags(self.counted(coverage), self.size)))
+        return tp.item(), fp.item()
 
     def admits(self, tp: int, fp: int) -> bool:
         """Whether a clause with this coverage meets the bias's demands."""

@@ -9,12 +9,16 @@ from gelog.coverage.arrays import Ids, Words
 from gelog.guidance.bodies import Body
 from gelog.logic.programs import Clause, Program
 
+# These bound the size of a checkpoint. No trial of other values is on record.
 CAPACITY = 2000
-MAX_BYTES = 3_000_000
+MIN_CAPACITY = 100
+MAX_BYTES = 3_000_000  # of coverage, beyond the least capacity
 MAX_PREFIXES = 2000
 
 
 class Entry(Struct, array_like=True, gc=False):
+    """A body, with how many positives and negatives it covers."""
+
     body: Body
     size: int
     positives: int
@@ -41,7 +45,7 @@ class Archive(Struct):
 
     def trim(self) -> None:
         if self.entries:
-            room = min(CAPACITY, MAX_BYTES // len(next(iter(self.entries))) + 100)
+            room = min(CAPACITY, MAX_BYTES // len(next(iter(self.entries))) + MIN_CAPACITY)
             for key in list(itertools.islice(self.entries, max(len(self.entries) - room, 0))):
                 del self.entries[key]
         del self.visited[:-MAX_PREFIXES]

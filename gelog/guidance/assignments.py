@@ -13,17 +13,19 @@ from gelog.logic.modes import CONSTANT, INPUT, OUTPUT, Mode
 from gelog.logic.programs import Literal
 from gelog.logic.terms import Constant, Variable
 
-BATCH_ROWS = 250_000
+BATCH_ROWS = 250_000  # calls that are made at once; it bounds the memory
 
 
 class Column(NamedTuple):
+    """A variable's value on each row of a table of bindings."""
+
     variable: Variable
     type: str
     values: Ids  # MISSING where its literals fail
-    depth: int = 0
-    support: tuple[Literal, ...] = ()
-    cost: int = 0
-    size: int = 0
+    depth: int = 0  # layers of literals between it and the head
+    support: tuple[Literal, ...] = ()  # the literals that bind it, beyond the table's own
+    cost: int = 0  # how many of them lookahead counted
+    size: int = 0  # theirs, as the objective counts it
     fixed: bool = False  # it comes from no variable of the table, so it is a constant
 
 
@@ -51,7 +53,7 @@ def alike(language: Language, modes: Sequence[Mode]) -> list[list[Mode]]:
 
 
 def by_type(language: Language, columns: Sequence[Column], only: Column | None = None) -> Choices:
-    """If `only` is given, the others cost nothing."""
+    """The columns that fit each type, by cost. If `only` is given, the others cost nothing."""
     kinds = {kind for mode in language.background for kind in mode.types}
     choices: Choices = {kind: {} for kind in kinds}
     for column in sorted(columns, key=lambda column: column.fixed):
@@ -62,7 +64,10 @@ def by_type(language: Language, columns: Sequence[Column], only: Column | None =
 
 
 def lineages(language: Language, columns: Sequence[Column], cost: int) -> list[Choices]:
-    """Each column of this cost with those that it was made from, whose literals it has paid for."""
+    """For each column of this cost, the choice among itself and the columns that it was made from.
+
+    A literal that uses the column has those in its body already, so they come free.
+    """
     made = ((column, set(column.support)) for column in columns if column.cost == cost > 1)
     return [
         by_type(language, [each for each in columns if support.issuperset(each.support)], column)
@@ -71,7 +76,10 @@ def lineages(language: Language, columns: Sequence[Column], cost: int) -> list[C
 
 
 def reusing(language: Language, mode: Mode, cost: int, choices: list[Choices]) -> Iterator[Args]:
-    """The assignments within lineages that would cost more if each column paid for itself."""
+    """The assignments that are within `cost` only because their columns share literals.
+
+    After `succ(A,B), succ(B,C)`, the test `p(B,C)` needs two literals and not three.
+    """
     every = (args for each in choices for args in assignments(language, mode, cost, each))
     return (
         args for args in every if sum(arg.cost for arg in args if isinstance(arg, Column)) > cost
@@ -79,7 +87,7 @@ def reusing(language: Language, mode: Mode, cost: int, choices: list[Choices]) -
 
 
 def assignments(language: Language, mode: Mode, cost: int, choices: Choices) -> Iterator[Args]:
-    """Those whose columns' costs add up to `cost`."""
+    """The ways to fill the mode with columns whose costs add up to `cost`."""
     limits = language.limits
     options: list[dict[int, Sequence[Column | None]]] = []
     for mark, kind in zip(mode.marks, mode.types):
@@ -134,7 +142,8 @@ def fair_share(demands: list[int], supply: int) -> int:
 def _compositions(options: Sequence[Mapping[int, object]], total: int) -> Iterator[tuple[int, ...]]:
     """A cost from each of the options, such that they add up to the total."""
     if not options:
-        yield from [()] * (total == 0)
+        if total == 0:
+            yield ()
         return
     for cost in sorted(options[0]):
         if cost <= total:

@@ -1,4 +1,4 @@
-"""Beam search for conjunctions of conditions that cover many positives and few negatives."""
+"""Beam search for conjunctions of conditions that explain much of a residual."""
 
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
@@ -6,22 +6,27 @@ from typing import NamedTuple
 import numpy as np
 
 from gelog.coverage.arrays import Floats, Ids, Words
-from gelog.fitness.measures import EXACT_BITS
+from gelog.fitness import costs
+from gelog.fitness.objective import Residual
 from gelog.fitness.problem import Problem
-from gelog.guidance.bitsets import RowBits
+from gelog.fitness.tally import Sums, Tally, Totals
+from gelog.guidance.bitsets import RowBits, Unpacked
 from gelog.guidance.bodies import Body, body_size, within_limits
 
-WIDTH = 12
 CELLS = 1 << 16  # conjunctions are scored in blocks that stay in the processor's cache
-PRICES = (1, 3, 1_000_000)  # of a negative, in positives
+# No trial of other values is on record for these.
+CANDIDATES_PER_PLACE = 4  # in the beam, since many turn out to be repeats or too long
+LEADERS = 3  # that are kept of each other ranking
+HOPEFUL = 0.5  # a conjunction is extended if it could reach this share of the best worth
 
 
 class Options(NamedTuple):
-    """Conditions to choose from."""
+    """Conditions to choose from: the rows for which each holds, its size and its literals."""
 
     matrix: Words
     sizes: Ids
     literals: Callable[[int], Body]
+    unpacked: Unpacked | None = None  # the matrix again, if it is searched many times
 
 
 class Found(NamedTuple):
@@ -30,92 +35,108 @@ class Found(NamedTuple):
     rows: Words
 
 
-def gain(problem: Problem, p: Ids, n: Ids, wanted: int) -> Floats:
-    """p·log(precision / prior), for a clause that covers p of the wanted positives."""
-    prior = wanted / (wanted + problem.negatives + 1)
-    worth: Floats = p * np.log2((p + 2 * prior) / (p + n + 2) / prior)
-    return worth
-
-
 def search(
     problem: Problem,
     row_bits: RowBits,
     prefix: Body,
     options: Options,
-    focus: Words,
-    wanted: int,
-    seed: Words | None = None,
+    residual: Residual,
+    seed: int | None = None,
 ) -> Iterator[Found]:
-    """Good conjunctions by growing length. All cover the `seed`, if there is one.
-
-    `focus` holds the table's share of the `wanted` positives.
-    """
-    layout, price = row_bits.layout, problem.length.literal_bits
-    live = np.flatnonzero(
-        (row_bits.covered(options.matrix) & (focus if seed is None else seed)).any(1)
-    )
-    matrix, sizes = options.matrix[live], options.sizes[live]
+    """The prefix, and then good conjunctions by growing length. All cover the `seed` example."""
+    layout = row_bits.layout
+    tally = residual.tally(layout, row_bits.examples)
+    seed_bit = None if seed is None else layout.pack(row_bits.examples == seed)
+    needed = layout.pack(residual.wanted[row_bits.examples]) if seed_bit is None else seed_bit
+    live = np.flatnonzero((row_bits.covered(options.matrix) & needed).any(1))
+    extend = _Extender(problem, row_bits, options, live, tally, seed_bit)
     beam = [Found(prefix, body_size(prefix), row_bits.everything)]
-    negatives = layout.counts(row_bits.covered(row_bits.everything[None]))[1]
+    own = tally(row_bits.covered(row_bits.everything[None]))
     seen, best = {row_bits.everything.tobytes()}, 0.0
     yield beam[0]
-    while beam and len(live):
-        p, n = _extend(problem, row_bits, matrix, beam, focus, seed)
-        cost = price * (sizes + np.array([node.size for node in beam])[:, None])
-        worth = (gain(problem, p, n, wanted) - cost).ravel()
+    for _ in range(residual.depth):
+        if not (beam and len(live)):
+            return
+        # A cell is one conjunction of the beam with one more condition.
+        totals = extend(beam)
+        sizes = options.sizes[live] + np.array([node.size for node in beam])[:, None]
+        cost = residual.literal_bits * sizes
+        worth = residual.gain(totals) - cost
         best = max(best, float(worth.max()))
-        hope = gain(problem, p, n * 0, wanted) + EXACT_BITS * (p == wanted) - cost
-        eligible = np.flatnonzero((p > 0) & (n < negatives[:, None]))
-        promising = ((hope > best / 2) & (n > 0)).ravel()
-        p, n, cost = p.ravel(), n.ravel(), cost.ravel()
-        ranked = _top(eligible, worth[eligible], 4 * WIDTH)
-        for weight in PRICES:
-            ranked += _top(eligible, (p - float(weight) * n - cost / 4)[eligible], 3)
+        eligible = np.flatnonzero(residual.narrows(totals, (own[0][:, None], own[1][:, None])))
+        hopeful = (residual.ceiling(totals) - cost > best * HOPEFUL).ravel()
+        by_worth = _top(eligible, worth, CANDIDATES_PER_PLACE * residual.width)
+        rankings = residual.trade_offs(totals, cost)
+        leaders = [cell for each in rankings for cell in _top(eligible, each, LEADERS)]
         parents, beam, kept = beam, [], []
-        for rank, cell in enumerate(ranked):
-            if len(beam) == WIDTH and rank < len(ranked) - 3 * len(PRICES):
+        for rank, cell in enumerate(by_worth + leaders):
+            if len(beam) == residual.width and rank < len(by_worth):
                 continue
-            parent, option = parents[cell // len(live)], cell % len(live)
-            rows = parent.rows & matrix[option]
+            parent, option = parents[cell // len(live)], int(live[cell % len(live)])
+            rows = parent.rows & options.matrix[option]
             if rows.tobytes() in seen:
                 continue
-            body = tuple(dict.fromkeys(parent.body + options.literals(int(live[option]))))
-            problem.charge(20)
+            body = tuple(dict.fromkeys(parent.body + options.literals(option)))
+            problem.charge(costs.BEAM_NODE)
             if within_limits(body, problem.language):
                 seen.add(rows.tobytes())
                 yield (found := Found(body, body_size(body), rows))
-                if promising[cell] and len(beam) < WIDTH:
+                if hopeful[cell] and len(beam) < residual.width:
                     beam.append(found)
                     kept.append(cell)
-        negatives = n[kept]
+        own = totals[0].ravel()[kept], totals[1].ravel()[kept]
 
 
-def _extend(
-    problem: Problem,
-    row_bits: RowBits,
-    matrix: Words,
-    beam: list[Found],
-    focus: Words,
-    seed: Words | None,
-) -> tuple[Ids, Ids]:
-    """The positives in focus and the negatives, for each node with each condition."""
-    p, n = np.zeros((2, len(beam), len(matrix)), np.intp)
-    nodes = np.array([node.rows for node in beam])[:, None]
-    down, across = CELLS // matrix.size + 1, CELLS // matrix.shape[1] + 1
-    for top in range(0, len(beam), down):
-        for left in range(0, len(matrix), across):
-            block = slice(top, top + down), slice(left, left + across)
-            covered = row_bits.covered(nodes[block[0]] & matrix[block[1]])
-            p[block], n[block] = row_bits.layout.counts(covered, focus)
-            if seed is not None:
-                word = int(seed.argmax())
-                p[block] *= covered[..., word] & seed[word] != 0
-    problem.charge(250 + p.size / 10 + len(beam) * matrix.nbytes / 4000)
-    return p, n
+class _Extender:
+    """Tallies each conjunction of a beam with each live condition."""
+
+    def __init__(
+        self,
+        problem: Problem,
+        row_bits: RowBits,
+        options: Options,
+        live: Ids,
+        tally: Tally,
+        seed_bit: Words | None,
+    ) -> None:
+        self._problem, self._row_bits, self._tally = problem, row_bits, tally
+        self._live, self._seed_bit, self._matrix = live, seed_bit, options.matrix[live]
+        self._unpacked = options.unpacked or Unpacked(options.matrix)
+
+    def __call__(self, beam: list[Found]) -> Totals:
+        nodes = np.array([node.rows for node in beam])
+        if isinstance(self._tally, Sums) and self._row_bits.single:
+            return self._multiply(nodes, self._tally)
+        return self._intersect(nodes)
+
+    def _multiply(self, nodes: Words, tally: Sums) -> Totals:
+        """With one row for each example, the whole level is one product of matrices."""
+        parts = [tally.intersections(nodes, block) for block in self._unpacked.blocks()]
+        self._problem.charge(costs.weighted_beam_level(len(nodes), self._unpacked.cells))
+        first, second = (np.concatenate(each, axis=1)[:, self._live] for each in zip(*parts))
+        return first, second
+
+    def _intersect(self, nodes: Words) -> Totals:
+        matrix, seed_bit, weighted = self._matrix, self._seed_bit, isinstance(self._tally, Sums)
+        first, second = np.zeros((2, len(nodes), len(matrix)), float if weighted else np.intp)
+        down, across = CELLS // matrix.size + 1, CELLS // matrix.shape[1] + 1
+        for top in range(0, len(nodes), down):
+            for left in range(0, len(matrix), across):
+                block = slice(top, top + down), slice(left, left + across)
+                covered = self._row_bits.covered(nodes[block[0], None] & matrix[block[1]])
+                first[block], second[block] = self._tally(covered)
+                if seed_bit is not None:  # a set without the seed gains nothing
+                    word = int(seed_bit.argmax())
+                    first[block][covered[..., word] & seed_bit[word] == 0] = 0
+        self._problem.charge(costs.beam_level(first.size, len(nodes) * matrix.nbytes))
+        if weighted:
+            self._problem.charge(costs.weighted_sums(first.size * len(self._row_bits.examples)))
+        return first, second
 
 
-def _top(cells: Ids, values: Floats, count: int) -> list[int]:
+def _top(cells: Ids, every_value: Floats, count: int) -> list[int]:
     """The cells with the highest values. Of equal ones, the earlier comes first."""
+    values = every_value.ravel()[cells]
     if len(cells) > count:
         high = values >= np.partition(values, -count)[-count]
         cells, values = cells[high], values[high]

@@ -1,48 +1,23 @@
 """Sets of rows packed into bits, so that thousands of conjunctions are scored at once."""
 
+from collections.abc import Iterable
+
 import numpy as np
+from numpy.typing import NDArray
 
 from gelog.coverage.arrays import Flags, Ids, Words
+from gelog.fitness.tally import WORD, Layout, bits_of
 
-WORD = 64
-
-
-class Layout:
-    """Sets of examples: whole words of positives, then whole words of negatives."""
-
-    def __init__(self, positives: int, negatives: int) -> None:
-        self.positives = positives
-        self.split = -(-positives // WORD)
-        self.words = self.split + -(-negatives // WORD)
-        self.places = np.concatenate(
-            [np.arange(positives), np.arange(negatives) + self.split * WORD]
-        )
-
-    def pack(self, flags: Flags) -> Words:
-        packed = np.zeros((*flags.shape[:-1], self.words * 8), np.uint8)
-        sides = flags[..., : self.positives], flags[..., self.positives :]
-        for side, offset in zip(sides, (0, self.split * 8)):
-            bits = np.packbits(side, axis=-1, bitorder="little")
-            packed[..., offset : offset + bits.shape[-1]] = bits
-        return packed.view(np.uint64)
-
-    def unpack(self, words: Words) -> Flags:
-        bits = np.unpackbits(words.view(np.uint8), axis=-1, bitorder="little")
-        return bits.take(self.places, axis=-1).view(bool)
-
-    def counts(self, words: Words, focus: Words | None = None) -> tuple[Ids, Ids]:
-        """The positives, or those in focus, and the negatives in each set."""
-        positives = words[..., : self.split]
-        if focus is not None:
-            positives = positives & focus[: self.split]
-        return popcount(positives), popcount(words[..., self.split :])
+BLOCK_CELLS = 1 << 20  # that are unpacked at once: 4 MB
+MAX_KEPT_CELLS = 64 << 20  # 256 MB
 
 
 class RowBits:
     """Sets of rows, where an example has any number of rows: its bindings.
 
-    Each example has a lane of 8 to 64 bits, and is covered if its lane is not zero.
-    Rows that do not fit go to further row_bits at the end. With one row each, a lane is one bit.
+    Each example has an integer of 8 to 64 bits, with a bit for each of its rows, and is covered if
+    that integer is not zero. Rows that do not fit spill into further integers at the end. Where
+    every example has one row (`single`), the bits are simply those of `layout`.
     """
 
     def __init__(self, origins: Ids, positives: int) -> None:
@@ -51,6 +26,7 @@ class RowBits:
         own_positives = int(np.searchsorted(self.examples, positives))
         self.layout = Layout(own_positives, len(self.examples) - own_positives)
         self.single = self.rows == len(self.examples)
+        # Wide enough for seven examples in eight.
         usual = float(np.sort(sizes)[len(sizes) * 7 // 8]) if self.rows else 1
         width = 1 if self.single else next((w for w in (8, 16, 32) if usual <= w), WORD)
         self._dtype = np.dtype(f"<u{8 if self.single else width // 8}")
@@ -59,9 +35,9 @@ class RowBits:
         self._spilled = self.layout.places[extra > 0]
         self._spill_starts = (extra.cumsum() - extra)[extra > 0]
         owner = np.repeat(np.arange(len(sizes)), sizes)
-        lane, bit = np.divmod(np.arange(self.rows) - (sizes.cumsum() - sizes)[owner], width)
-        later = self._first + (extra.cumsum() - extra)[owner] + lane - 1
-        slots = np.where(lane == 0, self.layout.places[owner], later) * width + bit
+        part, bit = np.divmod(np.arange(self.rows) - (sizes.cumsum() - sizes)[owner], width)
+        later = self._first + (extra.cumsum() - extra)[owner] + part - 1
+        slots = np.where(part == 0, self.layout.places[owner], later) * width + bit
         self._row_of_slot = np.zeros((self._first + int(extra.sum())) * width, np.intp)
         self._row_of_slot[slots] = np.arange(self.rows)
         used = np.zeros(len(self._row_of_slot), bool)
@@ -87,6 +63,21 @@ class RowBits:
         return np.packbits(flags, axis=-1, bitorder="little").view(np.uint64)
 
 
-def popcount(words: Words) -> Ids:
-    counts: Ids = np.bitwise_count(words).sum(axis=-1, dtype=np.int32)
-    return counts
+class Unpacked:
+    """Sets as rows of 0s and 1s, for sums of weights. They are kept, unless they are too many."""
+
+    def __init__(self, sets: Words) -> None:
+        self._sets, self.cells = sets, 8 * sets.nbytes
+        self._kept: list[NDArray[np.float32]] = []
+
+    @property
+    def nbytes(self) -> int:
+        """The most that it will hold."""
+        return 4 * self.cells if self.cells <= MAX_KEPT_CELLS else 0
+
+    def blocks(self) -> Iterable[NDArray[np.float32]]:
+        if self.cells <= MAX_KEPT_CELLS:
+            self._kept = self._kept or [bits_of(self._sets).astype(np.float32)]
+            return self._kept
+        parts = np.array_split(self._sets, min(self.cells // BLOCK_CELLS, len(self._sets)))
+        return (bits_of(part).astype(np.float32) for part in parts)

@@ -4,12 +4,14 @@ What a real head says with constants and repeated variables, a body says with eq
 So any two bodies can be joined, and their literals need no order until one is chosen.
 """
 
-from collections.abc import Iterable
+import itertools
+from collections.abc import Iterable, Iterator
 from typing import TypeAlias
 
 from gelog.logic.language import Language
 from gelog.logic.modes import CONSTANT
 from gelog.logic.programs import SAME, Argument, Clause, Literal, size_of, variables_of
+from gelog.logic.terms import Variable
 
 Body: TypeAlias = tuple[Literal, ...]
 
@@ -42,11 +44,13 @@ def clause_of(body: Body, language: Language) -> Clause | None:
     return language.finish(Clause(plain_head(language), body))
 
 
-def relabelled(body: Iterable[Literal], arity: int, first: int) -> Body:
-    """The body with its own variables numbered from `first`."""
+def relabelled(
+    body: Iterable[Literal], arity: int, fresh: Iterator[Variable] | None = None
+) -> Body:
+    """The body with `fresh` variables for its own. By default they follow on from the head's."""
     body = tuple(body)
     own = [variable for variable in variables_of(body) if variable >= arity]
-    labels: dict[Argument, Argument] = dict(zip(own, range(first, first + len(own))))
+    labels: dict[Argument, Argument] = dict(zip(own, fresh or itertools.count(arity)))
     return tuple([literal.substitute(labels) for literal in body])
 
 
@@ -54,10 +58,16 @@ def body_size(body: Body) -> int:
     return 1 + size_of(body)
 
 
+def variable_count(body: Body, language: Language) -> int:
+    """Of the clause that the body stands for, in which each equality has removed one."""
+    return len({*variables_of(body), *range(language.target.arity)}) - _equalities(body)
+
+
 def within_limits(body: Body, language: Language) -> bool:
-    equalities = sum([literal.predicate == SAME for literal in body])
-    variables = {*variables_of(body), *range(language.target.arity)}
     limits = language.limits
-    return (
-        len(body) - equalities <= limits.max_body and len(variables) - equalities <= limits.max_vars
-    )
+    short = len(body) - _equalities(body) <= limits.max_body
+    return short and variable_count(body, language) <= limits.max_vars
+
+
+def _equalities(body: Body) -> int:
+    return len([literal for literal in body if literal.predicate == SAME])

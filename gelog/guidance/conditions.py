@@ -14,6 +14,7 @@ from gelog.coverage.arrays import Flags, Ids, Words, flags_at, spread
 from gelog.coverage.index import Index
 from gelog.coverage.oracle import COMPARISONS, MAX_CUT_SHORT, Runaway, Solutions
 from gelog.coverage.symbols import MISSING
+from gelog.fitness import costs
 from gelog.fitness.problem import Problem
 from gelog.guidance.assignments import (
     BATCH_ROWS,
@@ -30,23 +31,25 @@ from gelog.guidance.assignments import (
     reusing,
 )
 from gelog.guidance.thresholds import between, gaps
+from gelog.logic.fresh import fresh_variables
 from gelog.logic.modes import CONSTANT, INPUT, Mode, compatible
 from gelog.logic.programs import SAME, Literal, constant_size, size_of
 from gelog.logic.terms import Variable
 
+# These bound the time and memory of one table. No trial of other values is on record.
 MAX_SUPPORT = 4  # literals behind one condition's inputs
-MAX_COLUMN_COST = 2
+MAX_COLUMN_COST = 2  # literals behind one column
 MAX_COLUMNS = 150
-MAX_CONSTANTS = 64
-CALLS = 2_500_000  # rows times assignments, for one table
-ASSIGNMENTS = (300, 2500)
-INFERENCE_WORK = 0.05
-FRESH = 1000  # new variables are numbered from here, clear of the table's own
+MAX_CONSTANTS = 64  # for one assignment
+CALLS = 2_500_000  # rows times assignments
+ASSIGNMENTS = (300, 2500)  # the least and the most, whatever the rows
 UNBOUND = 1 << 30  # the depth of a column that may be matched, but is no input
 EQUALITY = Mode(SAME, INPUT * 2, ("", ""))
 
 
 class Condition(NamedTuple):
+    """One literal, as a mode and the columns or constants that fill it."""
+
     mode: Mode
     args: Args
     negated: bool = False
@@ -76,13 +79,14 @@ class Conditions:
         levels: int = MAX_SUPPORT + 1,
         reach: int = MAX_COLUMN_COST,
         effort: float = 1,
-        fresh: int = FRESH,
+        family: int = 0,  # of its new variables, if the columns hold another table's
     ) -> None:
         self._problem, self._language, self._oracle = problem, problem.language, problem.oracle
         self._origins, self._positive = origins, positive
-        self._positive_bits = np.packbits(positive)
+        # A condition is of use only if it holds on one of these rows.
+        self._wanted_bits = np.packbits(positive | problem.objective.signed)
         self._rows, self._reach = len(origins), reach
-        self._fresh = itertools.count(fresh)
+        self._family, self._fresh = family, fresh_variables(family)
         self._distinct = {(column.type, column.values.tobytes()) for column in columns}
         self._held: dict[tuple[bytes, bool], Condition] = {}
         self._outputs = {id(column) for column in columns if column.depth == UNBOUND}
@@ -90,7 +94,7 @@ class Conditions:
         self._literals: dict[int, tuple[Literal, ...]] = {}
         self.columns = list(columns)
         self.generators: list[Generator] = []
-        self.work = 300.0 + self._rows / 5
+        self.work = costs.condition_table(self._rows)
         for one, other in itertools.combinations(equatable, 2):
             if compatible(one.type, other.type):
                 self._keep(EQUALITY, [(one, other)], (one.values == other.values)[None])
@@ -100,7 +104,7 @@ class Conditions:
         self._held.pop((np.packbits(np.ones(self._rows, bool)).tobytes(), False), None)
         self.conditions = list(self._held.values())
         bits = np.frombuffer(b"".join([rows for rows, _ in self._held]), np.uint8)
-        self.matrix: Words = bits.reshape(-1, len(self._positive_bits))
+        self.matrix: Words = bits.reshape(-1, len(self._wanted_bits))
         if pack:
             step = BATCH_ROWS // self._rows + 1
             parts = np.split(self.matrix, range(step, len(self.matrix), step))
@@ -108,7 +112,6 @@ class Conditions:
                 [pack(np.unpackbits(part, axis=1, count=self._rows).view(bool)) for part in parts]
             )
         self.sizes = np.array([_size(condition) for condition in self.conditions], np.intp)
-        self._first_unused = next(self._fresh)
         self._held.clear()
         self._distinct.clear()
 
@@ -121,7 +124,7 @@ class Conditions:
     def literals(self, index: int) -> tuple[Literal, ...]:
         """A condition's literals. Variables that only it uses are its own."""
         if index not in self._literals:
-            fresh = itertools.count(self._first_unused + 64 * index)
+            fresh = fresh_variables(self._family, index + 1)
             self._literals[index] = _literals(self.conditions[index], fresh)
         return self._literals[index]
 
@@ -171,12 +174,12 @@ class Conditions:
             found = self._oracle.call(mode.predicate, args, len(cells))
         except Runaway:  # lookahead can hand a sound predicate absurd inputs, such as a huge count
             self._runaways.add(mode)
-            self.work += MAX_CUT_SHORT * self._oracle.limit * INFERENCE_WORK
+            self.work += MAX_CUT_SHORT * self._oracle.limit * costs.INFERENCE
             return
         keys = len(args) - len(free)
-        self.work += 60 + 4 * len(wanted) + valid.size / 150 + len(cells) * keys / 70
+        self.work += costs.batch_of_calls(len(wanted), valid.size, len(cells) * keys)
         if self._oracle.kind(mode.predicate) != "facts":
-            self.work += min(len(cells), 1500)  # some of the calls are new to Prolog
+            self.work += costs.calls_to_prolog(len(cells))
         self._problem.charge(0)
         if found.doubt is not None:
             valid = valid & ~flags_at(cells[found.doubt], valid.size).reshape(valid.shape)
@@ -188,7 +191,7 @@ class Conditions:
             holds = flags_at(cells[answered], valid.size)
         useful = self._keep_signs(mode, wanted, holds.reshape(valid.shape), valid)
         if free and not mode.negated and cost < self._reach:
-            self.work += 15 * (len(wanted) - len(useful))
+            self.work += costs.UNUSED_ASSIGNMENT * (len(wanted) - len(useful))
             calls = answered.nonzero()[0]
             cells, counts, starts = cells[calls], found.counts[calls], found.starts[calls]
             bounds = cells.searchsorted(np.arange(len(wanted) + 1) * self._rows).tolist()
@@ -210,7 +213,7 @@ class Conditions:
         assignment, rows = np.divmod(cells[calls], self._rows)
         groups = Index([assignment, *(found.values[answers, n] for n in places)], len(calls))
         codes, firsts = groups.codes - 1, groups.firsts()
-        self.work += 150 + len(calls) / 8
+        self.work += costs.grouping_constants(len(calls))
         last_origin = np.empty(groups.size, np.intp)
         last_origin[codes] = self._origins[rows]
         recalled = flags_at(codes[answers - found.starts[calls] < mode.recall], groups.size)
@@ -232,7 +235,7 @@ class Conditions:
         if others and not mode.negated and cost < self._reach:
             order = np.argsort(number[codes], kind="stable")
             bounds = number[codes][order].searchsorted(np.arange(len(kept) + 1)).tolist()
-            self.work += 15 * (len(wanted) - len(useful))
+            self.work += costs.UNUSED_ASSIGNMENT * (len(wanted) - len(useful))
             for index in useful:
                 own = slice(bounds[index], bounds[index + 1])
                 values = found.values[answers[order[own]]][:, others]
@@ -243,7 +246,8 @@ class Conditions:
         column = next(arg for arg in args if isinstance(arg, Column))
         symbols, name = self._oracle.symbols, self._language.comparisons[mode]
         values = symbols.numbers(column.values)
-        below, above = gaps(values, self._positive)
+        objective = self._problem.objective
+        below, above = gaps(values, self._positive, objective.thresholds, objective.signed)
         on = above if name in (">=", "<") else below
         texts = symbols.show(column.values[on])
         if mode.predicate.name in COMPARISONS:
@@ -251,11 +255,11 @@ class Conditions:
             texts = [(high - low != 1 and between(low, high)) or text for low, high, text in ends]
         wanted = [filled(mode, args, (text,)) for text in texts]
         self._keep(mode, wanted, COMPARISONS[name](values, values[on, None]))
-        self.work += 50 + self._rows / 25
+        self.work += costs.thresholds(self._rows)
 
     def _open(self, mode: Mode, args: Args, cost: int, rows: Ids, counts: Ids, values: Ids) -> None:
         """Record a literal's new variables: as columns if it is determinate, else as a generator."""
-        self.work += 15 + len(rows) / 100
+        self.work += costs.new_variables(len(rows))
         if (answers := int(counts.sum())) > len(rows):
             literals = _literals(Condition(mode, args), self._fresh)
             self.generators.append(Generator(literals, answers, self._origins[rows]))
@@ -278,7 +282,7 @@ class Conditions:
                 )
 
     def _keep_signs(self, mode: Mode, batch: list[Args], holds: Flags, valid: Flags) -> list[int]:
-        """Returns the assignments with which the literal itself holds for some positive."""
+        """Returns the assignments with which the literal itself holds on some wanted row."""
         useful = [] if mode.negated else self._keep(mode, batch, holds)
         if mode.negated or self._language.limits.negation:
             self._keep(mode, batch, valid & ~holds, negated=True)
@@ -288,8 +292,8 @@ class Conditions:
         self, mode: Mode, batch: list[Args], holds: Flags, negated: bool = False
     ) -> list[int]:
         packed = np.packbits(holds, axis=1)
-        useful: list[int] = (packed & self._positive_bits).max(axis=1).nonzero()[0].tolist()
-        self.work += 15 + len(useful) * (3 + self._rows / 1000)
+        useful: list[int] = (packed & self._wanted_bits).max(axis=1).nonzero()[0].tolist()
+        self.work += costs.keeping_conditions(len(useful), self._rows)
         for index in useful:
             # One that binds an output of the head cannot be replaced by one that does not.
             binds = bool(self._outputs) and not self._outputs.isdisjoint(map(id, batch[index]))
@@ -309,10 +313,10 @@ def _literals(condition: Condition, fresh: Iterator[Variable]) -> tuple[Literal,
 
 
 def _size(condition: Condition) -> int:
-    sizes = [
-        arg.size
-        if isinstance(arg, Column)
-        else (arg is not None) * constant_size(condition.mode.predicate)
-        for arg in condition.args
-    ]
-    return sum(sizes) + (condition.mode is not EQUALITY)
+    size = 0 if condition.mode is EQUALITY else 1
+    for arg in condition.args:
+        if isinstance(arg, Column):
+            size += arg.size
+        elif arg is not None:
+            size += constant_size(condition.mode.predicate)
+    return size

@@ -1,4 +1,4 @@
-"""Chooses, among given clauses, the set with the shortest description."""
+"""Chooses, among given clauses, the set that costs least under the objective."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -6,51 +6,58 @@ from typing import NamedTuple
 import numpy as np
 
 from gelog.coverage.arrays import Ids, Words
+from gelog.fitness import costs
 from gelog.fitness.problem import Problem
-from gelog.guidance.bitsets import Layout, popcount
+from gelog.fitness.tally import Numbers
 
-MANY = 8
+TOLERANCE = 1e-6  # a step must save more than rounding could
+# No trial of other values is on record for these.
+MANY = 8  # with more clauses and errors than this, one clause changes the cost almost linearly
+SIZE_FOR_A_POSITIVE = 3  # what `greedy` will spend to cover one more
 
 
-class _Standing(NamedTuple):
-    """A choice of clauses."""
+class _Choice(NamedTuple):
+    """Some of the clauses, with what they cover and what each other clause would add."""
 
-    tp: int
-    fp: int
+    tp: float
+    fp: float
     size: int
-    alone: Words  # the examples that just one of them covers
-    p: Ids  # the positives and negatives that each other clause would add
-    n: Ids
-    prices: list[float] | None  # in bits, of a miss, a false positive and a literal
+    covered_once: Words
+    p: Numbers  # the positives and negatives that each clause would add
+    n: Numbers
+    prices: list[float] | None  # of a miss, a false positive and a unit of size, if it is linear
 
 
 class Cover:
-    def __init__(self, problem: Problem, layout: Layout, matrix: Words, sizes: Ids) -> None:
-        self.problem, self.layout = problem, layout
-        self.matrix, self.sizes = matrix, sizes
-        self._by_word = np.ascontiguousarray(matrix.T)
-        self._negatives = popcount(matrix[:, layout.split :])
-        self._room = problem.language.limits.max_clauses
-        problem.charge(50 + matrix.size / 200)
+    """Clauses are given by the examples that they cover, and chosen by their rows in `matrix`."""
 
-    def bits(self, chosen: list[int]) -> float:
-        tp, fp = self.layout.counts(self._union(chosen))
-        return self.problem.length.exact_bits(int(tp), int(fp), int(self.sizes[chosen].sum()))
+    def __init__(self, problem: Problem, matrix: Words, sizes: Ids) -> None:
+        self.problem, self.objective, self.tally = problem, problem.objective, problem.tally
+        self.matrix, self.sizes = matrix, sizes
+        self._split = problem.layout.split
+        self._by_word = np.ascontiguousarray(matrix.T)
+        self._negatives = self.tally(matrix)[1]
+        self._room = problem.language.limits.max_clauses
+        problem.charge(costs.cover_table(matrix.size))
+
+    def cost(self, chosen: list[int]) -> float:
+        tp, fp = self.tally(self._union(chosen))
+        return self.objective.exact_cost(tp.item(), fp.item(), int(self.sizes[chosen].sum()))
 
     def greedy(self, price: float, start: Sequence[int] = ()) -> list[int]:
-        """Add clauses while new positives outweigh new negatives at this price."""
+        """Add clauses while their new positives outweigh their new negatives at this price."""
         chosen = list(start)
         while len(chosen) < self._room and len(self.sizes):
             p, n = self._additions(self._union(chosen))
-            worth = p - price * n - self.sizes / 3
+            worth = p - price * n - self.sizes / SIZE_FOR_A_POSITIVE
             if worth.max() <= 0:
                 break
             chosen.append(int(worth.argmax()))
         return chosen
 
     def improve(self, chosen: list[int]) -> list[int]:
-        """Add, drop and swap clauses until no step shortens the description."""
-        now, unchanged, turn = self._standing(chosen), 0, len(chosen)
+        """Add, drop and swap clauses until no step lowers the cost."""
+        now, unchanged, turn = self._choice(chosen), 0, len(chosen)
         while unchanged <= len(chosen):
             turn %= len(chosen) + 1  # the last turn drops no clause
             addition = self._step(now, chosen[turn : turn + 1], len(chosen))
@@ -58,58 +65,49 @@ class Cover:
                 unchanged, turn = unchanged + 1, turn + 1
             else:
                 chosen = chosen[:turn] + addition + chosen[turn + 1 :]
-                now, unchanged, turn = self._standing(chosen), 0, turn + len(addition)
+                now, unchanged, turn = self._choice(chosen), 0, turn + len(addition)
         return chosen
 
-    def _standing(self, chosen: list[int]) -> _Standing:
+    def _choice(self, chosen: list[int]) -> _Choice:
         rows = self.matrix[chosen]
         earlier = np.bitwise_or.accumulate(rows, axis=0)
         union = self._union(chosen)
-        alone = union & ~np.bitwise_or.reduce(rows[1:] & earlier[:-1], axis=0)
-        tp, fp = map(int, self.layout.counts(union))
-        size, bits = int(self.sizes[chosen].sum()), self.problem.length.exact_bits
-        self.problem.charge(100 + rows.size / 100)
-        prices = None
-        if (
-            len(chosen) > MANY
-            and tp
-            and MANY < self.problem.positives - tp + fp < self.problem.negatives
-        ):
-            dearer = (
-                (tp - 1, fp, size),
-                (tp, min(fp + 1, self.problem.negatives), size),
-                (tp, fp, size + 1),
-            )
-            prices = [bits(*each) - bits(tp, fp, size) for each in dearer]
-        return _Standing(tp, fp, size, alone, *self._additions(union), prices)
+        once = union & ~np.bitwise_or.reduce(rows[1:] & earlier[:-1], axis=0)
+        tp, fp = (each.item() for each in self.tally(union))
+        size, objective = int(self.sizes[chosen].sum()), self.objective
+        self.problem.charge(costs.cover_choice(rows.size))
+        errors, prices = objective.positives - tp + fp, None
+        if len(chosen) > MANY and tp >= 1 and MANY < errors < objective.negatives:
+            one_more = min(fp + 1, objective.negatives)
+            dearer = (tp - 1, fp, size), (tp, one_more, size), (tp, fp, size + 1)
+            cost = objective.exact_cost(tp, fp, size)
+            prices = [objective.exact_cost(*each) - cost for each in dearer]
+        return _Choice(tp, fp, size, once, *self._additions(union), prices)
 
-    def _step(self, now: _Standing, dropped: list[int], count: int) -> list[int] | None:
+    def _step(self, now: _Choice, dropped: list[int], count: int) -> list[int] | None:
         """The best clause, or none, to take in place of the dropped one; None if that is no gain."""
-        length, split = self.problem.length, self.layout.split
-        tp, fp, size, alone, p, n, prices = now
-        bits = length.exact_bits(tp, fp, size) - 1e-6
+        objective = self.objective
+        tp, fp, size, once, p, n, prices = now
+        to_beat = objective.exact_cost(tp, fp, size) - TOLERANCE
         for clause in dropped:
-            freed = self.matrix[clause] & alone
-            more_p, more_n = self._overlap(freed[:split], 0), self._overlap(freed[split:], split)
-            tp, fp, size = (
-                tp - int(more_p[clause]),
-                fp - int(more_n[clause]),
-                size - int(self.sizes[clause]),
-            )
-            p, n = p + more_p, n + more_n
-        useful = np.flatnonzero(p)[: len(p) * (count - len(dropped) < self._room)]
-        if (
-            prices
-        ):  # one clause among many changes little, so the description is nearly linear in it
-            change = prices[0] * (now.tp - tp - p[useful]) + prices[1] * (fp + n[useful] - now.fp)
-            useful = useful[change + prices[2] * (size + self.sizes[useful] - now.size) < -1e-6]
+            freed_p, freed_n = self._overlaps(self.matrix[clause] & once)
+            tp, fp = tp - freed_p[clause].item(), fp - freed_n[clause].item()
+            size -= int(self.sizes[clause])
+            p, n = p + freed_p, n + freed_n
         best: list[int] | None = None
-        if dropped and (without := length.exact_bits(tp, fp, size)) < bits:
-            bits, best = without - 1e-6, []
+        if dropped and (without := objective.exact_cost(tp, fp, size)) < to_beat:
+            to_beat, best = without - TOLERANCE, []
+        if count - len(dropped) >= self._room:
+            return best
+        useful = np.flatnonzero(p)
+        if prices:  # a linear estimate spares most clauses the full formula
+            change = prices[0] * (now.tp - tp - p[useful]) + prices[1] * (fp + n[useful] - now.fp)
+            change += prices[2] * (size + self.sizes[useful] - now.size)
+            useful = useful[change < -TOLERANCE]
         if len(useful):
-            every = length.bits(tp + p[useful], fp + n[useful], size + self.sizes[useful])
-            self.problem.charge(80 + len(useful) / 15)
-            if every.min() < bits:
+            every = objective.cost(tp + p[useful], fp + n[useful], size + self.sizes[useful])
+            self.problem.charge(costs.cover_step(len(useful)))
+            if every.min() < to_beat:
                 best = [int(useful[every.round(6).argmin()])]
         return best
 
@@ -117,16 +115,24 @@ class Cover:
         union: Words = np.bitwise_or.reduce(self.matrix[chosen], axis=0)
         return union
 
-    def _additions(self, union: Words) -> tuple[Ids, Ids]:
+    def _additions(self, union: Words) -> tuple[Numbers, Numbers]:
         """The positives and negatives that each clause would add."""
-        split = self.layout.split
-        added = self._overlap(~union[:split], 0)
-        return added, self._negatives - self._overlap(union[split:], split)
+        # Few positives are left and few negatives covered, so this mask is mostly empty words.
+        mask = np.concatenate([~union[: self._split], union[self._split :]])
+        new_positives, old_negatives = self._overlaps(mask)
+        return new_positives, self._negatives - old_negatives
 
-    def _overlap(self, mask: Words, first: int) -> Ids:
+    def _overlaps(self, mask: Words) -> tuple[Numbers, Numbers]:
+        """The positives and the negatives that each clause shares with a mask."""
+        if self.problem.weights is not None:
+            self.problem.charge(costs.weighted_sums(len(self.sizes) * self.problem.size))
+            return self.tally(self.matrix & mask)
+        return self._count(mask[: self._split], 0), self._count(mask[self._split :], self._split)
+
+    def _count(self, mask: Words, first: int) -> Ids:
         """How many examples each clause shares with a mask, which begins at word `first`."""
         words = np.flatnonzero(mask)
-        self.problem.charge(25 + len(words) * len(self.sizes) / 400)
+        self.problem.charge(costs.cover_overlap(len(words) * len(self.sizes)))
         counts: Ids = np.bitwise_count(self._by_word[words + first] & mask[words, None]).sum(
             0, np.int32
         )

@@ -5,40 +5,52 @@ import numpy as np
 from gelog.coverage.bindings import TooLarge, join, start
 from gelog.fitness.problem import Problem
 from gelog.guidance.assignments import Column
-from gelog.guidance.bitsets import RowBits
+from gelog.guidance.bitsets import RowBits, Unpacked
 from gelog.guidance.bodies import Body
 from gelog.guidance.conditions import MAX_COLUMN_COST, MAX_SUPPORT, UNBOUND, Conditions
 from gelog.logic.language import Scope
 from gelog.logic.modes import CONSTANT, INPUT
 from gelog.logic.programs import SAME
 
-DEEP_EFFORT = 5
-SHORT_PREFIX = 2
-NEAR_LEVELS = 3
+# No trial of other values is on record for these.
+DEEP_EFFORT = 5  # times the usual number of assignments
+SHORT_PREFIX = 2  # literals
+NEAR_LEVELS = 3  # of lookahead, after a longer prefix
+SPARE_ROWS, ROWS_PER_EXAMPLE = 20_000, 12  # what a table of bindings may hold
 
 
 class Refinements:
+    """A prefix, the rows of its bindings, and the conditions that hold on some of those rows."""
+
     def __init__(self, prefix: Body, row_bits: RowBits, conditions: Conditions) -> None:
         self.prefix = prefix
         self.row_bits = row_bits
         self.conditions = conditions
+        self.unpacked = Unpacked(conditions.matrix)
 
 
 def max_rows(problem: Problem) -> int:
-    return 20_000 + 12 * problem.size
+    return SPARE_ROWS + ROWS_PER_EXAMPLE * problem.size
 
 
 def refinements_of(problem: Problem, prefix: Body, deep: bool = False) -> Refinements | None:
-    """The refinements of a body in calling order; None if it has too many rows or no positive.
+    """The refinements of a body in calling order; None if it has too many rows or none of use.
 
-    A `deep` refinements follows determinate literals as far as a body may be long.
+    With `deep`, lookahead follows determinate literals as far as a body may be long.
     """
     key = problem.fast, "refinements", prefix, deep
     cached: tuple[Refinements | None] | None = problem.oracle.cache.get(key)
     if cached is None:
         cached = (_build(problem, prefix, deep),)
-        problem.oracle.cache.put(key, cached, cached[0].conditions.nbytes if cached[0] else 0)
+        problem.oracle.cache.put(key, cached, _nbytes(problem, cached[0]))
     return cached[0]
+
+
+def _nbytes(problem: Problem, refinements: Refinements | None) -> int:
+    if refinements is None:
+        return 0
+    summed = problem.objective.signed or problem.weights is not None
+    return refinements.conditions.nbytes + (refinements.unpacked.nbytes if summed else 0)
 
 
 def _build(problem: Problem, prefix: Body, deep: bool) -> Refinements | None:
@@ -66,7 +78,7 @@ def _build(problem: Problem, prefix: Body, deep: bool) -> Refinements | None:
         except TooLarge:
             return None
     positive = np.less(bindings.origins, problem.positives)
-    if not positive.any():
+    if not (len(positive) if problem.objective.signed else positive.any()):
         return None
     row_bits = RowBits(bindings.origins, problem.positives)
     columns = [

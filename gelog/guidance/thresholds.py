@@ -8,27 +8,27 @@ import numpy as np
 from gelog.coverage.arrays import Flags, Floats, Ids
 from gelog.logic.terms import Constant
 
-SPREAD = 10
 
-
-def gaps(values: Floats, positive: Flags) -> tuple[Ids, Ids]:
+def gaps(values: Floats, positive: Flags, count: int, signed: bool = False) -> tuple[Ids, Ids]:
     """For each good place to cut, the rows with the nearest values below and above it.
 
-    These are evenly spread class boundaries, the outermost ones, and the best for each side.
+    About `count` are spread evenly over the rows, and the best for each side is added. Unless
+    rules are `signed`, a cut within a run of one class is of no use.
     """
     order = np.argsort(values)[: len(values) - np.count_nonzero(np.isnan(values))]
     ordered = values[order]
-    ends = np.flatnonzero(ordered[1:] != ordered[:-1])
+    ends = np.flatnonzero(ordered[1:] != ordered[:-1])  # of each run of equal values but the last
     if len(ends) > 2:
         totals = positive[order].cumsum()
-        sizes = np.diff(ends, prepend=-1, append=len(order) - 1)
-        shares = np.diff(totals[ends], prepend=0, append=totals[-1]) / sizes
-        ends = ends[(shares[1:] != shares[:-1]) | (shares[1:] % 1 > 0)]
-        if len(ends) > SPREAD + 2:
-            prior = totals[-1] / len(order)
+        if not signed:
+            sizes = np.diff(ends, prepend=-1, append=len(order) - 1)
+            rates = np.diff(totals[ends], prepend=0, append=totals[-1]) / sizes
+            ends = ends[(rates[1:] != rates[:-1]) | (rates[1:] % 1 > 0)]
+        if len(ends) > count + 2:
+            prior = max(totals[-1], 1) / len(order)
             sides = (totals[ends], ends + 1), (totals[-1] - totals[ends], len(order) - ends - 1)
             best = [np.argmax(p * np.log((p + prior) / (size + 1) / prior)) for p, size in sides]
-            even = ends.searchsorted(np.linspace(ends[0], ends[-1], SPREAD))
+            even = ends.searchsorted(np.linspace(ends[0], ends[-1], count))
             ends = ends[sorted({*even.tolist(), *map(int, best)})]
     return order[ends], order[ends + 1]
 

@@ -1,5 +1,6 @@
 """The order in which classes get their rules."""
 
+import functools
 import itertools
 
 import numpy as np
@@ -34,19 +35,19 @@ def easy_first(session: Session, task: Task, settings: Settings) -> tuple[int, .
     language, _ = session.language(task.bias, head, sample.against_rest(left[-1]))
     probes = len(examples) // ROWS_FOR_A_PROBE + 2 * len(left)
     while 1 < len(left) <= probes:
-        sample, bits, shares = sample[np.isin(sample.labels, left)], {}, {}
+        sample, bits, rates = sample[np.isin(sample.labels, left)], {}, {}
         probes -= len(left)
         for label in left:
             own = sample.against_rest(label)
             if rarer := min(own.positives, len(own) - own.positives):
                 problem = session.problem(language, own, (1, 1), settings)
                 errors, bits[label] = _few_rules(problem)
-                shares[label] = errors / rarer
-        easy = sorted((label for label in shares if shares[label] <= EASY), key=bits.__getitem__)
+                rates[label] = errors / rarer
+        easy = sorted((label for label in rates if rates[label] <= EASY), key=bits.__getitem__)
         if len(easy) == len(left) == 2:  # a probe is too rough to overrule the usual choice
             break
-        shares.pop(left[-1], None)  # unless it is easy, the commonest class is the best default
-        first += easy[: len(left) - 1] or sorted(shares, key=shares.__getitem__)[:1]
+        rates.pop(left[-1], None)  # unless it is easy, the commonest class is the best default
+        first += easy[: len(left) - 1] or sorted(rates, key=rates.__getitem__)[:1]
         left = [label for label in left if label not in first]
     return (*first, *left)
 
@@ -55,7 +56,6 @@ def _few_rules(problem: Problem) -> tuple[int, float]:
     """The errors and the description length after a short search."""
     guide, program = Guide(problem, Archive()), Program()
     for refinements in itertools.islice(iter(guide.next_prefix, None), PREFIXES):
-        for _ in range(RULES):
-            guide.refine(refinements, guide.uncovered(program))
-            program = guide.cover(program.clauses)
+        search = functools.partial(guide.refine, refinements)
+        program = guide.covering(program, search, rounds=RULES)
     return problem.counts(problem.fast.coverage(program)).errors, problem.bits(program)

@@ -36,7 +36,7 @@ def tradeoffs(states: Sequence[State], best: Individual) -> list[Tradeoff]:
 def explained(problem: Problem, counts: Confusion) -> float:
     """The bits of the labels that a program saves, less what any split of the examples would."""
     length = problem.length
-    free = 0 if length.decisive else math.log2(problem.size / 2 + 1) / 2
+    free = 0 if length.ordered else math.log2(problem.size / 2 + 1) / 2
     return length.empty_bits - length.exact_bits(counts.tp, counts.fp, 0) - free
 
 

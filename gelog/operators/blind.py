@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from gelog.logic.fresh import fresh_variables
 from gelog.logic.language import Language
 from gelog.logic.modes import CONSTANT
 from gelog.logic.programs import Argument, Clause, Literal, Program
@@ -112,8 +113,8 @@ def exchange_literals(context: Context, first: Program, *others: Program) -> Pro
     def exchange(clause: Clause, _: int) -> Clause:
         body = [literal for literal in clause.body if random.random() < 0.7]
         for number, parent in enumerate(each for each in others if each.clauses):
-            donor, apart = random.choice(parent.clauses), 1000 * (number + 1)
-            labels: dict[Argument, Argument] = {v: v + apart for v in donor.variables}
+            donor, fresh = random.choice(parent.clauses), fresh_variables(member=number)
+            labels: dict[Argument, Argument] = dict(zip(donor.variables, fresh))
             labels |= {
                 a: b for a, b in zip(donor.head.args, clause.head.args) if isinstance(a, int)
             }

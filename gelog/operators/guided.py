@@ -4,16 +4,19 @@ from collections.abc import Callable
 
 import numpy as np
 
-from gelog.coverage.arrays import Flags
+from gelog.fitness.objective import Residual
 from gelog.guidance.bodies import body_of, roots
 from gelog.guidance.recursion.search import recursive_program
 from gelog.guidance.refinements import Refinements
 from gelog.logic.programs import Clause, Program
 from gelog.operators.registry import Context, operator
 
-ROUNDS = 8
-PROMISING = 8
-SLOPPY = 10  # negatives
+# No trial of other values is on record for these.
+PROMISING = 8  # clauses that `specialise` draws from
+SLOPPY = 10  # negatives that a clause covers before `split` takes it up
+MAX_STEPS = 3  # generators in the prefix that `seed` draws
+MAX_DROPPED = 2  # literals that `generalise` drops, and clauses that a search does without
+SIMPLICITY = 4.0  # a prefix with one literal less is this many times likelier to be drawn
 
 
 @operator("mutation", "guided", systematic=True)
@@ -24,11 +27,11 @@ def explore(context: Context, parent: Program) -> Program:
     if refinements is None and all(
         guide.uncovered(p).any() for p in (parent, guide.cover(parent.clauses))
     ):
-        refinements = guide.deep_refinements()
+        refinements = guide.prefixes.deep()
     if refinements is None:
         return seed(context, parent)
     guide.archive_singles(refinements)
-    return _covering(context, parent, lambda focus: guide.refine(refinements, focus))
+    return _covering(context, parent, lambda residual: guide.refine(refinements, residual))
 
 
 @operator("mutation", "guided")
@@ -36,18 +39,18 @@ def seed(context: Context, parent: Program) -> Program:
     """Walks outward from an uncovered positive, and searches among what is true of it."""
     guide, random = context.guide, context.random
 
-    def search(focus: Flags) -> None:
-        example = _draw(context, focus)
+    def search(residual: Residual) -> None:
+        example = _draw(context, residual)
         own = guide.problem.examples.args[example]
         root = next(
             (r for r in roots(context.language) if all(own[e.args[0]] == e.args[1] for e in r)),
             None,
         )
         refinements = None if root is None else guide.refinements(root)
-        for _ in range(random.randrange(4)):
+        for _ in range(random.randrange(MAX_STEPS + 1)):
             refinements = refinements and (_step(context, refinements, example) or refinements)
         if refinements:
-            guide.refine(refinements, focus, example)
+            guide.refine(refinements, residual, example)
 
     return _covering(context, parent, search)
 
@@ -57,16 +60,16 @@ def specialise(context: Context, parent: Program) -> Program:
     """Extends a clause that gains much, but lets negatives through."""
     guide = context.guide
 
-    def search(focus: Flags) -> None:
-        clauses = guide.promising(focus, PROMISING)
+    def search(residual: Residual) -> None:
+        clauses = guide.promising(residual, PROMISING)
         refinements = (
             guide.refinements(body_of(context.random.choice(clauses))) if clauses else None
         )
         if refinements:
-            guide.refine(refinements, focus)
+            guide.refine(refinements, residual)
             wider = _step(context, refinements, None)
             if wider:
-                guide.refine(wider, focus)
+                guide.refine(wider, residual)
 
     return _covering(context, parent, search)
 
@@ -79,7 +82,7 @@ def generalise(context: Context, parent: Program) -> Program:
     if not program.clauses:
         return parent
     clause = program.clauses[index := random.randrange(len(program.clauses))]
-    for _ in range(random.randint(1, 2)):
+    for _ in range(random.randint(1, MAX_DROPPED)):
         shorter = [_shortened(context, clause, place) for place in range(len(clause.body))]
         for each in shorter:
             guide.problem.charge(guide.problem.clause_work(each))
@@ -87,7 +90,7 @@ def generalise(context: Context, parent: Program) -> Program:
         clause = random.choice(shorter or [clause])
     refinements = guide.refinements(body_of(clause))
     if refinements:
-        guide.refine(refinements, guide.uncovered(program.splice(index)))
+        guide.refine(refinements, guide.residual(program.splice(index)))
     return guide.cover(program.clauses)
 
 
@@ -105,31 +108,30 @@ def split(context: Context, parent: Program) -> Program:
     # At this price for a negative, the clause itself no longer pays.
     price = max(np.count_nonzero(guide.uncovered(program) & ~left) / wrong[index], 1)
     general = roots(context.language)
-    candidates = [guide.refinements(each) for each in (own, *general[: len(general) == 1])]
-    for _ in range(ROUNDS):
-        focus = guide.uncovered(program)
+    prefixes = [own, *general] if len(general) == 1 else [own]
+    candidates = [guide.refinements(each) for each in prefixes]
+
+    def search(residual: Residual) -> None:
         for refinements in filter(None, candidates):
-            guide.refine(refinements, focus)
-        previous, program = program, guide.cover(program.clauses, price=price)
-        if program == previous:
-            break
-    return guide.cover(program.clauses)
+            guide.refine(refinements, residual)
+
+    return guide.cover(guide.covering(program, search, price=price).clauses)
 
 
 @operator("mutation", "guided")
 def conjoin(context: Context, parent: Program) -> Program:
     """Joins archived clauses that say little alone."""
 
-    def search(focus: Flags) -> None:
+    def search(residual: Residual) -> None:
         seeded = context.random.random() < 0.5
-        context.guide.conjoin(focus, _draw(context, focus) if seeded else None)
+        context.guide.conjoin(residual, _draw(context, residual) if seeded else None)
 
     return _covering(context, parent, search)
 
 
 @operator("mutation", "guided", lambda language: language.recursive, systematic=True)
 def recurse(context: Context, parent: Program) -> Program:
-    """Completes recursive skeletons with their best guards and prefix cases."""
+    """Completes recursive skeletons with their best guards and base cases."""
     guide = context.guide
     return recursive_program(guide.problem, guide.archive, parent, context.random)
 
@@ -141,38 +143,29 @@ def cover(context: Context, *parents: Program) -> Program:
     return context.guide.cover(clauses, afresh=True)
 
 
-def _covering(context: Context, parent: Program, search: Callable[[Flags], None]) -> Program:
-    """Search for the positives that are left, again and again while the program gains some."""
-    guide = context.guide
+def _covering(context: Context, parent: Program, search: Callable[[Residual], None]) -> Program:
+    """Cover from the parent. Half the time, or if nothing is left, seek rivals to some clauses."""
+    guide, random = context.guide, context.random
     program = guide.cover(parent.clauses)
-    focus = guide.uncovered(program)
-    if program.clauses and (not focus.any() or context.random.random() < 0.5):
-        doubted = context.random.sample(
-            program.clauses, min(context.random.randint(1, 2), len(program.clauses))
-        )
-        focus = guide.uncovered(Program(tuple(c for c in program.clauses if c not in doubted)))
-    for _ in range(ROUNDS):
-        if not focus.any():
-            break
-        search(focus)
-        previous, program = program, guide.cover(program.clauses)
-        if program == previous:
-            break
-        focus = guide.uncovered(program)
-    return program
+    residual = guide.residual(program)
+    if program.clauses and (not residual.wanted.any() or random.random() < 0.5):
+        count = min(random.randint(1, MAX_DROPPED), len(program.clauses))
+        doubted = random.sample(program.clauses, count)
+        residual = guide.residual(Program(tuple(c for c in program.clauses if c not in doubted)))
+    return guide.covering(program, search, first=residual)
 
 
-def _draw(context: Context, focus: Flags) -> int:
-    members = np.flatnonzero(focus)
+def _draw(context: Context, residual: Residual) -> int:
+    members = np.flatnonzero(residual.wanted)
     return int(members[context.random.randrange(len(members))])
 
 
 def _step(context: Context, refinements: Refinements, example: int | None) -> Refinements | None:
-    """The refinements after one more generator. Cheap ones are likelier."""
-    extensions = context.guide.extensions(refinements, example)
+    """The refinements after one more generator. Simple ones are likelier."""
+    extensions = context.guide.prefixes.extensions(refinements, example)
     if not extensions:
         return None
-    weights = [4.0**-cost for cost, _ in extensions]
+    weights = [SIMPLICITY**-complexity for complexity, _ in extensions]
     return context.guide.refinements(context.random.choices(extensions, weights)[0][1])
 
 

@@ -15,7 +15,6 @@ from gelog.guidance.recursion.unfolding import Graph, Row, table
 from gelog.logic.modes import INPUT, OUTPUT
 from gelog.logic.programs import Program, variables_of
 
-FRESH = 1_000_000
 MAX_BASES = 128
 MAX_GUARDS = (160, 24)  # for each rule, when there is one and when there are two
 MAX_PAIRS = 4000
@@ -179,7 +178,7 @@ class Completion:
             modes=modes,
             levels=4,
             effort=EFFORT,
-            fresh=FRESH,
+            family=1,  # the skeleton's literals have the variables of family 0
         )
         self.problem.charge(found.work / 2 + 15 * len(found.conditions))
         holds = np.unpackbits(found.matrix, axis=1, count=len(wanted)).view(bool)

@@ -7,10 +7,10 @@ import numpy as np
 from gelog.coverage.arrays import flags_at, to_bits, to_flags
 from gelog.coverage.bindings import match_head, solve
 from gelog.coverage.engine import Coverage
-from gelog.coverage.oracle import Oracle
+from gelog.coverage.oracle import Oracle, Runaway
 from gelog.coverage.plain import PlainProver
 from gelog.logic.canonical import components
-from gelog.logic.programs import Clause, Program
+from gelog.logic.programs import Clause, Program, definitions_in
 
 
 class FastEvaluator:
@@ -26,7 +26,10 @@ class FastEvaluator:
     def coverage(self, program: Program) -> Coverage:
         if self.prover.language.recursive and program.recursive:
             return self._recursive(program)
-        return functools.reduce(Coverage.then, map(self.clause, program.clauses), Coverage(0))
+        parts = list(map(self.clause, program.clauses))
+        if any(part.doubtful for part in parts) and program.has_recursion:
+            return self._recursive(program)  # an earlier clause may keep a helper from running away
+        return functools.reduce(Coverage.then, parts, Coverage(0))
 
     def clause(self, clause: Clause) -> Coverage:
         known: Coverage | None = self._cache.get((self._own, clause))
@@ -51,7 +54,12 @@ class FastEvaluator:
         known: Coverage | None = self._cache.get(key)
         if known is None:
             origins, columns = match_head(self.oracle, clause.head, self.args, self.size)
-            found = solve(self.oracle, clause.body, columns, len(origins))
+            try:
+                found = solve(self.oracle, clause.body, columns, len(origins))
+            except Runaway:
+                if not definitions_in([clause]):
+                    raise
+                found = np.zeros(len(origins), bool), np.ones(len(origins), bool)
             known = Coverage(*(to_bits(flags_at(origins[each], self.size)) for each in found))
             self._cache.put(key, known, self._bytes + 200 * len(clause.body))
         return known

@@ -113,7 +113,7 @@ class Oracle:
         limit = NO_LIMIT if self.kind(predicate) == "facts" else self.limit
         values: list[str] = []
         counts: list[int] = []
-        allowed = MAX_CUT_SHORT
+        allowed = 1 if predicate.definition else MAX_CUT_SHORT
         for start in range(0, rows, BATCH):
             batch = texts[start : start + BATCH]
             answers = self.prolog.answers(predicate, bound, batch, limit, allowed)
@@ -173,6 +173,10 @@ class Oracle:
 
         Cached calls count as new ones do, so that eviction changes no note and no error.
         """
+        if predicate.definition:  # a helper is a guess of the search, so its faults are no news
+            if cut.any():
+                raise Runaway(f"a helper does not finish within {self.limit:,} inferences.")
+            return
         runaway = np.count_nonzero(np.bincount(cut)[1:]) >= MAX_CUT_SHORT
         declared = any(set(each) <= set(bound) for each in self._inputs.get(predicate) or [()])
         if not runaway and (predicate in self.errors or not declared):

@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from gelog.coverage.arrays import Ids, to_bits
 from gelog.coverage.engine import Coverage
 from gelog.logic.language import Language
-from gelog.logic.programs import Predicate, Program
+from gelog.logic.programs import Predicate, Program, background_of
 from gelog.prolog.session import CUT_SHORT, PROVED, Prolog
 from gelog.task.examples import Examples
 
@@ -24,9 +24,9 @@ class PlainProver:
         self._stored: dict[int, str] = {}
 
     def coverage(self, program: Program, which: Ids | None = None) -> Coverage:
-        """A recursive program that is cut short anywhere is in doubt everywhere."""
-        outcomes = self.outcomes(program, which, max_cut=1 if program.recursive else NEVER)
-        if program.recursive and CUT_SHORT in outcomes:
+        """A program with recursion that is cut short anywhere is in doubt everywhere."""
+        outcomes = self.outcomes(program, which, max_cut=1 if program.has_recursion else NEVER)
+        if program.has_recursion and CUT_SHORT in outcomes:
             return Coverage(0, (1 << len(self.examples)) - 1)
         return Coverage(to_bits(outcomes == PROVED), to_bits(outcomes > PROVED))
 
@@ -71,5 +71,5 @@ def proof_limit(program: Program, limit: int) -> int:
 
 
 def doing(program: Program) -> str:
-    names = {str(each.predicate): 0 for clause in program.clauses for each in clause.body}
+    names = sorted(map(str, background_of(program.clauses)))
     return f"proving a program that calls {', '.join(names)}"

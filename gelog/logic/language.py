@@ -2,22 +2,37 @@
 
 import functools
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
+from gelog.logic.helpers import mode_of, own_clauses
 from gelog.logic.modes import CONSTANT, INPUT, OUTPUT, Mode, compatible
-from gelog.logic.programs import SAME, Argument, Clause, Literal, Predicate, Program
+from gelog.logic.programs import (
+    SAME,
+    Argument,
+    Clause,
+    Definition,
+    Literal,
+    Predicate,
+    Program,
+    background_of,
+    definitions_in,
+)
 from gelog.logic.terms import Constant, Variable
 
 
 @dataclass(frozen=True)
 class Limits:
     max_clauses: int = 100
-    max_recursive_clauses: int = 100  # for a program that is recursive
+    max_recursive_clauses: int = 100  # for a program that is recursive or has helpers
     max_body: int = 10
     max_vars: int = 10
     max_depth: int = 100  # layers of literals that feed each other: Aleph's `i`
-    negation: bool = True
+    negation: bool = True  # of any predicate
+    negatable: frozenset[str] = frozenset()  # names that may be negated even without `negation`
+    invention: bool = True  # a program may define helpers
+    negated_invention: bool = False  # they may be negated even without `negation`
+    recursive_invention: bool = True  # they may be recursive
     unique_types: frozenset[str] = frozenset()  # a clause has one variable of each, no more
     min_positives: int = 0  # these three hold for each clause
     max_negatives: int | None = None
@@ -33,6 +48,8 @@ class Scope(NamedTuple):
 
 @dataclass
 class Language:
+    """The clauses and programs that may be learned for one target."""
+
     head: Mode
     body: tuple[Mode, ...]
     limits: Limits = field(default_factory=Limits)
@@ -55,12 +72,44 @@ class Language:
         free = self.recursive or any(CONSTANT in mode.marks for mode in self.body)
         self.narrow = self.branching < 1.5 and not free
         self.allows = functools.lru_cache(1 << 14)(self._allows)
+        self._allows_definition = functools.lru_cache(1 << 12)(self._check_definition)
 
     def allows_program(self, program: Program) -> bool:
-        count, limits = len(program.clauses), self.limits
-        if count > limits.max_recursive_clauses and program.recursive:
+        limits, invented = self.limits, self.invented(program)
+        count = len(program.clauses) + sum([len(each.clauses) for each in invented])
+        if count > limits.max_recursive_clauses and (invented or program.recursive):
             return False
         return count <= limits.max_clauses and all(map(self.allows, program.clauses))
+
+    def invented(self, program: Program) -> list[Definition]:
+        """The definitions of the program's helpers, but for those that the language itself offers."""
+        definitions = definitions_in(program.clauses)
+        return [each for each in definitions if each.predicates[0] not in self.modes]
+
+    def modes_of(self, predicate: Predicate) -> Sequence[Mode]:
+        """The declared modes, or a helper's own if its definition is within the language."""
+        if predicate.definition is None or predicate in self.modes:
+            return self.modes.get(predicate, ())
+        return [mode_of(predicate)] if self._allows_definition(predicate.definition) else ()
+
+    def may_negate(self, predicate: Predicate) -> bool:
+        limits = self.limits
+        if predicate.definition:
+            return limits.negation or limits.negated_invention
+        return limits.negation or predicate.name in limits.negatable
+
+    def with_head(self, head: Mode, more: Sequence[Mode] = ()) -> "Language":
+        """The language of a helper with this head, whose clauses may also call `more`."""
+        body = tuple(dict.fromkeys([*self.body, *more]))
+        return replace(
+            self, head=head, body=body, constants={**self.constants, head: [()]}, veto=None
+        )
+
+    def of_facts(self, predicate: Predicate) -> bool:
+        """Whether it is a table of facts, or a helper that calls only such tables."""
+        if predicate.definition is None:
+            return predicate in self.facts
+        return background_of(own_clauses(predicate)) <= self.facts
 
     def tabled(self, program: Program) -> bool:
         """Recursion along facts may meet a cycle, and its values are finite: so it is tabled."""
@@ -70,7 +119,7 @@ class Language:
             if clause.recursive
             for literal in self._feeding_recursion(clause)
         ]
-        return bool(steps) and all(step in self.facts for step in steps)
+        return bool(steps) and all(map(self.of_facts, steps))
 
     def open_scope(self, head: Literal) -> Scope | None:
         scope = Scope({}, {})
@@ -86,7 +135,7 @@ class Language:
 
     def enter(self, scope: Scope, literal: Literal) -> bool:
         """Add a literal's variables to the scope, if some mode lets it be called there."""
-        for mode in self.modes.get(literal.predicate, ()):
+        for mode in self.modes_of(literal.predicate):
             depth = self._depth(scope, literal, mode)
             if depth:
                 for arg, kind in zip(() if literal.negated else literal.args, mode.types):
@@ -144,15 +193,33 @@ class Language:
                 return False
             if literal.predicate == self.target and not self._progresses(clause.head, literal):
                 return False
+            if literal.negated and literal.predicate.definition and self._leads_back(literal):
+                return False
             if not self.enter(scope, literal):
                 return False
         if len(scope.depths) < len(scope.types) or len(clause.variables) > limits.max_vars:
             return False
         return not (self.veto and self.veto(clause))
 
+    def _check_definition(self, definition: Definition) -> bool:
+        limits = self.limits
+        if not limits.invention or (definition.recursive and not limits.recursive_invention):
+            return False
+        modes = [mode_of(each) for each in definition.predicates]
+        return all(
+            all(map(self.with_head(mode, modes).allows, own_clauses(mode.predicate)))
+            for mode in modes
+        )
+
+    def _leads_back(self, literal: Literal) -> bool:
+        """Whether a helper calls the target, which then must not negate it."""
+        return self.target in background_of(own_clauses(literal.predicate))
+
     def _depth(self, scope: Scope, literal: Literal, mode: Mode) -> int:
         """The layer at which the mode can call the literal, or 0 if it cannot."""
-        if literal.negated != mode.negated and (mode.negated or not self.limits.negation):
+        if literal.negated != mode.negated and (
+            mode.negated or not self.may_negate(mode.predicate)
+        ):
             return 0
         depth, linked = 1, False
         for arg, mark, kind in zip(literal.args, mode.marks, mode.types):

@@ -5,9 +5,11 @@ import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
+from gelog.logic.helpers import renamed
 from gelog.logic.language import Language
 from gelog.logic.modes import call_text
-from gelog.logic.programs import Clause, Literal, Program
+from gelog.logic.naming import helper_names
+from gelog.logic.programs import Clause, Literal, Predicate, Program
 from gelog.logic.terms import Variable
 
 LINE = 88
@@ -31,7 +33,17 @@ def clause_text(clause: Clause) -> str:
 
 
 def program_text(program: Program) -> str:
-    return " ".join([clause_text(clause) + "." for clause in program.clauses])
+    """One line, with the helpers' clauses after the target's."""
+    clauses = program.all_clauses
+    if len(clauses) > len(program.clauses):
+        names = helper_names(program.helpers)
+        clauses = tuple(with_names(clause, names) for clause in clauses)
+    return " ".join([clause_text(clause) + "." for clause in clauses])
+
+
+def with_names(clause: Clause, names: Mapping[Predicate, str]) -> Clause:
+    """The clause as it is shown: its helpers are plain predicates under these names."""
+    return renamed(clause, {old: Predicate(name, old.arity) for old, name in names.items()})
 
 
 def rule_text(head: str, body: Sequence[str]) -> str:

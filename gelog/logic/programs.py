@@ -1,4 +1,4 @@
-"""Programs, clauses and literals."""
+"""Programs, definitions, clauses and literals."""
 
 import functools
 from collections.abc import Iterable, Mapping
@@ -19,11 +19,13 @@ class Predicate(Node, frozen=True):
     """What a literal calls. Literals are flat: any structure is in the `template`.
 
     The mode `+list = [-any|-list]` has three arguments and the template `{0} = [{1}|{2}]`.
+    A helper carries its `definition`; a predicate of the kb has none.
     """
 
     name: str
     arity: int
     template: str = ""
+    definition: "Definition | None" = None
 
     def __str__(self) -> str:
         return f"{self.name}/{self.arity}" if not self.template else self.name
@@ -53,7 +55,8 @@ class Clause(Node, frozen=True):
 
     @property
     def recursive(self) -> bool:
-        return any(literal.predicate == self.head.predicate for literal in self.body)
+        """Whether it calls its own predicate, directly or through helpers."""
+        return self.head.predicate in _called_by(self)
 
     def substitute(self, changes: Mapping[Argument, Argument]) -> "Clause":
         body = tuple([literal.substitute(changes) for literal in self.body])
@@ -66,17 +69,68 @@ class Clause(Node, frozen=True):
         return Clause(self.head, self.body[:index] + self.body[index + 1 :])
 
 
-class Program(Node, frozen=True):
-    clauses: tuple[Clause, ...] = ()
+class Signature(Node, frozen=True):
+    """A helper's name, and the mode in which it is called."""
+
+    name: str
+    marks: str
+    types: tuple[str, ...]
+    label: str = ""  # a name to show, if it was given one
+
+
+class Definition(Node, frozen=True):
+    """One helper, or several that call each other. `logic.helpers` makes these.
+
+    The helpers that it calls lie inside it, so a program's definitions are stratified by their
+    nesting. Within `clauses` its own helpers go by name alone; `clauses_of` has them in full.
+    """
+
+    signatures: tuple[Signature, ...]
+    clauses: tuple[Clause, ...]
+    tabled: bool = False
 
     @property
-    def literals(self) -> int:
-        """Heads and body literals."""
-        return sum([1 + len(clause.body) for clause in self.clauses])
+    def predicates(self) -> tuple[Predicate, ...]:
+        return tuple(Predicate(each.name, len(each.marks), "", self) for each in self.signatures)
 
     @property
     def recursive(self) -> bool:
+        own = {each.name for each in self.signatures}
+        return any(each.predicate.name in own for clause in self.clauses for each in clause.body)
+
+
+class Program(Node, frozen=True):
+    """The clauses for one target. Their literals bring along the helpers that they call."""
+
+    clauses: tuple[Clause, ...] = ()
+
+    @property
+    def helpers(self) -> list[Predicate]:
+        """Each once, in the order in which they are first called."""
+        return helpers_in(self.clauses)
+
+    @property
+    def all_clauses(self) -> tuple[Clause, ...]:
+        """The target's, and then those of each helper."""
+        clauses = self.clauses
+        for definition in definitions_in(self.clauses):
+            clauses += clauses_of(definition)
+        return clauses
+
+    @property
+    def literals(self) -> int:
+        """Heads and body literals, the helpers' included."""
+        return sum([1 + len(clause.body) for clause in self.all_clauses])
+
+    @property
+    def recursive(self) -> bool:
+        """Whether the target calls itself, directly or through helpers."""
         return any(clause.recursive for clause in self.clauses)
+
+    @property
+    def has_recursion(self) -> bool:
+        """Whether the target or any helper is recursive, so that a proof might never end."""
+        return self.recursive or any(each.recursive for each in definitions_in(self.clauses))
 
     def splice(self, index: int, *clauses: Clause) -> "Program":
         """This program with one clause replaced by any number of others."""
@@ -85,6 +139,51 @@ class Program(Node, frozen=True):
 
 # An equality that `Language.arrange` removes by giving both sides one name.
 SAME = Predicate("=", 2, "{0} = {1} ")
+
+
+@functools.lru_cache(1 << 12)
+def clauses_of(definition: Definition) -> tuple[Clause, ...]:
+    """A definition's clauses, in which its own helpers carry the definition as any others do."""
+    own = {each.name: each for each in definition.predicates}
+
+    def full(literal: Literal) -> Literal:
+        predicate = own.get(literal.predicate.name, literal.predicate)
+        return Literal(predicate, literal.args, literal.negated)
+
+    return tuple(Clause(full(c.head), tuple(map(full, c.body))) for c in definition.clauses)
+
+
+def called_by(clauses: Iterable[Clause]) -> set[Predicate]:
+    """Every predicate that the clauses may call, in their bodies or through helpers."""
+    return {predicate for clause in clauses for predicate in _called_by(clause)}
+
+
+def background_of(clauses: Iterable[Clause]) -> set[Predicate]:
+    """Those of `called_by` that are no helpers: the kb's, and targets."""
+    return {predicate for predicate in called_by(clauses) if predicate.definition is None}
+
+
+def helpers_in(clauses: Iterable[Clause]) -> list[Predicate]:
+    return [helper for definition in definitions_in(clauses) for helper in definition.predicates]
+
+
+def definitions_in(clauses: Iterable[Clause]) -> list[Definition]:
+    return list({each: None for clause in clauses for each in _definitions_in(clause)})
+
+
+@functools.lru_cache(1 << 14)
+def _definitions_in(clause: Clause) -> tuple[Definition, ...]:
+    found: list[Definition] = []
+    for literal in clause.body:
+        if definition := literal.predicate.definition:
+            found += [definition, *definitions_in(definition.clauses)]
+    return tuple(dict.fromkeys(found))
+
+
+@functools.lru_cache(1 << 14)
+def _called_by(clause: Clause) -> frozenset[Predicate]:
+    inner = [each for definition in _definitions_in(clause) for each in clauses_of(definition)]
+    return frozenset([literal.predicate for each in (clause, *inner) for literal in each.body])
 
 
 def variables_of(literals: Iterable[Literal]) -> list[Variable]:

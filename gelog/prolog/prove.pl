@@ -1,6 +1,6 @@
 % Calls and proofs, each under an inference limit.
 
-:- dynamic ask/2, raised/1, defined/1.
+:- dynamic ask/2, raised/1, defined/1, tables_in_use/0.
 
 % Outcome is the code of 0 (failed), 1 (proved), 2 (cut short) or 3 (raised). Inferences are
 % counted here too, since a catch-all in the user's code can swallow the limit.
@@ -42,6 +42,7 @@ grounded(Outputs) :-
 answer_each([], _, _, _, []) :- !.
 answer_each(_, _, _, 0, []) :- !.
 answer_each([Key|Keys], Outputs, Limit, MaxCut, [Count|Counts]) :-
+    forget_helper_tables,
     attempt(findall(Answer, ask(Key, Answer), Answers), Limit, Outcome),
     (   Outcome == 0'1
     ->  emit_distinct(Answers, Count)
@@ -70,6 +71,20 @@ define(Module, Name/Arity, Clauses) :-
     ),
     forall(element(Clause, Clauses), assertz(Module:Clause)).
 
+% Helpers that do not call the target live in the module `helpers`, and every module sees them.
+define_helpers(Module, Predicates, Tabled, Clauses) :-
+    forall(element(Predicate, Predicates), declare_helper(Module, Predicate, Tabled)),
+    forall(element(Clause, Clauses), assertz(Module:Clause)).
+
+declare_helper(Module, Predicate, Tabled) :-
+    dynamic(Module:Predicate),
+    ( Tabled == true -> table(Module:Predicate), note(tables_in_use) ; true ),
+    ( Module == helpers -> export(helpers:Predicate), user:import(helpers:Predicate) ; true ).
+
+% A table that an earlier proof filled would let this one do more within its inference limit.
+forget_helper_tables :-
+    ( tables_in_use -> abolish_module_tables(helpers), abolish_module_tables(candidate) ; true ).
+
 keep(Name, Goals) :-
     Array =.. [goals|Goals],
     nb_setval(Name, Array).
@@ -82,7 +97,7 @@ prove(Module, Name, Which, Limit, MaxCut) :-
     nb_getval(Name, Goals),
     Left = left(MaxCut),
     (   ( Which == all -> arg(_, Goals, Goal) ; element(Index, Which), arg(Index, Goals, Goal) ),
-        ( Module == tabled -> abolish_all_tables ; true ),
+        ( Module == tabled -> abolish_all_tables ; forget_helper_tables ),
         attempt(Module:Goal, Limit, Outcome),
         put_code(reply, Outcome),
         Outcome == 0'2,
@@ -118,6 +133,7 @@ first_clause(tabled, Goal, Limit, Number) :-
     ignore(First = 1),
     clause_number(Outcome, First, Number).
 first_clause(Module, Goal, Limit, Number) :-
+    forget_helper_tables,
     attempt(Module:'$gelog_clause'(Goal, First), Limit, Outcome),
     clause_number(Outcome, First, Number).
 

@@ -10,7 +10,7 @@ from gelog.errors import GelogError
 from gelog.files import existing
 from gelog.logic.modes import call_text
 from gelog.logic.printing import clause_text
-from gelog.logic.programs import Clause, Predicate
+from gelog.logic.programs import Clause, Literal, Predicate, background_of, definitions_in
 from gelog.logic.terms import CONS, Compound, Term, as_compound, atom, chain, show, unquote
 from gelog.prolog.process import Process
 
@@ -53,6 +53,7 @@ class Prolog:
         self.process = process or Process()
         self._definitions: dict[Predicate, Definition] = {}
         self._volatile: set[Predicate] = set()
+        self._helpers: set[tuple[str, str]] = set()  # each one's module and name
         self._names = (f"goals{n}" for n in itertools.count())
 
     def close(self) -> None:
@@ -95,6 +96,7 @@ class Prolog:
 
     def definition(self, predicate: Predicate) -> Definition:
         if predicate not in self._definitions:
+            self._define_helper(predicate)
             request = f"inspect(({_goal(predicate)}))"
             kind, clauses, missing, volatile = self._terms(request, f"inspecting {predicate}")[
                 0
@@ -129,6 +131,7 @@ class Prolog:
         module: str = "user",
     ) -> Answers:
         """All answers for each key, which holds the values of the inputs joined by commas."""
+        self._define_helper(predicate)
         outputs = [i for i in range(predicate.arity) if i not in inputs]
         request = (
             f"answers([{_variables(inputs)}], [{_variables(outputs)}], {module}:({_goal(predicate)}), "
@@ -138,9 +141,9 @@ class Prolog:
         return Answers(values.split("\t")[:-1], list(map(int, counts[1:-1].split(","))), error)
 
     def define(self, module: str, target: Predicate, clauses: Sequence[Clause]) -> None:
-        texts = ",".join([f"({clause_text(clause)})" for clause in clauses])
-        # Each clause is copied when it is asserted, so they may share their variables' names.
-        request = f"define({module}, ({target.name})/{target.arity}, [{texts}])"
+        """Replace the target's clauses in a module, and define the helpers that they call."""
+        self._define_helpers(clauses, module, target)
+        request = f"define({module}, ({target.name})/{target.arity}, {_clause_list(clauses)})"
         self.process.ask(request, "defining a program")
         if module == "user":
             self._definitions.clear()
@@ -175,6 +178,25 @@ class Prolog:
         request = f"vetoed(({clause_text(clause)}), {limit})"
         return bool(self.process.ask(request, "checking constraints and prune/1"))
 
+    def _define_helper(self, predicate: Predicate) -> None:
+        if predicate.definition and ("helpers", predicate.name) not in self._helpers:
+            call = Literal(predicate, ())
+            self._define_helpers([Clause(call, (call,))], "helpers", None)
+
+    def _define_helpers(
+        self, clauses: Sequence[Clause], module: str, target: Predicate | None
+    ) -> None:
+        """Each is defined once. One that calls the target must lie in the target's module."""
+        for definition in definitions_in(clauses):
+            home = module if target in background_of(definition.clauses) else "helpers"
+            helpers = definition.predicates
+            if (home, helpers[0].name) not in self._helpers:
+                names, tabled = ",".join(map(str, helpers)), str(definition.tabled).lower()
+                texts = _clause_list(definition.clauses)
+                request = f"define_helpers({home}, [{names}], {tabled}, {texts})"
+                self.process.ask(request, "defining a helper")
+                self._helpers.update((home, each.name) for each in helpers)
+
     def _terms(self, request: str, doing: str, *, loading: bool = False) -> list[Compound]:
         lines = self.process.ask(request, doing, loading=loading).split("\n")[:-1]
         return [as_compound(_decode(line)) for line in lines]
@@ -193,6 +215,11 @@ def _readable(file: Path) -> Path:
 
 def _name(file: Path) -> str:
     return atom(str(_readable(file).absolute()))
+
+
+def _clause_list(clauses: Sequence[Clause]) -> str:
+    """Each clause is copied when it is asserted, so they may share their variables' names."""
+    return f"[{','.join([f'({clause_text(clause)})' for clause in clauses])}]"
 
 
 def _variables(positions: Sequence[int]) -> str:

@@ -109,12 +109,12 @@ def _of_recursion(predicate: Predicate) -> str:
     calls = [each for clause in steps for each in clause.body if each.predicate not in own]
     if calls and all(map(_is_chain, steps)):
         return "_or_".join(dict.fromkeys(_description(e.predicate) for e in calls)) + "_chain"
-    # Literals that only take the input apart say least, so the longest and latest go first.
+    # Literals that only take the input apart say least, so the longest and latest is taken.
     inner = [each for each in calls if each.predicate.definition]
-    telling = sorted((inner or calls)[::-1], key=lambda each: -len(each.args))
+    telling = max(reversed(inner or calls), key=lambda each: len(each.args), default=None)
     place = signature.marks.find(INPUT)
     walked = _words(signature.types[place]) if place >= 0 else ""
-    action = _description(telling[0].predicate) if telling else "repeat"
+    action = _description(telling.predicate) if telling else "repeat"
     joint = "over" if OUTPUT in signature.marks else "along"
     return f"{action}_{joint}_{walked if walked[:1].isalpha() else 'input'}"
 

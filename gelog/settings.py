@@ -141,6 +141,12 @@ class LanguageSettings(Section, frozen=True):
     negation: Annotated[
         bool | None, _is("Allow `\\+`. Unset: yes, but in a Popper or Aleph bias only as declared.")
     ] = None
+    invention: Annotated[
+        bool | None,
+        _is(
+            "Let programs define helpers. Unset: yes, but in a Popper or Aleph bias only as declared."
+        ),
+    ] = None
 
 
 class EvaluationSettings(Section, frozen=True):

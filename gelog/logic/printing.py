@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
-from gelog.logic.helpers import renamed
+from gelog.logic.helpers import mode_of, renamed
 from gelog.logic.language import Language
 from gelog.logic.modes import call_text
 from gelog.logic.naming import helper_names
@@ -59,6 +59,8 @@ def readable_names(
 ) -> dict[Variable, str]:
     """Names from the user or else from the types, and `_` for a variable that is used once."""
     uses = Counter(v for literal in (clause.head, *clause.body) for v in literal.variables)
+    if clause.head.predicate.definition:
+        language, head_names = language.with_head(mode_of(clause.head.predicate)), ()
     types = language.scope(clause.head, clause.body).types
     given = {a: name for a, name in zip(clause.head.args, head_names) if isinstance(a, int)}
     stems = {

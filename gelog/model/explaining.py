@@ -13,7 +13,7 @@ from gelog.logic.printing import letter
 from gelog.logic.programs import Predicate
 from gelog.logic.terms import WHOLE_NUMBER, Compound, Term, as_compound, atom, show
 from gelog.model.applying import Applied, applied
-from gelog.model.model import Model
+from gelog.model.model import Model, RuleSet
 from gelog.model.proofs import Attempt, Goal, Prover
 from gelog.prolog.process import Process
 from gelog.prolog.session import CUT_SHORT, FAILED, PROVED, RAISED
@@ -38,17 +38,19 @@ def explain(
     """
     with applied(model, kb, process) as rules:
         if model.schema is None:
-            target, goal = _fact(rules, example)
-            first, *others = _instances(rules, target, goal) or [goal]
-            texts = [call_text(target, list(each)) for each in others]
-            rest = ["", f"Other answers: {listed(texts)}"] * bool(others)
-            return "\n".join([*_lines(rules, target, first), *rest])
+            goal = _fact(rules, example)
+            first, *others = _instances(rules, goal) or [goal]
+            lines = _lines(rules, first)
+            if others:
+                texts = [call_text(each.predicate, list(each.args)) for each in others]
+                lines += ["", f"Other answers: {listed(texts)}"]
+            return "\n".join(lines)
         key = _admit_row(rules, example.strip(), data)
-        verdict, *reasons = _lines(rules, rules.targets[0], (key,))
+        verdict, *reasons = _lines(rules, Goal(rules.targets[0], (key,)))
         return "\n".join([verdict, *_cells(rules, key), *reasons])
 
 
-def _fact(rules: Applied, example: str) -> tuple[Predicate, Goal]:
+def _fact(rules: Applied, example: str) -> Goal:
     term = rules.prolog.parse(example.strip().removesuffix("."))
     fact = as_compound(term)
     if fact.name in ("pos", "neg") and Predicate(fact.name, len(fact.args)) not in rules.targets:
@@ -64,16 +66,15 @@ def _fact(rules: Applied, example: str) -> tuple[Predicate, Goal]:
     # In Prolog's own spelling, by which a proof knows a goal that it has met.
     texts = [f"({show(arg)})" for arg in given]
     values = rules.prolog.answers(Predicate("=", 2), [0], texts, 1000, 1).values if texts else []
-    return target, tuple(
-        f"_{letter(arg)}" if isinstance(arg, int) else values.pop(0) for arg in fact.args
-    )
+    args = (f"_{letter(arg)}" if isinstance(arg, int) else values.pop(0) for arg in fact.args)
+    return Goal(target, tuple(args))
 
 
-def _instances(rules: Applied, target: Predicate, goal: Goal) -> list[Goal]:
-    if not any(arg.startswith("_") for arg in goal):
+def _instances(rules: Applied, goal: Goal) -> list[Goal]:
+    if not any(arg.startswith("_") for arg in goal.args):
         return []
-    owners = [each for each in rules.model.rule_sets if each.target == target]
-    provers = (Prover(rules.prolog, owner, rules.model.inferences) for owner in owners)
+    owners = [each for each in rules.model.rule_sets if each.target == goal.predicate]
+    provers = (_prover(rules, owner) for owner in owners)
     return list(dict.fromkeys(each for prover in provers for each in prover.instances(goal)))
 
 
@@ -130,19 +131,26 @@ def _cells(rules: Applied, key: str) -> Iterator[str]:
     yield from ["", "The row has", *cells] if cells else ()
 
 
-def _lines(rules: Applied, target: Predicate, goal: Goal) -> list[str]:
+def _prover(rules: Applied, owner: RuleSet) -> Prover:
+    return Prover(rules.prolog, owner, rules.model.inferences, rules.model.helper_names())
+
+
+def _lines(rules: Applied, goal: Goal) -> list[str]:
     """The verdict, and then each rule up to the one that holds."""
-    model, fact = rules.model, call_text(target, list(goal))
+    model, fact = rules.model, call_text(goal.predicate, list(goal.args))
     reasons, first, numbered = [], 1, model.rules()
     for owner in model.rule_sets:
-        if owner.target != target:
+        if owner.target != goal.predicate:
             first += len(owner.program.clauses)
             continue
-        prover = Prover(rules.prolog, owner, model.inferences)
+        prover = _prover(rules, owner)
         for index in range(len(owner.program.clauses)):
             attempt, number = prover.attempt(goal, index), first + index
             if attempt.outcome != PROVED:
-                reasons += ["", *_failure(number, owner.label, attempt)]
+                title = (
+                    f"Rule {number}" if owner.label is None else f"Rule {number} ({owner.label})"
+                )
+                reasons += ["", *_failure(prover, title, attempt, first)]
                 continue
             proof = prover.proof(goal, index)
             steps = [f"  {text}" for text in attempt.held]
@@ -151,25 +159,38 @@ def _lines(rules: Applied, target: Predicate, goal: Goal) -> list[str]:
             answer = "true" if owner.label is None else owner.label
             rule = numbered[number - 1].text()
             proved = ["", f"Rule {number} holds:", *steps, "", f"Rule {number} is", rule]
-            return [
-                f"{fact} is {answer}, by rule {number}.",
-                *reasons * (owner.label is not None),
-                *proved,
-            ]
+            earlier = [] if owner.label is None else reasons  # only ordered rules stand in the way
+            return [f"{fact} is {answer}, by rule {number}.", *earlier, *proved]
         first += len(owner.program.clauses)
     if model.default is None:
         return [f"{fact} is false: no rule proves it.", *reasons]
     return [f"{fact} is {model.default}, the default: no rule holds.", *reasons]
 
 
-def _failure(number: int, label: str | None, attempt: Attempt) -> list[str]:
-    rule = f"Rule {number}" + f" ({label})" * (label is not None)
+def _failure(
+    prover: Prover, title: str, attempt: Attempt, first: int, within: tuple[Predicate, ...] = ()
+) -> list[str]:
+    """Where a clause fails and, if that is at a helper, why. It lies `within` some helpers."""
     if attempt.stuck == "head":
-        return [f"{rule} fails: its head does not match."]
+        return [f"{title} fails: its head does not match."]
     outcome = OUTCOMES[attempt.outcome]
-    held = [f"  {text}" for text in attempt.held]
-    return [
-        f"{rule} {outcome} at literal {len(held) + 1}:",
-        *held,
-        f"  {attempt.stuck}  <- {outcome}",
-    ]
+    lines = [f"{title} {outcome} at literal {len(attempt.held) + 1}:"]
+    lines += [f"  {text}" for text in attempt.held]
+    lines.append(f"  {attempt.stuck}  <- {outcome}")
+    helper = attempt.helper
+    if helper is None or attempt.outcome != FAILED or helper.predicate in within:
+        return lines
+    reasons = []
+    if witnesses := prover.instances(helper):  # so it was negated
+        if witnesses[0] in (proof := prover.proof(witnesses[0])):
+            reasons = [
+                f"{prover.text(witnesses[0])} holds:",
+                *prover.lines(proof, witnesses[0], first),
+            ]
+    else:
+        for index in range(len(prover.clauses(helper))):
+            title = f"Clause {index + 1} of {prover.names[helper.predicate]}"
+            inner = prover.attempt(helper, index)
+            if inner.outcome != PROVED:
+                reasons += _failure(prover, title, inner, first, (*within, helper.predicate))
+    return lines + [f"    {line}" for line in reasons]

@@ -1,16 +1,20 @@
 """What a run learns, as `model.json` stores it and `best.pl` shows it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from typing import Literal, NamedTuple
 
 from msgspec import Struct
+from msgspec.structs import replace
 
+from gelog.logic.helpers import own_clauses
 from gelog.logic.language import Language
 from gelog.logic.modes import call_text
-from gelog.logic.printing import literal_text, readable_names, rule_text
-from gelog.logic.programs import Clause, Predicate, Program
+from gelog.logic.naming import helper_names
+from gelog.logic.printing import literal_text, readable_names, rule_text, with_names
+from gelog.logic.programs import Clause, Predicate, Program, background_of, helpers_in
 from gelog.logic.terms import Variable, atom
 from gelog.model import summing
+from gelog.model.helper_text import ShownHelper, helper_lines
 from gelog.model.summing import Link, number_text
 from gelog.task.tables.schema import Schema
 
@@ -45,7 +49,7 @@ class RuleSet(Struct, frozen=True):
 
     target: Predicate
     program: Program
-    names: list[dict[Variable, str]]  # of each clause's variables
+    names: list[dict[Variable, str]]  # of the variables in each of `program.all_clauses`
     tabled: bool = False
     label: str | None = None
     points: list[Points] = []  # for each clause, if the model is weighted
@@ -55,7 +59,7 @@ class RuleSet(Struct, frozen=True):
     def of(
         cls, program: Program, language: Language, label: str | None, head_names: Sequence[str]
     ) -> "RuleSet":
-        names = [readable_names(clause, language, head_names) for clause in program.clauses]
+        names = [readable_names(clause, language, head_names) for clause in program.all_clauses]
         return cls(language.target, program, names, language.tabled(program), label)
 
 
@@ -67,12 +71,12 @@ class Rule(NamedTuple):
     names: dict[Variable, str]
     number: int  # from 1, through the whole model
     points: Points | None  # if the model is weighted
+    helper_names: dict[Predicate, str]
 
     def parts(self) -> tuple[str, list[str]]:
         """The head and the body literals as text."""
-        head, *body = (
-            literal_text(each, self.names) for each in (self.clause.head, *self.clause.body)
-        )
+        shown = with_names(self.clause, self.helper_names)
+        head, *body = (literal_text(each, self.names) for each in (shown.head, *shown.body))
         return head, body
 
     def text(self) -> str:
@@ -125,6 +129,7 @@ class Model(Struct, frozen=True):
     schema: Schema | None = None  # if it was learned from tables
     link: Link | None = None  # if it is weighted
     probabilities: list[list[float]] = []  # of `classes` under each plain rule, from rule 0
+    aliases: dict[str, str] = {}  # from each helper's hashed name to the one that is shown
 
     @property
     def combiner(self) -> Literal["any", "first", "sum"]:
@@ -146,7 +151,33 @@ class Model(Struct, frozen=True):
         return list(dict.fromkeys([self.default, *(str(each.label) for each in self.rule_sets)]))
 
     def called(self) -> set[Predicate]:
-        return {each.predicate for rule in self.rules() for each in rule.clause.body}
+        """The predicates, other than helpers, that the rules call directly or through helpers."""
+        return background_of(self._clauses())
+
+    def helper_names(self) -> dict[Predicate, str]:
+        helpers = helpers_in(self._clauses())
+        if all(each.name in self.aliases for each in helpers):
+            return {each: self.aliases[each.name] for each in helpers}
+        return helper_names(helpers, {each.name for each in self.called()})
+
+    def with_helper_names(self, taken: Container[str]) -> "Model":
+        """The model with lasting names for its helpers, none of which is `taken`."""
+        names = helper_names(helpers_in(self._clauses()), taken)
+        return replace(self, aliases={helper.name: name for helper, name in names.items()})
+
+    def helpers(self) -> list[ShownHelper]:
+        variables = {
+            clause: names
+            for owner in self.rule_sets
+            for clause, names in zip(owner.program.all_clauses, owner.names)
+        }
+        return [
+            ShownHelper(helper, [(each, variables.get(each, {})) for each in own_clauses(helper)])
+            for helper in helpers_in(self._clauses())
+        ]
+
+    def _clauses(self) -> list[Clause]:
+        return [clause for owner in self.rule_sets for clause in owner.program.clauses]
 
     @property
     def is_sql(self) -> bool:
@@ -156,17 +187,30 @@ class Model(Struct, frozen=True):
     def rules(self) -> list[Rule]:
         """All rules in order."""
         found: list[Rule] = []
+        helpers = self.helper_names()
         for owner in self.rule_sets:
             for index, (clause, names) in enumerate(zip(owner.program.clauses, owner.names)):
                 points = owner.points[index] if self.link else None
-                found.append(Rule(owner, clause, names, len(found) + 1, points))
+                found.append(Rule(owner, clause, names, len(found) + 1, points, helpers))
         return found
 
     def text(self, comments: Sequence[str] = ()) -> str:
         """The model as Prolog, with a comment above each rule if they are given."""
         lines = self._weighted_lines(self.link, comments) if self.link else self._lines(comments)
-        text = "".join(line + "\n" for line in lines)
-        return text if text.isascii() else f":- encoding(utf8).\n{text}"
+        return _file_text([*lines, *helper_lines(self.helpers(), self.helper_names())])
+
+    def helpers_text(self) -> str:
+        """The helpers that another task could use, with their modes; nothing if there are none."""
+        targets = {owner.target for owner in self.rule_sets}
+        reusable = [
+            each
+            for each in self.helpers()
+            if targets.isdisjoint(background_of(own_clauses(each.predicate)))
+        ]
+        if not reusable:
+            return ""
+        title = "% Helpers that gelog learned. Give this file to --bk, or paste it into a kb."
+        return _file_text([title, *helper_lines(reusable, self.helper_names(), modes=True)])
 
     def _lines(self, comments: Sequence[str]) -> Iterator[str]:
         for owner in self.rule_sets if self.default is None else ():
@@ -197,6 +241,11 @@ class Model(Struct, frozen=True):
                 yield from summing.truth_lines(target, len(rules))
             else:
                 yield from summing.class_lines(target, self.classes, len(rules))
+
+
+def _file_text(lines: Iterable[str]) -> str:
+    text = "".join(line + "\n" for line in lines)
+    return text if text.isascii() else f":- encoding(utf8).\n{text}"
 
 
 def _points_head(owner: RuleSet, example: list[str], number: int, points: str) -> str:

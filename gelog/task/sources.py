@@ -35,6 +35,8 @@ def configured(task: Task, settings: Settings) -> Task:
     stated = {k: v for k, v in msgspec.structs.asdict(settings.language).items() if v is not None}
     if "max_clauses" in stated:
         stated["max_recursive_clauses"] = stated["max_clauses"]
+    if stated.get("negation") is False:
+        stated |= {"negatable": frozenset(), "negated_invention": False}
     body = _narrowed(task.bias, settings.task.predicates)
     if task.tables and not stated.pop("negation", True):  # tables declare what may be negated
         body = [mode for mode in body if not mode.negated]

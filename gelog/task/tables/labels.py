@@ -49,9 +49,6 @@ class Labels:
             )
         )
 
-    def define_classes(self, positive: tuple[str, ...]) -> None:
-        self.define_target(TaskSettings(positive=positive))
-
     def define_target(self, settings: TaskSettings) -> None:
         """Put the classes, or the way to read the amount, in the schema."""
         schema, told = self.dataset.schema, settings.target_kind == "amount"

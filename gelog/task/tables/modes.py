@@ -27,20 +27,27 @@ def head_mode(schema: Schema) -> Mode:
 def body_modes(schema: Schema, own: list[Mode]) -> list[Mode]:
     """The columns' modes, and the kb's `own`, which may be negated too."""
     consumed = {mode.types[i] for mode in own for i in mode.positions(INPUT)}
-    modes = []
-    for predicate, (table, column) in schema.predicates().items():
+    modes, columns = [], schema.predicates()
+    steps = {(step.column.predicate, step.backward) for step in schema.steps()}
+    for predicate, (table, column) in columns.items():
         types, pair = (table.type, column.type), (column.type, column.type)
         output = Mode(predicate, "+-", types, 1)
         if column.kind == "link":
-            backward = Mode(predicate, "-+", types)
-            modes += [output, backward, replace(backward, negated=True)]
+            if (column.predicate, False) in steps:
+                modes.append(output)
+            if (column.predicate, True) in steps:
+                backward = Mode(predicate, "-+", types)
+                modes += [backward, replace(backward, negated=True)]
         elif column.kind == "category":
             modes.append(Mode(predicate, "+#", types, 1))
-            modes += [output] * (column.values > 2 or column.type in consumed)
-            modes += [Mode(DIFFERS, "+#", pair)] * (column.values > 2)
+            if column.values > 2 or column.type in consumed:
+                modes.append(output)
+            if column.values > 2:
+                modes.append(Mode(DIFFERS, "+#", pair))
+        elif column.kind == "text":
+            modes.append(Mode(predicate, "+#", types))
         else:
             modes += [output, Mode(AT_MOST, "+#", pair), Mode(ABOVE, "+#", pair)]
-    columns = schema.predicates()
     negated = [replace(mode, negated=True) for mode in own if mode.predicate not in columns]
     return list(dict.fromkeys([*modes, *own, *negated]))
 

@@ -65,16 +65,17 @@ def _read(settings: TaskSettings, prolog: Prolog, database: Database) -> Task:
         )
 
     labels = Labels(Dataset(database, schema, by_name))
-    labels.define_classes(settings.positive)
+    labels.define_target(settings)
     classes = list(schema.classes)
     every = labels.examples(prolog, classes, labels)
     head, train = head_mode(schema), every[every.labels >= 0]
     bias = Bias([head], body_modes(schema, declared.body), LIMITS, places=declared.places)
     bias.notes, bias.constrained = inference.notes, declared.constrained
     if len(train) < len(every):
-        bias.notes.append(
-            f"Rows with no {schema.target} are not examples: {len(every) - len(train):,} in all."
+        lack = (
+            f"no {schema.target}, or a weight of 0," if settings.weight else f"no {schema.target}"
         )
+        bias.notes.append(f"Rows with {lack} are not examples: {len(every) - len(train):,} in all.")
     tables = Tables(schema, Rows(labels.dataset, every.args[:, 0], alone=not kb))
     task = Task(prolog, bias, {head.predicate: train}, {}, kb, "prolog", kb_files, files + tests)
     if settings.test:

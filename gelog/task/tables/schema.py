@@ -1,19 +1,21 @@
 """What the tables' columns are, and the predicates that stand for them. A model keeps this."""
 
 from collections.abc import Iterator
-from typing import Literal, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from gelog.logic.programs import Predicate
 
-Kind: TypeAlias = Literal["number", "date", "category", "link", "key", "target", "ignore"]
+Kind: TypeAlias = Literal["number", "date", "category", "text", "link", "key", "target", "ignore"]
 AT_MOST, ABOVE, DIFFERS = Predicate("=<", 2), Predicate(">", 2), Predicate("\\=", 2)
 AFFIRMATIVE = ("true", "t", "yes", "y", "1", "1.0", "pos", "positive")
 
 
 class Column(Struct, omit_defaults=True):
+    """How a column is read. Training settles this, and all later data is read the same way."""
+
     name: str
     kind: Kind
     predicate: str = ""  # an atom; empty if no rule may speak of the column
@@ -21,17 +23,39 @@ class Column(Struct, omit_defaults=True):
     notation: str = ""  # how its cells are written: see cells.py
     unit: str = ""  # beside each number
     timed: bool = False  # a date has a time of day
-    link: str = ""  # the table whose key it holds
+    link: str = ""  # the table whose rows it names
     values: int = 0  # how many a category has
     slips: dict[str, str] = {}  # rare spellings of its values, and the usual ones
-    why: str = ""  # it is ignored
+    why: str = ""  # it is ignored, or is the key
+    seen: tuple[str, ...] = ()  # a category's values, unless they are too many; a text's words
+    novelty: float = 1.0  # the chance that a new row has an unseen value, or no partner by a link
+    zone: Literal["", "local", "UTC"] = ""  # whether times have none, or are moved to UTC
+    century: int = 0  # the first of the hundred years that two digits stand for
+    parts: tuple[str, ...] = ()  # the columns of a link that has several
+    to: tuple[str, ...] = ()  # the columns that a link matches, unless that is the key
+    complete: bool = False  # every link led to a row
+    place: int = 0  # from 1, if the file's header does not spell the name exactly
+
+    @property
+    def sources(self) -> tuple[str, ...]:
+        """The file's columns that this is read from."""
+        return self.parts or (self.name,)
+
+    @property
+    def indirect(self) -> bool:
+        """Whether it is a link whose cells are not simply the other table's keys."""
+        return bool(self.link and (self.to or self.notation))
 
 
 class Table(Struct, omit_defaults=True):
+    """A link to a lookup table is in `columns` twice: as the link, and as a value."""
+
     name: str
     columns: list[Column]
     key: str | None = None  # without one, rows go by their numbers
     type: str = ""  # of its rows, in the modes
+    dated: str = ""  # the column that dates its rows, under task.as_of
+    depth: int = 0  # links from the target's table, if task.as_of decides which rows are seen
 
     def column(self, name: str) -> Column:
         return next(column for column in self.columns if column.name == name)
@@ -42,7 +66,25 @@ class Table(Struct, omit_defaults=True):
         return [column for column in self.columns if column.predicate]
 
 
+class Step(NamedTuple):
+    """A way along a link: from the row that holds it to the row that it names, or `backward`."""
+
+    table: Table
+    column: Column
+    backward: bool
+
+    @property
+    def start(self) -> str:
+        return self.column.link if self.backward else self.table.name
+
+    @property
+    def end(self) -> str:
+        return self.table.name if self.backward else self.column.link
+
+
 class Schema(Struct, omit_defaults=True):
+    """The reading of all tables of a task."""
+
     tables: list[Table]  # the target's comes first
     target: str
     predicate: str = ""
@@ -69,7 +111,7 @@ class Schema(Struct, omit_defaults=True):
     def first_class(self) -> int | None:
         """Which of two classes gets the rules, if that does not go by their sizes.
 
-        Rules can say that some related row is so and so, but not that none is: so it is the `yes`.
+        That some related row is so and so is shorter to say than that none is: so it is the `yes`.
         """
         if self.positive:
             return 0
@@ -80,16 +122,77 @@ class Schema(Struct, omit_defaults=True):
     def linked(self) -> bool:
         return any(column.link for table in self.tables for column in table.spoken)
 
+    def links(self) -> list[tuple[Table, Column]]:
+        return [(t, column) for t in self.tables for column in t.columns if column.link]
+
+    def all_steps(self) -> list[Step]:
+        return [Step(*link, backward) for link in self.links() for backward in (False, True)]
+
+    def reached(self, backward: bool) -> set[str]:
+        """The target's table, and those that links lead to from it when all are taken one way.
+
+        Backward, these hold the rows that belong to a target row, as orders do to a customer.
+        """
+        found, steps = [self.main.name], self.all_steps()
+        for name in found:
+            ends = {step.end for step in steps if step.start == name and step.backward == backward}
+            found += ends - set(found)
+        return set(found)
+
+    def names_peer(self, table: Table, column: Column) -> bool:
+        """Whether a link can lead from one target row to another, such as its manager."""
+        twice = sum(each.link == self.main.name for each in table.columns) > 1
+        return column.link == self.main.name and (twice or table.name in self.reached(False))
+
+    def steps(self) -> list[Step]:
+        """The steps that rules may take.
+
+        None collects other target rows, or rows that belong to them: which of those are there
+        depends on the batch that is being predicted.
+        """
+        owned = self.reached(backward=True)
+
+        def allowed(step: Step) -> bool:
+            if step.end == self.main.name:
+                peer = not step.backward and self.names_peer(step.table, step.column)
+                return peer and not self.main.dated
+            shared = step.start != self.main.name and not self.table(step.start).depth
+            if shared and self.table(step.end).depth:  # a shared row has no as-of date
+                return False
+            return not step.backward or step.start in owned or step.end not in owned
+
+        return list(filter(allowed, self.all_steps()))
+
+    def approaches(self, table: Table) -> list[Step]:
+        """Under task.as_of, the steps by which a table's rows are reached from a target row."""
+        nearer = {each.name for each in self.tables if 0 < each.depth < table.depth}
+        starts = {self.main.name, *nearer} if table.depth else set()
+        return [
+            step for step in self.all_steps() if step.end == table.name and step.start in starts
+        ]
+
     def narrowed(self, called: set[Predicate]) -> "Schema":
         """Just the tables and columns behind these predicates."""
-        used = [pair for predicate, pair in self.predicates().items() if predicate in called]
-        needed = {self.main.name, *(name for t, c in used for name in (t.name, c.link))}
-        tables = []
+        wanted = {predicate.name for predicate in called if predicate.arity == 2}
+        needed = {self.main.name}
         for table in self.tables:
-            kept = [column for own, column in used if own is table]
-            if table.key is not None and table.column(table.key) not in kept:
-                kept.append(Column(table.key, "key"))
-            tables += [Table(table.name, kept, table.key, table.type)] * (table.name in needed)
+            for column in (each for each in table.spoken if each.predicate in wanted):
+                needed |= {table.name, column.link or table.name}
+        dated = any(self.table(name).depth for name in needed)
+        for table in sorted(self.tables, key=lambda each: -each.depth) if dated else ():
+            if table.name in needed:
+                wanted |= {each.predicate for each in table.spoken if each.name == table.dated}
+                wanted |= {step.column.predicate for step in self.approaches(table)}
+                needed |= {step.start for step in self.approaches(table)}
+        used = [column for _, column in self.links() if column.predicate in wanted]
+        tables = []
+        for table in (each for each in self.tables if each.name in needed):
+            kept = [column for column in table.spoken if column.predicate in wanted]
+            matched = [name for column in used if column.link == table.name for name in column.to]
+            for name in dict.fromkeys(filter(None, [table.key, *matched])):
+                if not any(column.name == name for column in kept):
+                    kept.append(Column(name, "key", place=table.column(name).place))
+            tables.append(replace(table, columns=kept, dated=table.dated if dated else ""))
         return replace(self, tables=tables, kb_compares=False)
 
     def text(self) -> str:
@@ -97,18 +200,30 @@ class Schema(Struct, omit_defaults=True):
         return "\n".join(line for table in self.tables for line in self._lines(table))
 
     def _lines(self, table: Table) -> Iterator[str]:
-        yield f"Table {table.name}, with rows by {table.key or 'number'}:"
-        rows = [(" ".join(c.name.split()), self._meaning(c), c) for c in table.columns]
-        names, meanings = (max(len(row[n]) for row in rows) for n in (0, 1))  # type: ignore[arg-type]
-        for name, meaning, column in rows:
-            call = f"{column.predicate}({table.type}, {column.type})" * bool(column.predicate)
-            yield f"  {name:{names}}  {meaning:{meanings}}  {call}".rstrip()
+        dated = f", dated by {table.dated}" if table.dated else ""
+        yield f"Table {table.name}, with rows by {table.key or 'number'}{dated}:"
+        names = [" ".join(column.name.split()) for column in table.columns]
+        meanings = list(map(self._meaning, table.columns))
+        name_width, meaning_width = max(map(len, names)), max(map(len, meanings))
+        for name, meaning, column in zip(names, meanings, table.columns):
+            call = f"{column.predicate}({table.type}, {column.type})" if column.predicate else ""
+            yield f"  {name:{name_width}}  {meaning:{meaning_width}}  {call}".rstrip()
 
     def _meaning(self, column: Column) -> str:
-        written = " ".join(filter(None, [column.notation, column.unit]))
-        return {
-            "category": f"category, {column.values:,} value{'s' * (column.values != 1)}",
-            "link": f"link to {column.link}",
-            "target": "target, " + ("an amount" if self.amount else f"{len(self.classes)} classes"),
-            "ignore": f"ignored: {column.why}",
-        }.get(column.kind, column.kind + f" ({written})" * bool(written))
+        if column.kind == "category":
+            return f"category, {column.values:,} {'value' if column.values == 1 else 'values'}"
+        if column.kind == "text":
+            return f"text, {len(column.seen):,} words"
+        if column.kind == "target":
+            return "target, " + ("an amount" if self.amount else f"{len(self.classes)} classes")
+        if column.kind == "ignore":
+            return f"ignored: {column.why}"
+        meaning: str = f"link to {column.link}" if column.link else column.kind
+        if column.to:
+            meaning += "." + "+".join(column.to)
+        details = [column.notation, column.unit]
+        if column.century:
+            details.append(f"from {column.century}")
+        if column.zone == "UTC":
+            details.append("in UTC")
+        return f"{meaning} ({' '.join(filter(None, details))})" if any(details) else meaning

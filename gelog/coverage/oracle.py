@@ -12,7 +12,7 @@ from gelog.coverage.index import Index
 from gelog.coverage.symbols import Symbols
 from gelog.errors import GelogError
 from gelog.logic.modes import INPUT, Mode, call_text
-from gelog.logic.programs import ORDERINGS, Predicate
+from gelog.logic.programs import ORDERINGS, Aggregate, Predicate
 from gelog.prolog.session import Answers, Prolog
 from gelog.settings import EvaluationSettings
 
@@ -59,6 +59,8 @@ class Oracle:
         self._troubled: set[Predicate] = set()
         self._raised: dict[tuple[Predicate, tuple[int, ...]], str] = {}  # by call pattern
         self._epoch = 0
+        # Answers an aggregate for many rows at once, just as Prolog would, or else gives None.
+        self.in_bulk: Callable[[Aggregate, Ids], Answers | None] | None = None
 
     def declare(self, modes: Sequence[Mode]) -> None:
         """Note how predicates may be called, so that one call can answer many."""
@@ -71,7 +73,7 @@ class Oracle:
         self._epoch += 1
 
     def kind(self, predicate: Predicate) -> str:
-        return self.prolog.definition(predicate).kind
+        return "impure" if predicate.aggregate else self.prolog.definition(predicate).kind
 
     def call(self, predicate: Predicate, args: Sequence[Ids | None], rows: int) -> Solutions:
         """Call the predicate once for each row. `None` stands for an unbound argument."""
@@ -82,7 +84,7 @@ class Oracle:
             if not np.isnan(left - right).any():
                 holds = COMPARISONS[predicate.name](left, right).astype(np.intp)
                 return Solutions(holds, np.zeros(rows, np.intp), np.empty((1, 0), np.intp))
-        elif self.kind(predicate) == "pure":
+        elif predicate.aggregate or self.kind(predicate) == "pure":
             for inputs in self._inputs.get(predicate, ()):
                 if set(inputs) < set(bound) and (
                     found := self._filter(predicate, args, inputs, rows)
@@ -92,6 +94,8 @@ class Oracle:
 
     def facts(self, predicate: Predicate) -> Ids | None:
         """Every fact's arguments, if the predicate is a table of facts that is not huge."""
+        if predicate.aggregate:
+            return None
         kind, clauses, _ = self.prolog.definition(predicate)
         if kind != "facts" or clauses > MAX_LISTED_FACTS or not predicate.arity:
             return None
@@ -109,6 +113,10 @@ class Oracle:
         self, predicate: Predicate, bound: Sequence[int], keys: list[Ids], rows: int
     ) -> Answers:
         """Put the calls to Prolog, whether or not they were asked before. A runaway ends early."""
+        if predicate.aggregate and self.in_bulk and tuple(bound) == (0,):
+            computed = self.in_bulk(predicate.aggregate, keys[0])
+            if computed is not None:
+                return computed
         texts = list(map(",".join, zip(*map(self.symbols.show, keys)))) if keys else [""] * rows
         limit = NO_LIMIT if self.kind(predicate) == "facts" else self.limit
         values: list[str] = []

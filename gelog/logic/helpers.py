@@ -12,6 +12,7 @@ import msgspec
 
 from gelog.logic.modes import Mode
 from gelog.logic.programs import (
+    Aggregate,
     Clause,
     Definition,
     Literal,
@@ -46,6 +47,7 @@ def mutual_helpers(
     *,
     tabled: bool = False,
     labels: Sequence[str] = (),
+    aggregate: Aggregate | None = None,
 ) -> tuple[Predicate, ...]:
     """Helpers that may call each other: one for each mode's placeholder."""
     own = [mode.predicate for mode in modes]
@@ -60,7 +62,8 @@ def mutual_helpers(
             Signature(names[mode.predicate].name, mode.marks, mode.types, label)
             for mode, label in zip(modes, labels or [""] * len(modes))
         )
-        return Definition(signatures, tuple(renamed(each, names) for each in clauses), tabled)
+        named = tuple(renamed(each, names) for each in clauses)
+        return Definition(signatures, named, tabled, aggregate)
 
     content = msgspec.msgpack.encode(definition("helper"))
     return definition(f"helper_{hashlib.blake2b(content, digest_size=8).hexdigest()}").predicates

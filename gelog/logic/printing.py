@@ -59,9 +59,12 @@ def readable_names(
 ) -> dict[Variable, str]:
     """Names from the user or else from the types, and `_` for a variable that is used once."""
     uses = Counter(v for literal in (clause.head, *clause.body) for v in literal.variables)
-    if clause.head.predicate.definition:
-        language, head_names = language.with_head(mode_of(clause.head.predicate)), ()
-    types = language.scope(clause.head, clause.body).types
+    if aggregate := clause.head.predicate.aggregate:
+        types, head_names = dict(enumerate(aggregate.types)), ()
+    else:
+        if clause.head.predicate.definition:
+            language, head_names = language.with_head(mode_of(clause.head.predicate)), ()
+        types = language.scope(clause.head, clause.body).types
     given = {a: name for a, name in zip(clause.head.args, head_names) if isinstance(a, int)}
     stems = {
         variable: _variable_name(given.get(variable) or types.get(variable, ""))

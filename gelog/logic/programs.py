@@ -27,6 +27,10 @@ class Predicate(Node, frozen=True):
     template: str = ""
     definition: "Definition | None" = None
 
+    @property
+    def aggregate(self) -> "Aggregate | None":
+        return self.definition.aggregate if self.definition else None
+
     def __str__(self) -> str:
         return f"{self.name}/{self.arity}" if not self.template else self.name
 
@@ -78,6 +82,21 @@ class Signature(Node, frozen=True):
     label: str = ""  # a name to show, if it was given one
 
 
+class Aggregate(Node, frozen=True):
+    """A number that a reducer makes of all the solutions of a body. `logic.aggregates` makes these.
+
+    Its inputs are the variables from 0 on, and the next variable is the result.
+    """
+
+    reducer: str  # count, sum, mean, min or max
+    body: tuple[Literal, ...]
+    value: Variable | None  # what is reduced; a count has none
+    types: tuple[str, ...]  # of each variable
+    decimals: int | None = (
+        None  # values are rounded to so many, so that sums are exact in any order
+    )
+
+
 class Definition(Node, frozen=True):
     """One helper, or several that call each other. `logic.helpers` makes these.
 
@@ -88,6 +107,7 @@ class Definition(Node, frozen=True):
     signatures: tuple[Signature, ...]
     clauses: tuple[Clause, ...]
     tabled: bool = False
+    aggregate: Aggregate | None = None  # if that is what its one clause computes
 
     @property
     def predicates(self) -> tuple[Predicate, ...]:
@@ -118,9 +138,14 @@ class Program(Node, frozen=True):
         return clauses
 
     @property
+    def learned_clauses(self) -> tuple[Clause, ...]:
+        """Those that count for size. An aggregate is part of the language, as a column is."""
+        return tuple([each for each in self.all_clauses if not each.head.predicate.aggregate])
+
+    @property
     def literals(self) -> int:
         """Heads and body literals, the helpers' included."""
-        return sum([1 + len(clause.body) for clause in self.all_clauses])
+        return sum([1 + len(clause.body) for clause in self.learned_clauses])
 
     @property
     def recursive(self) -> bool:
@@ -139,6 +164,17 @@ class Program(Node, frozen=True):
 
 # An equality that `Language.arrange` removes by giving both sides one name.
 SAME = Predicate("=", 2, "{0} = {1} ")
+MEMBER = "memberchk"
+
+
+def member_of(size: int) -> Predicate:
+    """Tests whether its first argument is one of the `size` constants that follow it."""
+    slots = ", ".join(f"{{{place}}}" for place in range(1, size + 1))
+    return Predicate(MEMBER, size + 1, f"{MEMBER}({{0}}, [{slots}])")
+
+
+def is_member(predicate: Predicate) -> bool:
+    return predicate.name == MEMBER and predicate == member_of(predicate.arity - 1)
 
 
 @functools.lru_cache(1 << 12)
@@ -183,7 +219,12 @@ def _definitions_in(clause: Clause) -> tuple[Definition, ...]:
 @functools.lru_cache(1 << 14)
 def _called_by(clause: Clause) -> frozenset[Predicate]:
     inner = [each for definition in _definitions_in(clause) for each in clauses_of(definition)]
-    return frozenset([literal.predicate for each in (clause, *inner) for literal in each.body])
+    return frozenset([literal.predicate for each in (clause, *inner) for literal in _calls(each)])
+
+
+def _calls(clause: Clause) -> tuple[Literal, ...]:
+    aggregate = clause.head.predicate.aggregate
+    return aggregate.body if aggregate else clause.body
 
 
 def variables_of(literals: Iterable[Literal]) -> list[Variable]:

@@ -1,0 +1,115 @@
+"""Aggregates over the columns of tables, for all rows at once. The answers are those of Prolog."""
+
+import math
+from collections.abc import Collection
+
+import numpy as np
+
+from gelog.coverage.arrays import Floats, Ids
+from gelog.coverage.bindings import Bindings, TooLarge, join, start
+from gelog.coverage.oracle import Oracle
+from gelog.logic.programs import Aggregate, Predicate
+from gelog.prolog.session import Answers
+
+EXACT = 1e15  # below this, whole numbers add up without rounding
+# Of a fractional column's largest value. That leaves room for 100,000 such values in an exact sum.
+SUMMED_DIGITS = 10
+
+
+def decimals_for(values: Floats) -> int | None:
+    """The decimals that a sum of such values keeps, or None if they are whole numbers."""
+    if (values == np.trunc(values)).all():
+        return None
+    return min(max(SUMMED_DIGITS - math.ceil(math.log10(np.abs(values).max())), 0), 22)
+
+
+def reduce(reducer: str, decimals: int | None, owners: Ids, values: Floats, size: int) -> Floats:
+    """The result for each of `size` owners, or NaN if it has none. `owners` is ascending."""
+    counts = np.bincount(owners, minlength=size).astype(float)
+    if reducer == "count":
+        return counts
+    if reducer in ("min", "max"):
+        found, firsts = np.full(size, np.nan), np.flatnonzero(np.diff(owners, prepend=-1))
+        extreme = np.minimum if reducer == "min" else np.maximum
+        found[owners[firsts]] = extreme.reduceat(values, firsts)
+        return found
+    totals = np.bincount(owners, _summands(values, decimals), size).astype(float)
+    scale = float(10 ** (decimals or 0))
+    if reducer == "sum":
+        return totals / scale
+    return totals / (np.where(counts > 0, counts, np.nan) * scale)
+
+
+def _summands(values: Floats, decimals: int | None) -> Floats:
+    """Prolog rounds a half away from zero."""
+    if decimals is None:
+        return values
+    scaled = values * float(10**decimals)
+    whole = np.trunc(scaled)
+    return whole + np.trunc(2 * (scaled - whole))
+
+
+class Bulk:
+    """Joins the facts and reduces them in NumPy, where Prolog would take a call for each row.
+
+    The oracle gives each answer to a call once, while an aggregate counts every proof. The two
+    agree for the `plain` predicates: those of columns, and tests.
+    """
+
+    def __init__(self, oracle: Oracle, plain: Collection[Predicate]) -> None:
+        self._oracle, self._plain = oracle, plain
+
+    def __call__(self, aggregate: Aggregate, keys: Ids) -> Answers | None:
+        """None if only Prolog can tell."""
+        if not all(each.predicate in self._plain for each in aggregate.body):
+            return None
+        try:
+            solutions = self._solutions(aggregate, keys)
+        except TooLarge:
+            return self._in_halves(aggregate, keys)
+        values = np.empty(0)
+        if aggregate.value is not None:
+            values = self._oracle.symbols.numbers(solutions.columns[aggregate.value])
+        if not _exact(aggregate, solutions.origins, values):
+            return None
+        found = reduce(aggregate.reducer, aggregate.decimals, solutions.origins, values, len(keys))
+        known = ~np.isnan(found)
+        floats = aggregate.reducer == "mean" or aggregate.decimals is not None
+        distinct, places = np.unique(found[known], return_inverse=True)
+        texts = np.array([_text(each, floats) for each in distinct.tolist()], object)
+        return Answers(texts[places].tolist(), known.astype(np.intp).tolist(), "")
+
+    def _solutions(self, aggregate: Aggregate, keys: Ids) -> Bindings:
+        self._oracle.prolog.process.clock.check()
+        bindings = start({0: keys}, len(keys))
+        for literal in aggregate.body:
+            bindings = join(self._oracle, bindings, literal)[0]
+        return bindings
+
+    def _in_halves(self, aggregate: Aggregate, keys: Ids) -> Answers | None:
+        if len(keys) < 2:
+            return None
+        first, second = (self(aggregate, half) for half in np.array_split(keys, 2))
+        if first is None or second is None:
+            return None
+        return Answers(first.values + second.values, first.counts + second.counts, "")
+
+
+def _exact(aggregate: Aggregate, owners: Ids, values: Floats) -> bool:
+    """Whether doubles give what Prolog's arithmetic does, whose integers have no limit."""
+    if np.isnan(values).any():
+        return False
+    if aggregate.reducer not in ("sum", "mean"):
+        return True
+    summands = _summands(values, aggregate.decimals)
+    whole = (summands == np.trunc(summands)).all()
+    return bool(whole and np.bincount(owners, np.abs(summands)).max(initial=0) < EXACT)
+
+
+def _text(number: float, as_float: bool) -> str:
+    """As Prolog writes it. Among the facts of tables, a whole number is an integer."""
+    if abs(number) < EXACT and number.is_integer() and not as_float:
+        return str(int(number))
+    if number == 0 or 1e-4 <= abs(number) < EXACT:
+        return repr(number + 0.0)
+    return np.format_float_scientific(number, trim="0", exp_digits=1)

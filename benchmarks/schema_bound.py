@@ -16,7 +16,7 @@ from gelog.config import load_settings, override
 from gelog.errors import GelogError
 from gelog.learning.learning import Learning
 from gelog.parallel.workers import Job, Workers
-from gelog.schemata.observer import SCHEMATA, Row
+from gelog.schemata.observer import SCHEMATA, SchemaRecord
 from gelog.schemata.observers import observers_for
 from gelog.schemata.theorem import broken_conditions
 from gelog.task.sources import configured
@@ -42,7 +42,7 @@ class Collector:
 
     def record(self, generation, number, island, problem, name):
         logged = self.observer.observe(generation, number, island, problem.language, name)
-        self.rows += [Row(*row) for file, row in logged if file == SCHEMATA]
+        self.rows += [SchemaRecord(*row) for file, row in logged if file == SCHEMATA]
 
     def due(self):
         return False

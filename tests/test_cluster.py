@@ -17,7 +17,7 @@ from gelog.clock import Stopped
 from gelog.config import load_settings
 from gelog.errors import GelogError
 from gelog.parallel import cluster as clusters
-from gelog.parallel.remote import FilesWanted, Order, Parcel, release, work
+from gelog.parallel.remote import FilesWanted, Request, TaskFiles, release, work
 from gelog.parallel.workers import Job, Workers
 from tests.studies import (
     finished,
@@ -81,18 +81,18 @@ def files_of(session, settings):
 
 def test_a_worker_asks_once_for_the_files_and_needs_none_of_ours(settings, tmp_path):
     with Workers() as workers:
-        parcel = Parcel.of(workers.inputs(settings))
+        task_files = TaskFiles.of(workers.inputs(settings))
     (tmp_path / "task").rename(tmp_path / "hidden")
     (scratch := tmp_path / "scratch").mkdir()
-    order = Order(files_of, settings, (), "me", parcel._replace(files=None))
-    assert isinstance(work(order), FilesWanted)
-    files = work(order._replace(parcel=parcel), str(scratch))
+    request = Request(files_of, settings, (), "me", task_files._replace(contents=None))
+    assert isinstance(work(request), FilesWanted)
+    files = work(request._replace(task_files=task_files), str(scratch))
     assert len(files) == 3
     assert all(file.is_relative_to(scratch) for file in files)
-    assert work(order) == files
-    assert isinstance(work(order._replace(parcel=Parcel("edited", None))), FilesWanted)
+    assert work(request) == files
+    assert isinstance(work(request._replace(task_files=TaskFiles("edited", None))), FilesWanted)
     with pytest.raises(GelogError, match="Install the same"):
-        work(order._replace(version="0"))
+        work(request._replace(version="0"))
     release("me")
     assert not list(scratch.iterdir())
 
@@ -109,13 +109,13 @@ def test_a_job_does_not_outlast_its_owner(settings, tmp_path, monkeypatch, momen
         wait_for(session.prolog.process.clock.check, 20)
 
     monkeypatch.setattr("distributed.get_worker", worker)
-    order = Order(endless, settings, (), moment)
+    request = Request(endless, settings, (), moment)
     if moment == "before":
         clusters._release(moment)
-        assert clusters._work(order) is None
+        assert clusters._work(request) is None
     else:
         with pytest.raises(Stopped):
-            clusters._work(order)
+            clusters._work(request)
 
 
 def test_an_interrupt_does_not_wait_for_a_scheduler_to_answer(start, write):

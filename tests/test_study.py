@@ -339,7 +339,7 @@ def test_a_stop_while_the_workers_start_is_one_line(start, write, victim):
 
     def importing():
         children = running(psutil.Process(child.pid).children())
-        own = [each for each in children if "popen_loky" in " ".join(each.cmdline())]
+        own = [each for each in children if "gelog.parallel.serve" in " ".join(each.cmdline())]
         return [each for each in own if each.cpu_times().user > 0.05]
 
     worker = wait_for(importing)[0]

@@ -12,7 +12,7 @@ from concurrent.futures import CancelledError, Executor, Future
 from typing import Any
 
 from gelog.errors import GelogError, require
-from gelog.parallel.remote import FilesWanted, Order, release, work
+from gelog.parallel.remote import FilesWanted, Request, release, work
 
 CONNECT_SECONDS = 10
 CENSUS_SECONDS = 1
@@ -25,7 +25,10 @@ _gone: set[str] = set()
 
 
 class Cluster:
-    """Dask's calls cannot be interrupted, so a thread makes those that wait for the scheduler."""
+    """Sends requests to the workers of a Dask scheduler.
+
+    Dask's calls cannot be interrupted, so a thread makes those that wait for the scheduler.
+    """
 
     def __init__(self, address: str) -> None:
         require("cluster", "distributed")
@@ -67,7 +70,7 @@ class Cluster:
             )
         return max(self._threads, 1)
 
-    def submit(self, order: Order) -> "Future[Any]":
+    def submit(self, request: Request) -> "Future[Any]":
         import dask.config
 
         future: Future[Any] = Future()
@@ -77,7 +80,7 @@ class Cluster:
         if self._client.status != "running":
             raise self._lost()
         with dask.config.set({"distributed.admin.large-graph-warning-threshold": "1TB"}):
-            future = self._executor.submit(*_sealed(_work, order))
+            future = self._executor.submit(*_sealed(_work, request))
         return future
 
     def result(self, future: "Future[Any]") -> Any:
@@ -136,7 +139,7 @@ class Cluster:
 
 def _sealed(function: Callable[[Any], Any], argument: object) -> tuple[Callable[..., Any], bytes]:
     """A call that Dask can carry without importing gelog, and cannot search for keys of its own."""
-    import cloudpickle  # type: ignore[import-untyped]
+    import cloudpickle
 
     def unseal(call: bytes) -> Any:  # being local, it travels as code and not by name
         return pickle.loads(call)()
@@ -157,14 +160,14 @@ def _release(owner: str) -> None:
     threading.Thread(target=sweep, daemon=True).start()
 
 
-def _work(order: Order) -> Any:
+def _work(request: Request) -> Any:
     import distributed
 
-    _busy[threading.get_ident()] = order.owner
+    _busy[threading.get_ident()] = request.owner
     try:
-        if order.owner in _gone:  # the release has overtaken the cancellation
+        if request.owner in _gone:  # the release has overtaken the cancellation
             return None
         # Dask sweeps a worker's own folder, even after the worker was killed.
-        return work(order, distributed.get_worker().local_directory)
+        return work(request, distributed.get_worker().local_directory)
     finally:
         del _busy[threading.get_ident()]

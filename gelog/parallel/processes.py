@@ -1,71 +1,89 @@
-"""A pool of workers on this machine, which talk to us through pipes."""
+"""A pool of workers on this machine, which talk to us through pipes.
+
+multiprocessing would run the user's script again in each worker, and neither it nor loky can end a
+job in hand, keep a worker's caches and shield it from Ctrl-C through its public interface.
+"""
 
 import os
-import signal
-from concurrent.futures import BrokenExecutor, Future
+import subprocess
+import sys
+from concurrent.futures import Future, ThreadPoolExecutor
+from multiprocessing import Pipe
 from typing import Any
 
+import cloudpickle
+
 from gelog.errors import GelogError
-from gelog.parallel.remote import Order, follow, work
+from gelog.parallel.remote import Request
+
+
+class _Worker:
+    """One process, and the thread that hands it one request after another."""
+
+    def __init__(self) -> None:
+        self._pipe, theirs = Pipe()
+        with theirs:
+            arguments = map(str, (theirs.fileno(), os.getpid()))
+            self._child = subprocess.Popen(
+                [sys.executable, "-P", "-m", "gelog.parallel.serve", *arguments],
+                stdin=subprocess.DEVNULL,
+                pass_fds=[theirs.fileno()],
+                env={
+                    **os.environ,
+                    "OPENBLAS_NUM_THREADS": "1",
+                    "PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path)),
+                },
+                start_new_session=True,  # Ctrl-C is for us to handle
+            )
+        self._thread = ThreadPoolExecutor(1)
+        self._futures: list[Future[Any]] = []
+
+    def load(self) -> int:
+        self._futures = [each for each in self._futures if not each.done()]
+        return len(self._futures)
+
+    def submit(self, request: Request) -> "Future[Any]":
+        self._futures.append(self._thread.submit(self._exchange, cloudpickle.dumps(request)))
+        return self._futures[-1]
+
+    def close(self) -> None:
+        self._child.kill()
+        self._child.wait()
+        self._thread.shutdown(cancel_futures=True)
+        self._pipe.close()
+
+    def _exchange(self, request: bytes) -> Any:
+        try:
+            self._pipe.send_bytes(request)
+            reply = self._pipe.recv_bytes()
+        except (EOFError, OSError):
+            raise GelogError(
+                "a worker process was killed, or ran out of memory. "
+                "Lower --workers or evaluation.memory."
+            ) from None
+        result, error = cloudpickle.loads(reply)
+        if error:
+            raise error
+        return result
 
 
 class Processes:
+    """Local workers. A job can ask for its own, so that an island returns to its caches."""
+
     def __init__(self, count: int) -> None:
-        from multiprocessing import resource_tracker
-
-        import loky
-
-        # A pool for each process, so that an island returns to the caches that it has filled.
-        options = {"initargs": (os.getpid(),), "env": {"OPENBLAS_NUM_THREADS": "1"}}
-        self._pools = [
-            loky.ProcessPoolExecutor(1, initializer=follow, **options) for _ in range(count)
-        ]
-        self._running: list[list[Future[Any]]] = [[] for _ in range(count)]
-        resource_tracker.ensure_running()  # if it started within `submit`, it would lift the mask
+        self._workers = [_Worker() for _ in range(count)]
 
     def capacity(self) -> int:
-        return len(self._pools)
+        return len(self._workers)
 
-    def submit(self, order: Order, home: int) -> "Future[Any]":
-        """The idlest worker gets the order. Of equals, it is the one that `home` points to."""
-        self._running = [[each for each in own if not each.done()] for own in self._running]
-        count = len(self._pools)
-        idlest = min(range(count), key=lambda n: (len(self._running[n]), (n - home) % count))
-        # Workers start here, and inherit the mask: Ctrl-C must not reach them while they import.
-        before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
-        try:
-            future: Future[Any] = self._pools[idlest].submit(work, order)
-        except BrokenExecutor:
-            raise _killed() from None
-        finally:
-            signal.pthread_sigmask(signal.SIG_SETMASK, before)
-        self._running[idlest].append(future)
-        return future
+    def submit(self, request: Request, home: int) -> "Future[Any]":
+        """The idlest worker gets the request. Of equals, it is the one that `home` points to."""
+        home %= len(self._workers)
+        return min(self._workers[home:] + self._workers[:home], key=_Worker.load).submit(request)
 
     def result(self, future: "Future[Any]") -> Any:
-        try:
-            return future.result()
-        except BrokenExecutor:
-            raise _killed() from None
+        return future.result()
 
     def close(self) -> None:
-        for pool in self._pools:
-            calls = pool._call_queue
-            pool.shutdown(wait=True, kill_workers=True)
-            # loky leaves the thread that sends orders. If Python exits while that thread frees the
-            # queue's semaphores, they are reported as leaked. It may be stuck on a full pipe.
-            calls._reader.close()
-            if calls._thread:
-                calls._thread.join()
-
-
-def _killed() -> GelogError:
-    return GelogError(
-        "a worker process was killed, or ran out of memory. Lower --workers or evaluation.memory."
-    )
-
-
-def cores() -> int:
-    import loky
-
-    return int(loky.cpu_count())
+        for worker in self._workers:
+            worker.close()

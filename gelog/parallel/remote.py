@@ -1,12 +1,9 @@
 """What happens inside a worker: it keeps a session open, on its own copy of the files if need be."""
 
-import gc
 import hashlib
-import math
 import os
 import tempfile
 import threading
-import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -24,34 +21,36 @@ from gelog.session import Session
 from gelog.settings import Settings
 
 
-class Parcel(NamedTuple):
+class TaskFiles(NamedTuple):
     """A task's files. They travel only when a worker has said that it lacks them."""
 
     digest: str
-    files: dict[str, bytes] | None
+    contents: dict[str, bytes] | None
 
     @classmethod
-    def of(cls, paths: list[Path]) -> "Parcel":
+    def of(cls, paths: list[Path]) -> "TaskFiles":
         files = {os.path.normpath(path): path.read_bytes() for path in paths}
         return cls(hashlib.sha256(msgspec.msgpack.encode(files)).hexdigest(), files)
 
 
-class Order(NamedTuple):
+class Request(NamedTuple):
+    """A job, with all that a worker needs to do it as this process would."""
+
     function: Callable[..., Any]
     settings: Settings
     args: tuple[Any, ...]
     owner: str = ""
-    parcel: Parcel | None = None
+    task_files: TaskFiles | None = None
     operators: dict[str, Operator] = OPERATORS  # with any that the user has registered
     methods: dict[str, Method] = METHODS
     version: str = __version__
 
 
 class FilesWanted:
-    """The answer to an order whose parcel this worker has not seen."""
+    """The answer to a request whose files this worker has not seen."""
 
 
-class _Desk:
+class _OpenTask:
     """The open session of one thread."""
 
     def __init__(self) -> None:
@@ -78,61 +77,48 @@ class _Desk:
             copy.write_bytes(content)
 
 
-_desks: dict[int, _Desk] = {}
+_open_tasks: dict[int, _OpenTask] = {}
 _registering = threading.Lock()
 
 
-def work(order: Order, scratch: str | None = None) -> Any:
-    """Carry out an order. Copies of files go into `scratch`."""
-    if order.version != __version__:
+def work(request: Request, scratch: str | None = None) -> Any:
+    """Carry out a request. Copies of files go into `scratch`."""
+    if request.version != __version__:
         raise GelogError(
-            f"a worker has gelog {__version__}, and this is {order.version}. Install the same."
+            f"a worker has gelog {__version__}, and this is {request.version}. Install the same."
         )
-    _register(OPERATORS, order.operators)
-    _register(METHODS, order.methods)
-    desk, parcel = _desks.setdefault(threading.get_ident(), _Desk()), order.parcel
-    key = task_key(order.settings), parcel and parcel.digest
-    with desk.lock:
-        if desk.key != key or not (desk.session and desk.session.prolog.process.alive):
-            if parcel and parcel.files is None:
+    _register(OPERATORS, request.operators)
+    _register(METHODS, request.methods)
+    opened, task_files = (
+        _open_tasks.setdefault(threading.get_ident(), _OpenTask()),
+        request.task_files,
+    )
+    key = task_key(request.settings), task_files and task_files.digest
+    with opened.lock:
+        if opened.key != key or not (opened.session and opened.session.prolog.process.alive):
+            if task_files and task_files.contents is None:
                 return FilesWanted()
-            desk.clear()
-            if parcel and parcel.files:
-                desk.unpack(parcel.files, scratch)
-        desk.owner, root = order.owner, desk.folder.name if desk.folder else ""
-        settings = moved(order.settings, lambda path: root + path)
+            opened.clear()
+            if task_files and task_files.contents:
+                opened.unpack(task_files.contents, scratch)
+        opened.owner, root = request.owner, opened.folder.name if opened.folder else ""
+        settings = moved(request.settings, lambda path: root + path)
         try:
-            if not desk.session:
-                desk.session, desk.key = Session(settings, Process(desk.clock)), key
-            return order.function(desk.session, settings, *order.args)
+            if not opened.session:
+                opened.session, opened.key = Session(settings, Process(opened.clock)), key
+            return request.function(opened.session, settings, *request.args)
         except GelogError as error:  # name the user's files, not the copies
             raise GelogError(str(error).replace(root, "")) from None
 
 
 def release(owner: str) -> None:
     """Stop an owner's jobs, close its sessions and delete its files."""
-    own = [desk for desk in list(_desks.values()) if desk.owner == owner]
-    for desk in own:
-        desk.clock.interrupt()
-    for desk in own:
-        with desk.lock:
-            desk.clear()
-
-
-def follow(parent: int) -> None:
-    """Set up a local worker, which leaves signals to its parent and ends when its parent does."""
-    from loky import process_executor
-
-    def watch() -> None:
-        while os.getppid() == parent:
-            time.sleep(0.1)
-        os._exit(1)
-
-    os.setsid()
-    threading.Thread(target=watch, daemon=True).start()
-    # loky would take the caches for a leak, and restart the worker. They have their own budget.
-    process_executor._MEMORY_LEAK_CHECK_DELAY = math.inf
-    gc.set_threshold(200_000)
+    own = [opened for opened in list(_open_tasks.values()) if opened.owner == owner]
+    for opened in own:
+        opened.clock.interrupt()
+    for opened in own:
+        with opened.lock:
+            opened.clear()
 
 
 def task_key(settings: Settings) -> bytes:

@@ -4,15 +4,17 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from pathlib import Path
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 
 from gelog.clock import Clock
 from gelog.parallel.cluster import Cluster
-from gelog.parallel.processes import Processes, cores
-from gelog.parallel.remote import FilesWanted, Order, Parcel, task_key
+from gelog.parallel.remote import FilesWanted, Request, TaskFiles, task_key
 from gelog.prolog.process import Process
 from gelog.session import Session
 from gelog.settings import Settings
+
+if TYPE_CHECKING:
+    from gelog.parallel.processes import Processes
 
 _R = TypeVar("_R")
 POLL_SECONDS = 0.05
@@ -26,6 +28,8 @@ class Job(NamedTuple):
 
 
 class Workers:
+    """Maps a function over jobs. It starts a pool only when there are several to do at once."""
+
     def __init__(
         self, count: int | None = 1, scheduler: str | None = None, clock: Clock | None = None
     ) -> None:
@@ -37,7 +41,7 @@ class Workers:
         self._adopted: dict[bytes, Session] = {}
         self._own: tuple[bytes, Session] | None = None  # one at a time, since a task may be large
         self._inputs: dict[bytes, list[Path]] = {}
-        self._parcel: tuple[bytes, Parcel] | None = None
+        self._task_files: tuple[bytes, TaskFiles] | None = None
 
     def __enter__(self) -> "Workers":
         return self
@@ -50,7 +54,11 @@ class Workers:
 
     @property
     def count(self) -> int:
-        return self._count or cores()
+        if self._count:
+            return self._count
+        import loky  # it heeds affinity and a container's quota
+
+        return int(loky.cpu_count())
 
     def adopt(self, settings: Settings, session: Session) -> None:
         """Use a session that is already open for the jobs that run here."""
@@ -79,6 +87,8 @@ class Workers:
         """Keep the jobs of one task together. Workers other than this process begin at once."""
         alone = not self.scheduler and (len(jobs) == 1 or self.count == 1)
         if jobs and not alone and not self._pool:
+            from gelog.parallel.processes import Processes
+
             count = min(self.count, len(jobs))
             self._pool = Cluster(self.scheduler) if self.scheduler else Processes(count)
         batch = Batch(self, function, None if alone else self._pool)
@@ -86,12 +96,12 @@ class Workers:
             batch.add(number, job)
         return batch
 
-    def parcel(self, settings: Settings) -> Parcel:
+    def task_files(self, settings: Settings) -> TaskFiles:
         """The task's files, for a worker that shares no disk with us."""
         key = task_key(settings)
-        if not self._parcel or self._parcel[0] != key:
-            self._parcel = key, Parcel.of(self.inputs(settings))
-        return self._parcel[1]
+        if not self._task_files or self._task_files[0] != key:
+            self._task_files = key, TaskFiles.of(self.inputs(settings))
+        return self._task_files[1]
 
     def _close_session(self) -> None:
         own, self._own = self._own, None
@@ -136,11 +146,13 @@ class Batch(Generic[_R]):
 
     def _submit(self, number: int, job: Job, with_files: bool = False) -> None:
         assert self._pool
-        order = Order(self._function, *job)
+        request = Request(self._function, *job)
         if isinstance(self._pool, Cluster):
-            parcel = self._workers.parcel(job.settings)
-            parcel = parcel if with_files else parcel._replace(files=None)
-            future = self._pool.submit(order._replace(owner=self._pool.owner, parcel=parcel))
+            task_files = self._workers.task_files(job.settings)
+            task_files = task_files if with_files else task_files._replace(contents=None)
+            future = self._pool.submit(
+                request._replace(owner=self._pool.owner, task_files=task_files)
+            )
         else:
-            future = self._pool.submit(order, number)
+            future = self._pool.submit(request, number)
         self._running[future] = number, job

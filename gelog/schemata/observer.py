@@ -17,7 +17,7 @@ from gelog.settings import Settings
 SCHEMATA, SHAPES = "schemata.csv", "shapes.csv"
 
 
-class Row(Struct):
+class SchemaRecord(Struct):
     generation: int
     schema: str
     order: int
@@ -35,7 +35,9 @@ class Row(Struct):
 
 
 class _State(Struct):
-    waiting: dict[int, list[tuple[Schema, Row]]] = {}  # each island's rows that lack a next count
+    waiting: dict[
+        int, list[tuple[Schema, SchemaRecord]]
+    ] = {}  # each island's rows that lack a next count
     seen: list[str] = []  # the named schemata that some program has sampled
 
 
@@ -44,7 +46,7 @@ class SchemaObserver:
         self.named, self.settings, self.clock = named, settings, clock
         self.broken = broken_conditions(settings)
         self.headers = {
-            SCHEMATA: list(Row.__struct_fields__),
+            SCHEMATA: list(SchemaRecord.__struct_fields__),
             SHAPES: [
                 *("generation", "shape", "length", "count", "mean_fitness"),
                 *("programs", "label_diversity", "target", "island"),
@@ -76,7 +78,7 @@ class SchemaObserver:
             count, sizes = terms.instances, (schema.order, schema.length, schema.defining_length)
             mean = round(terms.fitness / count, 6) if count else None
             p_diff = terms.p_diff and round(terms.p_diff, 6)
-            row = Row(
+            row = SchemaRecord(
                 number, text, *sizes, count, mean, p_diff, tight, None, safe, origin, name, island
             )
             waiting.append((schema, row))

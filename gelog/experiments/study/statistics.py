@@ -44,7 +44,7 @@ class Comparison:
     corrected: float | None = None
 
 
-class Row(NamedTuple):
+class Result(NamedTuple):
     task: int | None  # None stands for all tasks, each counting once
     cell: int
     measure: str
@@ -78,7 +78,7 @@ class Analysis:
             for each, p in zip(family, holm([each.p or 0.0 for each in family])):
                 each.corrected = p
 
-    def _rows(self) -> Iterator[Row]:
+    def _rows(self) -> Iterator[Result]:
         for task in self.tasks:
             for cell, number in self._cells.items():
                 for measure in dict.fromkeys([*self.columns, *self.compared]):
@@ -86,7 +86,7 @@ class Analysis:
                         others = self._baselines(cell) if measure in self.compared else []
                         found = (self._compare(task, sample, each, measure) for each in others)
                         estimate = Estimate.of(list(sample.values()))
-                        yield Row(task, number, measure, estimate, list(filter(None, found)))
+                        yield Result(task, number, measure, estimate, list(filter(None, found)))
 
     def _baselines(self, cell: tuple[str, ...]) -> list[int]:
         own = dict(zip(self.design.axes, cell))

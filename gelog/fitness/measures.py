@@ -76,7 +76,7 @@ class PaperFitness(CoverageObjective):
         return self.highest - self._worth(tp, fp, size)
 
     def fitness_at(self, tp: float, fp: float, program: Program, surcharge: int = 0) -> float:
-        variables = sum(map(_variable_count, program.clauses))
+        variables = sum(map(_variable_count, program.learned_clauses))
         return max(float(self._worth(tp, fp, variables)), LOWEST)
 
     def _worth(self, tp: Any, fp: Any, variables: Any) -> Any:
@@ -130,7 +130,7 @@ class DescriptionLength(CoverageObjective):
         return self.highest * self.empty_bits / (self.empty_bits + bits)
 
     def of(self, tp: float, fp: float, program: Program, surcharge: int = 0) -> float:
-        return self.exact_bits(tp, fp, sum(map(clause_size, program.clauses)) + surcharge)
+        return self.exact_bits(tp, fp, sum(map(clause_size, program.learned_clauses)) + surcharge)
 
     def cost(self, tp: Any, fp: Any, size: Any) -> Any:
         fn, tn = self.positives - tp, self.negatives - fp

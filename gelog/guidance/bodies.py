@@ -4,13 +4,23 @@ What a real head says with constants and repeated variables, a body says with eq
 So any two bodies can be joined, and their literals need no order until one is chosen.
 """
 
+import functools
 import itertools
 from collections.abc import Iterable, Iterator
 from typing import TypeAlias
 
 from gelog.logic.language import Language
 from gelog.logic.modes import CONSTANT
-from gelog.logic.programs import SAME, Argument, Clause, Literal, size_of, variables_of
+from gelog.logic.programs import (
+    SAME,
+    Argument,
+    Clause,
+    Definition,
+    Literal,
+    definitions_in,
+    size_of,
+    variables_of,
+)
 from gelog.logic.terms import Variable
 
 Body: TypeAlias = tuple[Literal, ...]
@@ -55,7 +65,19 @@ def relabelled(
 
 
 def body_size(body: Body) -> int:
-    return 1 + size_of(body)
+    """Of its clause, and of the helpers that it calls."""
+    return 1 + size_of(body) + sum(map(definition_size, helpers_of(body)))
+
+
+@functools.lru_cache(1 << 14)
+def helpers_of(body: Body) -> tuple[Definition, ...]:
+    """The definitions that count for its size. An aggregate is part of the language."""
+    calls = [Clause(each, (each,)) for each in body if each.predicate.definition]
+    return tuple([each for each in definitions_in(calls) if not each.aggregate])
+
+
+def definition_size(definition: Definition) -> int:
+    return sum([1 + size_of(clause.body) for clause in definition.clauses])
 
 
 def variable_count(body: Body, language: Language) -> int:

@@ -5,13 +5,21 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from gelog.coverage.arrays import Ids, Words, to_flags, union
+from gelog.coverage.arrays import Words, to_flags, union
 from gelog.fitness import costs
 from gelog.fitness.measures import PaperFitness
 from gelog.fitness.problem import Problem
 from gelog.guidance.archive import Archive, Entry
-from gelog.guidance.bodies import body_of, body_size, clause_of, variable_count
+from gelog.guidance.bodies import (
+    body_of,
+    body_size,
+    clause_of,
+    definition_size,
+    helpers_of,
+    variable_count,
+)
 from gelog.guidance.cover import Cover
+from gelog.guidance.sharing import Sharing
 from gelog.guidance.simplify import simplified
 from gelog.logic.programs import Clause, Program
 
@@ -42,7 +50,7 @@ class ClauseChooser:
             start = [key for key in start if key in entries and self._admitted(entries[key])]
             keys = list(dict.fromkeys(start + self._candidates()))
             cover = Cover(self.problem, *self._table(keys))
-            starts = [list(range(min(len(start), self.language.limits.max_clauses)))]
+            starts = [cover.sharing.fitting(range(len(start)))]
             starts += map(cover.greedy, FRESH_PRICES if afresh else ())
             distinct = {tuple(sorted(each)): each for each in starts}.values()
             ends = [cover.greedy(price, starts[0])] if price else map(cover.improve, distinct)
@@ -91,13 +99,16 @@ class ClauseChooser:
         words = problem.layout.pack(to_flags(problem.counted(coverage), problem.size))
         return words.tobytes(), Entry(body, body_size(body), counts.tp, counts.fp, clause)
 
-    def _table(self, keys: list[bytes]) -> tuple[Words, Ids]:
+    def _table(self, keys: list[bytes]) -> tuple[Words, Sharing]:
         """The entries' coverage, and their sizes as the objective counts them."""
         matrix, sizes = self.archive.table(keys, self.problem.layout.words)
+        bodies = [self.archive.entries[key].body for key in keys]
         if isinstance(self.problem.objective, PaperFitness):
-            bodies = (self.archive.entries[key].body for key in keys)
-            sizes = np.array([variable_count(body, self.language) for body in bodies], np.intp)
-        return matrix, sizes
+            # A helper's size stands in for its variables, which are about as many.
+            helpers = [sum(map(definition_size, helpers_of(body))) for body in bodies]
+            own = [variable_count(body, self.language) for body in bodies]
+            sizes = np.array(own, np.intp) + np.array(helpers, np.intp)
+        return matrix, Sharing(self.language, bodies, sizes)
 
     def _admitted(self, entry: Entry) -> bool:
         return self.problem.admits(entry.positives, entry.negatives)

@@ -80,11 +80,12 @@ class Conditions:
         reach: int = MAX_COLUMN_COST,
         effort: float = 1,
         family: int = 0,  # of its new variables, if the columns hold another table's
+        either_label: bool = False,  # keep those too that hold only for negatives
     ) -> None:
         self._problem, self._language, self._oracle = problem, problem.language, problem.oracle
         self._origins, self._positive = origins, positive
         # A condition is of use only if it holds on one of these rows.
-        self._wanted_bits = np.packbits(positive | problem.objective.signed)
+        self._wanted_bits = np.packbits(positive | (either_label or problem.objective.signed))
         self._rows, self._reach = len(origins), reach
         self._family, self._fresh = family, fresh_variables(family)
         self._distinct = {(column.type, column.values.tobytes()) for column in columns}
@@ -284,7 +285,7 @@ class Conditions:
     def _keep_signs(self, mode: Mode, batch: list[Args], holds: Flags, valid: Flags) -> list[int]:
         """Returns the assignments with which the literal itself holds on some wanted row."""
         useful = [] if mode.negated else self._keep(mode, batch, holds)
-        if mode.negated or self._language.limits.negation:
+        if mode.negated or self._language.may_negate(mode.predicate):
             self._keep(mode, batch, valid & ~holds, negated=True)
         return useful
 

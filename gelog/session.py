@@ -60,7 +60,12 @@ class Session:
                 others.remove(rules.target)
         body = [mode for mode in bias.body if mode.predicate not in others]
         survey = Survey(self.oracle, replace(bias, body=body), head, examples)
-        return survey.language(), survey.findings
+        language = survey.language()
+        if self.task.tables:
+            from gelog.bias.derived import with_derived
+
+            language = with_derived(language, self.oracle, self.task.tables.schema, examples)
+        return language, survey.findings
 
     def install(self, rules: RuleSet) -> None:
         """Make a learned program part of the background knowledge."""

@@ -147,6 +147,9 @@ class LanguageSettings(Section, frozen=True):
             "Let programs define helpers. Unset: yes, but in a Popper or Aleph bias only as declared."
         ),
     ] = None
+    aggregates: Annotated[
+        bool, _is("Let rules over linked tables count related rows, and add up their numbers.")
+    ] = True
 
 
 class EvaluationSettings(Section, frozen=True):

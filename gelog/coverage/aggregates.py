@@ -1,14 +1,13 @@
 """Aggregates over the columns of tables, for all rows at once. The answers are those of Prolog."""
 
 import math
-from collections.abc import Collection
 
 import numpy as np
 
 from gelog.coverage.arrays import Floats, Ids
-from gelog.coverage.bindings import Bindings, TooLarge, join, start
+from gelog.coverage.bindings import TooLarge, join_all, start
 from gelog.coverage.oracle import Oracle
-from gelog.logic.programs import Aggregate, Predicate
+from gelog.logic.programs import Aggregate
 from gelog.prolog.session import Answers
 
 EXACT = 1e15  # below this, whole numbers add up without rounding
@@ -49,50 +48,37 @@ def _summands(values: Floats, decimals: int | None) -> Floats:
     return whole + np.trunc(2 * (scaled - whole))
 
 
-class Bulk:
-    """Joins the facts and reduces them in NumPy, where Prolog would take a call for each row.
+def bulk_answers(oracle: Oracle, aggregate: Aggregate, keys: Ids) -> Answers | None:
+    """Join the facts and reduce them, where Prolog would take a call for each key.
 
-    The oracle gives each answer to a call once, while an aggregate counts every proof. The two
-    agree for the `plain` predicates: those of columns, and tests.
+    None if only Prolog's arithmetic can tell. The body must call only columns and tests: the oracle
+    gives each answer to a call once, while an aggregate counts every proof.
     """
+    oracle.prolog.process.clock.check()
+    try:
+        solutions = join_all(oracle, start({0: keys}, len(keys)), aggregate.body)
+    except TooLarge:
+        return _in_halves(oracle, aggregate, keys)
+    values = np.empty(0)
+    if aggregate.value is not None:
+        values = oracle.symbols.numbers(solutions.columns[aggregate.value])
+    if not _exact(aggregate, solutions.origins, values):
+        return None
+    found = reduce(aggregate.reducer, aggregate.decimals, solutions.origins, values, len(keys))
+    known = ~np.isnan(found)
+    floats = aggregate.reducer == "mean" or aggregate.decimals is not None
+    distinct, places = np.unique(found[known], return_inverse=True)
+    texts = np.array([number_text(each, floats) for each in distinct.tolist()], object)
+    return Answers(texts[places].tolist(), known.astype(np.intp).tolist(), "")
 
-    def __init__(self, oracle: Oracle, plain: Collection[Predicate]) -> None:
-        self._oracle, self._plain = oracle, plain
 
-    def __call__(self, aggregate: Aggregate, keys: Ids) -> Answers | None:
-        """None if only Prolog can tell."""
-        if not all(each.predicate in self._plain for each in aggregate.body):
-            return None
-        try:
-            solutions = self._solutions(aggregate, keys)
-        except TooLarge:
-            return self._in_halves(aggregate, keys)
-        values = np.empty(0)
-        if aggregate.value is not None:
-            values = self._oracle.symbols.numbers(solutions.columns[aggregate.value])
-        if not _exact(aggregate, solutions.origins, values):
-            return None
-        found = reduce(aggregate.reducer, aggregate.decimals, solutions.origins, values, len(keys))
-        known = ~np.isnan(found)
-        floats = aggregate.reducer == "mean" or aggregate.decimals is not None
-        distinct, places = np.unique(found[known], return_inverse=True)
-        texts = np.array([_text(each, floats) for each in distinct.tolist()], object)
-        return Answers(texts[places].tolist(), known.astype(np.intp).tolist(), "")
-
-    def _solutions(self, aggregate: Aggregate, keys: Ids) -> Bindings:
-        self._oracle.prolog.process.clock.check()
-        bindings = start({0: keys}, len(keys))
-        for literal in aggregate.body:
-            bindings = join(self._oracle, bindings, literal)[0]
-        return bindings
-
-    def _in_halves(self, aggregate: Aggregate, keys: Ids) -> Answers | None:
-        if len(keys) < 2:
-            return None
-        first, second = (self(aggregate, half) for half in np.array_split(keys, 2))
-        if first is None or second is None:
-            return None
-        return Answers(first.values + second.values, first.counts + second.counts, "")
+def _in_halves(oracle: Oracle, aggregate: Aggregate, keys: Ids) -> Answers | None:
+    if len(keys) < 2:
+        return None
+    first, second = (bulk_answers(oracle, aggregate, half) for half in np.array_split(keys, 2))
+    if first is None or second is None:
+        return None
+    return Answers(first.values + second.values, first.counts + second.counts, "")
 
 
 def _exact(aggregate: Aggregate, owners: Ids, values: Floats) -> bool:
@@ -106,7 +92,7 @@ def _exact(aggregate: Aggregate, owners: Ids, values: Floats) -> bool:
     return bool(whole and np.bincount(owners, np.abs(summands)).max(initial=0) < EXACT)
 
 
-def _text(number: float, as_float: bool) -> str:
+def number_text(number: float, as_float: bool = False) -> str:
     """As Prolog writes it. Among the facts of tables, a whole number is an integer."""
     if abs(number) < EXACT and number.is_integer() and not as_float:
         return str(int(number))

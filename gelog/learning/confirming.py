@@ -7,6 +7,7 @@ from gelog.coverage.arrays import Ids
 from gelog.errors import GelogError
 from gelog.fitness.problem import Problem
 from gelog.learning.checkpoint import Learned
+from gelog.model.expressible import in_sql
 from gelog.model.judging import IN_DOUBT, first_rules, volatile_calls
 from gelog.model.model import RuleSet
 from gelog.session import Session
@@ -18,8 +19,7 @@ REPROVED = 2000  # rows on which Prolog checks the answers of SQL
 def proving_rules(session: Session, rules: RuleSet, examples: Examples) -> Ids:
     """For each example, the number of the first clause that proves it. On tables, SQL says."""
     tables, clauses = session.task.tables, list(rules.program.clauses)
-    called = {each.predicate for clause in clauses for each in clause.body}
-    if not (tables and clauses and len(examples) and tables.schema.expresses(called)):
+    if not (tables and clauses and len(examples) and in_sql(clauses, tables.schema)):
         prolog = session.admit(examples) if clauses else session.prolog
         return first_rules(prolog, rules, examples, session.oracle.limit)
     from gelog.model.sql import sql_rules

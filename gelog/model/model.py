@@ -14,6 +14,7 @@ from gelog.logic.printing import literal_text, readable_names, rule_text, with_n
 from gelog.logic.programs import Clause, Predicate, Program, background_of, helpers_in
 from gelog.logic.terms import Variable, atom
 from gelog.model import summing
+from gelog.model.expressible import in_sql
 from gelog.model.helper_text import ShownHelper, helper_lines
 from gelog.model.summing import Link, number_text
 from gelog.task.tables.schema import Schema
@@ -182,7 +183,7 @@ class Model(Struct, frozen=True):
     @property
     def is_sql(self) -> bool:
         """Whether the rules speak only of columns, so that SQL can answer with no Prolog."""
-        return self.schema is not None and self.schema.expresses(self.called())
+        return self.schema is not None and in_sql(self._clauses(), self.schema)
 
     def rules(self) -> list[Rule]:
         """All rules in order."""

@@ -4,9 +4,9 @@ import calendar
 
 from msgspec.structs import replace
 
-from gelog.logic.programs import Clause, Literal, Program
+from gelog.logic.programs import MEMBER, Clause, Literal, Predicate, Program, member_of
 from gelog.model.model import Model
-from gelog.task.tables.schema import ABOVE, AT_MOST, Schema
+from gelog.task.tables.schema import ABOVE, AT_MOST, DIFFERS, Column, Schema
 from gelog.task.task import Task
 
 
@@ -15,24 +15,57 @@ def with_schema(model: Model, task: Task) -> Model:
     if task.tables is None:
         return model
     schema = task.tables.schema
+
+    def tidy(clause: Clause) -> Clause:
+        dated = _dated(clause, schema)
+        return _with_sets(dated) if MEMBER in task.bias.limits.negatable else dated
+
     rule_sets = [
-        replace(each, program=Program(tuple(_dated(c, schema) for c in each.program.clauses)))
+        replace(each, program=Program(tuple(map(tidy, each.program.clauses))))
         for each in model.rule_sets
     ]
     return replace(model, rule_sets=rule_sets, schema=schema)
 
 
 def _dated(clause: Clause, schema: Schema) -> Clause:
-    columns = {p: column for p, (_, column) in schema.predicates().items() if column.kind == "date"}
     dates = {
-        each.args[1]: columns[each.predicate] for each in clause.body if each.predicate in columns
+        each.args[-1]: column for each in clause.body if (column := _date(each.predicate, schema))
     }
     body = []
     for each in clause.body:
-        if each.predicate in (AT_MOST, ABOVE) and each.args[0] in dates:
+        if (
+            each.predicate in (AT_MOST, ABOVE)
+            and each.variables == [each.args[0]]
+            and each.args[0] in dates
+        ):
             moment = latest_date(int(float(each.args[1])), dates[each.args[0]].timed)
             each = Literal(each.predicate, (each.args[0], moment), each.negated)
         body.append(each)
+    return Clause(clause.head, tuple(body))
+
+
+def _date(predicate: Predicate, schema: Schema) -> Column | None:
+    """The column of dates from which the predicate's last argument comes, if there is one."""
+    if aggregate := predicate.aggregate:
+        binding = [each for each in aggregate.body if each.args[-1] == aggregate.value]
+        extreme = binding and aggregate.reducer in ("min", "max")
+        return _date(binding[0].predicate, schema) if extreme else None
+    _, column = schema.predicates().get(predicate, (None, None))
+    return column if column and column.kind == "date" else None
+
+
+def _with_sets(clause: Clause) -> Clause:
+    """Several inequalities on one variable become one test against a set."""
+    body = list(clause.body)
+    for variable in clause.variables:
+        tests = [each for each in body if each.predicate == DIFFERS and not each.negated]
+        tests = [each for each in tests if each.variables == [variable] == [each.args[0]]]
+        if len(tests) > 1:
+            members = sorted(str(each.args[1]) for each in tests)
+            body[body.index(tests[0])] = Literal(
+                member_of(len(members)), (variable, *members), True
+            )
+            body = [each for each in body if each not in tests]
     return Clause(clause.head, tuple(body))
 
 

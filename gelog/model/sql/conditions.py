@@ -6,19 +6,20 @@ NULL satisfies no condition, just as an empty cell has no fact.
 
 import itertools
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from gelog.logic.canonical import components
-from gelog.logic.programs import Argument, Literal
+from gelog.logic.helpers import own_clauses
+from gelog.logic.programs import Aggregate, Argument, Literal, Predicate, is_member
 from gelog.logic.terms import Variable, unquote
 from gelog.task.tables import dataset
 from gelog.task.tables.database import literal
 from gelog.task.tables.dataset import KEY
 from gelog.task.tables.schema import Schema
 
-OPERATORS = {"=<": "<=", ">": ">", "\\=": "<>"}
+OPERATORS = {"=<": "<=", ">": ">", "==": "=", "\\=": "<>"}
 # DuckDB reads a decimal exactly, and may round a long one to another double than Prolog does.
 _SHORT_NUMBER = re.compile(r"-?([\d.]{1,15}|\d{1,38})")
 
@@ -36,11 +37,14 @@ class Cell(NamedTuple):
     numeric: bool
 
 
+Bound: TypeAlias = dict[Variable, Row | Cell]
+
+
 @dataclass
 class Select:
     """A conjunction, as the rows of some tables that pass some tests."""
 
-    bound: dict[Variable, Row | Cell]
+    bound: Bound
     tables: list[str] = field(default_factory=list)
     links: list[str] = field(default_factory=list)  # the tests that join the tables
     tests: list[str] = field(default_factory=list)
@@ -80,29 +84,82 @@ def double(number: object) -> str:
     return f"CAST({literal(number)} AS DOUBLE PRECISION)"
 
 
+class Sources(NamedTuple):
+    """What a query can read."""
+
+    schema: Schema
+    relations: Mapping[str, str]  # the clean values of each table
+    aggregates: Mapping[Predicate, str] = {}  # those that are columns of the target's table
+
+    @property
+    def rows(self) -> str:
+        """The target's table, as `r`."""
+        return f"{self.relations[self.schema.main.name]} AS r"
+
+
 class Translator:
-    """Translates literals over the clean values of tables, which `relations` names."""
+    """Translates the literals of one rule. Helpers are written out where they are called."""
 
-    def __init__(self, schema: Schema, relations: Mapping[str, str]) -> None:
-        self._columns, self._relations = schema.predicates(), relations
+    def __init__(self, sources: Sources) -> None:
+        self._sources, self._columns = sources, sources.schema.predicates()
         self._aliases = (f"r{number}" for number in itertools.count(1))
+        self._variables = itertools.count(-1, -1)  # for helpers' own; a rule's are never negative
 
-    def selects(self, body: Sequence[Literal], bound: dict[Variable, Row | Cell]) -> list[Select]:
-        """One for each part of the body that shares no new variable with the others."""
-        parts = components(body, bound)
-        return [self.select([body[index] for index in part], bound) for part in parts]
+    def condition(self, body: Sequence[Literal], bound: Bound, joint: str = " AND ") -> str:
+        options = [
+            conjunction([select.condition() for select in selects], joint)
+            for selects in self.alternatives(body, bound)
+        ]
+        return options[0] if len(options) == 1 else f"({' OR '.join(options) or 'false'})"
 
-    def select(self, body: Sequence[Literal], bound: dict[Variable, Row | Cell]) -> Select:
+    def alternatives(self, body: Sequence[Literal], bound: Bound) -> Iterator[list[Select]]:
+        """For each choice of clauses for the helpers that bind variables, the body's parts."""
+        known = set(bound)
+        for index, call in enumerate(body):
+            if call.negated:
+                continue
+            if _is_helper(call) and not known.issuperset(call.variables):
+                for inner in self._bodies(call):
+                    yield from self.alternatives([*body[:index], *inner, *body[index + 1 :]], bound)
+                return
+            known.update(call.variables)
+        yield [self.select([body[i] for i in part], bound) for part in components(body, bound)]
+
+    def select(self, body: Sequence[Literal], bound: Bound) -> Select:
+        """Of a body whose helpers, other than aggregates, only test."""
         select = Select(dict(bound))
         for call in body:
-            if call.negated:
+            if _is_helper(call):
+                options = [self.condition(each, select.bound) for each in self._bodies(call)]
+                holds = f"({' OR '.join(options) or 'false'})"
+                select.add_test(f"{holds} IS NOT TRUE" if call.negated else holds)
+            elif call.negated:
                 inner = self.select([Literal(call.predicate, call.args)], select.bound)
                 select.add_test(inner.negation())
+            elif call.predicate.aggregate:
+                self._add_aggregate(select, call, call.predicate.aggregate)
             elif call.predicate in self._columns:
                 self._add_column(select, call)
             else:
                 self._add_comparison(select, call)
         return select
+
+    def _bodies(self, call: Literal) -> Iterator[tuple[Literal, ...]]:
+        """The body of each of a helper's clauses, for the arguments of this call."""
+        for clause in own_clauses(call.predicate):
+            changes: dict[Argument, Argument] = dict(zip(clause.variables, self._variables))
+            changes.update(zip(clause.head.args, call.args))
+            yield clause.substitute(changes).body
+
+    def _add_aggregate(self, select: Select, call: Literal, aggregate: Aggregate) -> None:
+        row, result = call.args
+        owner = self._row(select, row, self._sources.schema.main.name)
+        if call.predicate in self._sources.aggregates:
+            sql = f"{owner.alias}.{self._sources.aggregates[call.predicate]}"
+        else:
+            inner = self.select(aggregate.body, {0: owner})
+            sql = f"(SELECT {reduced(aggregate, inner, [])} {inner.source()})"
+        _unify(select, Cell(sql, numeric=True), result)
 
     def _add_column(self, select: Select, call: Literal) -> None:
         table, column = self._columns[call.predicate]
@@ -115,14 +172,17 @@ class Translator:
 
     def _add_comparison(self, select: Select, call: Literal) -> None:
         cells = [select.cell(variable) for variable in call.variables]
-        left, right = (_operand(select, arg, cells[0].numeric) for arg in call.args)
-        select.add_test(f"{left} {OPERATORS[call.predicate.name]} {right}", *cells)
+        left, *others = (_operand(select, arg, cells[0].numeric) for arg in call.args)
+        if is_member(call.predicate):
+            select.add_test(f"{left} IN ({', '.join(others)})", *cells)
+        else:
+            select.add_test(f"{left} {OPERATORS[call.predicate.name]} {others[0]}", *cells)
 
     def _row(self, select: Select, variable: Argument, table: str) -> Row:
         assert isinstance(variable, int)  # a key is never a constant
         if variable not in select.bound:
             select.bound[variable] = new = Row(next(self._aliases))
-            select.tables.append(f"{self._relations[table]} AS {new.alias}")
+            select.tables.append(f"{self._sources.relations[table]} AS {new.alias}")
         found = select.bound[variable]
         assert isinstance(found, Row)
         return found
@@ -142,3 +202,26 @@ def _operand(select: Select, arg: Argument, numeric: bool) -> str:
     if not numeric:
         return literal(unquote(arg))
     return arg if _SHORT_NUMBER.fullmatch(arg) else double(arg)
+
+
+def _is_helper(call: Literal) -> bool:
+    return call.predicate.definition is not None and call.predicate.aggregate is None
+
+
+def reduced(aggregate: Aggregate, select: Select, filters: Sequence[str]) -> str:
+    """The aggregate of those rows of the select that pass the filters, in Prolog's arithmetic."""
+    value = "1" if aggregate.value is None else select.cell(aggregate.value).sql
+    only = f" FILTER (WHERE {conjunction(filters)})" if filters else ""
+    if aggregate.reducer not in ("sum", "mean"):
+        return f"{aggregate.reducer}({value}){only}"
+    scale = f"1e{aggregate.decimals or 0}"
+    # PostgreSQL's round() would take a half to the even neighbour.
+    units = (
+        value
+        if aggregate.decimals is None
+        else f"sign({value}) * floor(abs({value}) * {scale} + 0.5)"
+    )
+    total = f"CAST(sum({units}){only} AS DOUBLE PRECISION)"
+    if aggregate.reducer == "mean":
+        return f"{total} / (count({value}){only} * {scale})"
+    return f"coalesce({total} / {scale}, 0)"

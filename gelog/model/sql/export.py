@@ -1,31 +1,19 @@
 """A model as one query over the user's own tables, for a database of their choice."""
 
 import itertools
-from collections.abc import Mapping
-from typing import NamedTuple
 
 from gelog.model.model import Model
-from gelog.model.sql.conditions import double
+from gelog.model.sql.aggregates import with_aggregates
+from gelog.model.sql.conditions import Sources, double
 from gelog.model.sql.dialects import DUCKDB, Dialect
 from gelog.model.sql.rules import points_sql, rule_numbers
+from gelog.model.sql.steps import Step, with_clause
 from gelog.task.tables.database import identifier, literal
 from gelog.task.tables.dataset import KEY, ROW, field
 from gelog.task.tables.schema import Schema, Table
 
 LEAST_EXPONENT = -700  # PostgreSQL raises an error where exp() would round to 0
 MAX_ARGUMENTS = 100  # SQLite allows a function 127
-
-
-class Step(NamedTuple):
-    """A named part of the query: one `SELECT fields FROM source` of its WITH clause."""
-
-    name: str
-    fields: list[str]
-    source: str
-
-    def sql(self) -> str:
-        fields = ",\n    ".join(self.fields)
-        return f"{self.name} AS MATERIALIZED (\n  SELECT\n    {fields}\n  FROM {self.source}\n)"
 
 
 def answers(model: Model) -> list[str]:
@@ -55,11 +43,14 @@ class _Export:
     def query(self) -> str:
         steps = [self._reading(table) for table in self.schema.tables]
         relations = {table.name: step.name for table, step in zip(self.schema.tables, steps)}
-        steps += self._sum(relations) if self.model.link else self._first(relations)
+        clauses = [rule.clause for rule in self.model.rules()]
+        grouping, sources = with_aggregates(clauses, Sources(self.schema, relations), self._name)
+        steps += grouping
+        steps += self._sum(sources) if self.model.link else self._first(sources)
         heading = identifier(key_heading(self.schema))
         comments = "".join(f"-- {line}\n" for line in self._comments())
         return (
-            f"{comments}WITH {', '.join(step.sql() for step in steps)}\n"
+            f"{comments}{with_clause(steps)}"
             f"SELECT {KEY} AS {heading}, prediction, rule\n"
             f"FROM {steps[-1].name} AS answer\nORDER BY answer.{ROW};\n"
         )
@@ -94,24 +85,21 @@ class _Export:
             self._name(f"{table.name}_values"), fields, f"{identifier(table.name)} AS given"
         )
 
-    def _first(self, relations: Mapping[str, str]) -> list[Step]:
+    def _first(self, sources: Sources) -> list[Step]:
         clauses = [rule.clause for rule in self.model.rules()]
-        numbers = rule_numbers(clauses, self.schema, relations)
-        main = f"{relations[self.schema.main.name]} AS r"
-        rules = Step(self._name("rules"), [ROW, KEY, f"{numbers} AS rule"], main)
+        numbers = rule_numbers(clauses, *sources)
+        rules = Step(self._name("rules"), [ROW, KEY, f"{numbers} AS rule"], sources.rows)
         fields = ["*", f"{_by_rule(list(map(literal, answers(self.model))))} AS prediction"]
         for heading, shares in zip(self._headings(), zip(*self.model.probabilities)):
             fields.append(f"{_by_rule(list(map(double, shares)))} AS {heading}")
         return [rules, Step(self._name("answers"), fields, rules.name)]
 
-    def _sum(self, relations: Mapping[str, str]) -> list[Step]:
+    def _sum(self, sources: Sources) -> list[Step]:
         rules = self.model.rules()
         fields = [
-            f"coalesce({points_sql(rule, self.schema, relations)}, 0) AS points_{rule.number}"
-            for rule in rules
+            f"coalesce({points_sql(rule, *sources)}, 0) AS points_{rule.number}" for rule in rules
         ]
-        main = f"{relations[self.schema.main.name]} AS r"
-        points = Step(self._name("points"), [ROW, KEY, *fields], main)
+        points = Step(self._name("points"), [ROW, KEY, *fields], sources.rows)
 
         sizes = [f"abs(points_{rule.number})" for rule in rules]
         fields = ["*", f"{self._greatest(['0', *sizes])} AS most"]

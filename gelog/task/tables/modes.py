@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from gelog.logic.language import Limits
 from gelog.logic.modes import INPUT, Mode
-from gelog.logic.programs import Predicate
+from gelog.logic.programs import MEMBER, Predicate
 from gelog.logic.terms import atom
 from gelog.prolog.session import Prolog
 from gelog.task.tables import cells
@@ -15,7 +15,7 @@ from gelog.task.tables.files import Raw
 from gelog.task.tables.schema import ABOVE, AT_MOST, DIFFERS, Column, Schema
 
 # `\+ colour(Row, red)` would hold of an empty cell, so only some modes may be negated.
-LIMITS = Limits(max_body=16, max_vars=12, negation=False)
+LIMITS = Limits(max_body=16, max_vars=12, negation=False, negatable=frozenset([MEMBER]))
 PROBES = 24
 PROBE_INFERENCES = 20_000
 

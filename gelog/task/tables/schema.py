@@ -6,10 +6,11 @@ from typing import Literal, NamedTuple, TypeAlias
 from msgspec import Struct
 from msgspec.structs import replace
 
-from gelog.logic.programs import Predicate
+from gelog.logic.programs import Predicate, is_member
 
 Kind: TypeAlias = Literal["number", "date", "category", "text", "link", "key", "target", "ignore"]
 AT_MOST, ABOVE, DIFFERS = Predicate("=<", 2), Predicate(">", 2), Predicate("\\=", 2)
+EQUALS = Predicate("==", 2)
 AFFIRMATIVE = ("true", "t", "yes", "y", "1", "1.0", "pos", "positive")
 
 
@@ -105,7 +106,8 @@ class Schema(Struct, omit_defaults=True):
 
     def expresses(self, called: set[Predicate]) -> bool:
         """Whether these are all columns and comparisons, and none is the kb's."""
-        return called <= {*self.predicates(), AT_MOST, ABOVE, DIFFERS} and not self.kb_compares
+        others = called - {*self.predicates(), AT_MOST, ABOVE, DIFFERS, EQUALS}
+        return all(map(is_member, others)) and not self.kb_compares
 
     @property
     def first_class(self) -> int | None:

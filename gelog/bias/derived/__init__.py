@@ -1,0 +1,110 @@
+"""What the language of tables gains from the training rows: aggregates, comparisons and sets.
+
+There are far more of these than a search could try, so each kind is screened against the target.
+"""
+
+from collections import defaultdict
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+from msgspec import structs
+
+from gelog.bias.derived.aggregates import Candidate, Proposer
+from gelog.bias.derived.comparisons import comparison_modes
+from gelog.bias.derived.related import Attribute, Walker
+from gelog.bias.derived.screen import Screen
+from gelog.bias.derived.sets import useful_sets
+from gelog.coverage.aggregates import bulk_answers, number_text
+from gelog.coverage.arrays import Floats
+from gelog.coverage.oracle import Oracle
+from gelog.logic.language import Language
+from gelog.logic.modes import CONSTANT, INPUT, OUTPUT, Mode
+from gelog.logic.programs import member_of
+from gelog.logic.terms import Constant
+from gelog.task.examples import Examples
+from gelog.task.tables.schema import ABOVE, AT_MOST, Column, Schema
+
+SAMPLE = 3000  # examples to screen on
+THRESHOLDS = 32  # for each aggregate, for the operators that draw constants at random
+
+
+def with_derived(
+    language: Language, oracle: Oracle, schema: Schema, examples: Examples
+) -> Language:
+    """The language, with modes for what is worth deriving from the columns that it has."""
+    sample = examples[examples.sample(SAMPLE, 0)]
+    screen = Screen(sample)
+    walker = Walker(oracle, language, schema, oracle.symbols.intern(sample.args[:, 0].tolist()))
+    own, paths = walker.attributes, list(walker.paths())
+    additions = _Additions(language)
+
+    oracle.in_bulk = partial(bulk_answers, oracle)
+    aggregates = []
+    if language.limits.aggregates:
+        for candidate in Proposer(oracle, screen, own).candidates(paths):
+            mode = candidate.mode(walker.types)
+            additions.add_number(mode, candidate.values)
+            aggregates.append(_as_attribute(candidate, mode))
+
+    categories = {each.column.type: each for each in own if each.is_category}
+    compared = comparison_modes(own, aggregates, screen)
+    for kind in (kind for mode in compared for kind in mode.types if kind in categories):
+        additions.add_output(categories[kind])
+    additions.modes += compared
+
+    for attribute in categories.values():
+        for members in useful_sets(attribute, screen, oracle.symbols):
+            additions.add_set(attribute.column.type, members)
+
+    oracle.declare([mode for mode in additions.modes if mode.predicate.aggregate])
+    return additions.language()
+
+
+def _as_attribute(candidate: Candidate, mode: Mode) -> Attribute:
+    column = candidate.reduced.column if candidate.reduced else Column(candidate.name, "number")
+    column = structs.replace(column, type=mode.types[-1])
+    return Attribute(candidate.name, column, (), 0, np.empty(0, np.intp), candidate.values)
+
+
+class _Additions:
+    """New modes, with what the survey would have found out about them."""
+
+    def __init__(self, language: Language) -> None:
+        self._language = language
+        self.modes: list[Mode] = []
+        self._constants: dict[Mode, list[tuple[Constant, ...]]] = defaultdict(list)
+        self._thresholds: dict[Mode, str] = {}
+        self._sets: set[Mode] = set()
+
+    def add_number(self, mode: Mode, values: Floats) -> None:
+        distinct = np.unique(values[~np.isnan(values)])
+        spread = distinct[:: len(distinct) // THRESHOLDS + 1].tolist()
+        self.modes.append(mode)
+        for operator in (AT_MOST, ABOVE):
+            test = Mode(operator, INPUT + CONSTANT, (mode.types[-1], mode.types[-1]))
+            self.modes.append(test)
+            self._thresholds[test] = operator.name
+            self._constants[test] += [(number_text(each),) for each in spread]
+
+    def add_output(self, category: Attribute) -> None:
+        """A category with two values has no mode that binds a variable to it."""
+        for mode in self._language.modes[category.literals[-1].predicate]:
+            self.modes.append(structs.replace(mode, marks=INPUT + OUTPUT))
+
+    def add_set(self, kind: str, members: tuple[Constant, ...]) -> None:
+        size = len(members)
+        mode = Mode(member_of(size), INPUT + CONSTANT * size, (kind,) * (size + 1))
+        self.modes.append(mode)
+        self._sets.add(mode)
+        self._constants[mode].append(members)
+
+    def language(self) -> Language:
+        old = self._language
+        return replace(
+            old,
+            body=tuple(dict.fromkeys([*old.body, *self.modes])),
+            constants=old.constants | self._constants,
+            comparisons=old.comparisons | self._thresholds,
+            closed=old.closed | self._sets,
+        )

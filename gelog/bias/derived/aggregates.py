@@ -1,0 +1,215 @@
+"""The counts, sums, means and extremes of related rows that are worth searching."""
+
+import itertools
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from gelog.bias.derived.comparisons import comparisons
+from gelog.bias.derived.related import EXAMPLE, Attribute, Related, Subset
+from gelog.bias.derived.screen import Screen, chance, distinct
+from gelog.coverage.aggregates import decimals_for, reduce
+from gelog.coverage.arrays import Floats
+from gelog.coverage.oracle import COMPARISONS, Oracle
+from gelog.logic.aggregates import aggregate_mode
+from gelog.logic.modes import Mode
+from gelog.logic.programs import Literal, Predicate
+from gelog.logic.terms import Variable, unquote
+from gelog.task.tables.names import words
+from gelog.task.tables.schema import ABOVE, AT_MOST, DIFFERS, EQUALS
+
+# These bound the time that screening and searching take, and were not tuned for accuracy.
+MAX_USUAL = 120  # aggregates of all related rows, and counts by category
+MAX_FILTERED = 24  # others, of some of the rows
+MAX_VALUES = 12  # of a category, commonest first
+MAX_COMPARED = 12  # columns of one path
+MAX_CELLS = 60_000_000  # candidates times related rows, in all
+CUTS = 6  # thresholds tried at a time, before the search narrows to the best one's neighbours
+
+MAX_SUMMED = 1e11  # larger numbers are seldom amounts, and their sums would not stay exact
+# A sum of values that vary by less than this share of their mean, as years do, is just a count.
+MIN_VARIATION = 0.05
+WORDS = {ABOVE: "above", AT_MOST: "at_most", EQUALS: "same_as", DIFFERS: "other_than"}
+
+
+class Candidate(NamedTuple):
+    """An aggregate, with its value for each example and what that says about the target."""
+
+    reducer: str
+    related: Related
+    reduced: Attribute | None  # a count has none
+    subset: Subset | None
+    decimals: int | None
+    values: Floats
+    gain: float
+
+    @property
+    def name(self) -> str:
+        parts = [each.name for each in (self.related, self.reduced, self.subset) if each]
+        return "_".join([self.reducer, *parts])
+
+    def mode(self, types: Mapping[Variable, str]) -> Mode:
+        body = list(self.related.links)
+        for part in (self.subset, self.reduced):
+            body += part.literals if part else ()
+        value = self.reduced.variable if self.reduced else None
+        return aggregate_mode(
+            self.name, self.reducer, [EXAMPLE], [*dict.fromkeys(body)], value, types, self.decimals
+        )
+
+
+class Proposer:
+    """Offers the usual aggregates of each path, and those of a subset that say more than they do."""
+
+    def __init__(self, oracle: Oracle, screen: Screen, own: Sequence[Attribute]) -> None:
+        self._symbols, self._clock = oracle.symbols, oracle.prolog.process.clock
+        self._screen, self._own = screen, own
+        self._cells = 0
+
+    def candidates(self, paths: Sequence[Related]) -> list[Candidate]:
+        usual, filtered = list[Candidate](), list[Candidate]()
+        for share, related in enumerate(paths, 1):
+            allowed = MAX_CELLS * share / len(paths)
+            plain = list(self._within(allowed, self._usual(related)))
+            tried = list(self._within(allowed, self._filtered(related)))
+            usual += plain
+            filtered += [each for each in tried if each.gain > _to_beat(each, plain, len(tried))]
+        return _varied([*_best(_varied(usual), MAX_USUAL), *_best(filtered, MAX_FILTERED)])
+
+    def _within(self, cells: float, candidates: Iterator[Candidate]) -> Iterator[Candidate]:
+        return itertools.takewhile(lambda _: self._cells <= cells, candidates)
+
+    def _usual(self, related: Related) -> Iterator[Candidate]:
+        yield self._candidate("count", related, None, None)
+        for attribute in related.own:
+            for reducer in _reducers(attribute):
+                yield self._candidate(reducer, related, attribute, None)
+        for subset in self._by_category(related):
+            yield self._candidate("count", related, None, subset)
+
+    def _filtered(self, related: Related) -> Iterator[Candidate]:
+        attributes = [*related.own, *related.passed]
+        for attribute in (each for each in attributes if not each.is_category):
+            for operator in (ABOVE, AT_MOST):
+                yield from self._by_threshold(related, attribute, operator)
+        for subset in self._by_comparison(related):
+            yield self._candidate("count", related, None, subset)
+        for subset in self._by_category(related):
+            for attribute in related.own:
+                for reducer in _reducers(attribute):
+                    yield self._candidate(reducer, related, attribute, subset)
+
+    def _by_category(self, related: Related) -> Iterator[Subset]:
+        for attribute in (each for each in (*related.own, *related.passed) if each.is_category):
+            values, codes = distinct(attribute.ids)
+            counts = np.bincount(codes[codes >= 0])
+            for code in np.argsort(-counts, kind="stable")[:MAX_VALUES]:
+                rows = codes == code
+                if np.ptp(related.owners[rows]):  # a value of one example would just name it
+                    value = self._symbols.texts[values[code]]
+                    named = {attribute.variable: value}
+                    literals = tuple(each.substitute(named) for each in attribute.literals)
+                    yield Subset(f"{attribute.name}_{words(unquote(value))}", literals, rows)
+
+    def _by_comparison(self, related: Related) -> Iterator[Subset]:
+        """A row's cells against each other, and against those of its example."""
+        own = related.own[:MAX_COMPARED]
+        outer = [each.of_rows(related.owners) for each in self._own[:MAX_COMPARED]]
+        outer += related.passed[:MAX_COMPARED]
+        for pair in (*itertools.combinations(own, 2), *itertools.product(own, outer)):
+            for left, operator, right, rows in comparisons(*pair):
+                test = Literal(operator, (left.variable, right.variable))
+                name = f"{left.name}_{WORDS[operator]}_{right.name}"
+                yield Subset(name, (*left.literals, *right.literals, test), rows)
+
+    def _by_threshold(
+        self, related: Related, attribute: Attribute, operator: Predicate
+    ) -> Iterator[Candidate]:
+        """The count of the rows on one side of the best threshold, if there is a threshold."""
+        known = np.flatnonzero(~np.isnan(attribute.numbers))
+        numbers, firsts, counts = np.unique(
+            attribute.numbers[known], return_index=True, return_counts=True
+        )
+        ranks, tried = counts.cumsum(), dict[int, Candidate]()
+
+        def gain(place: int) -> float:
+            if place not in tried:
+                text = self._symbols.texts[attribute.ids[known[firsts[place]]]]
+                subset = Subset(
+                    f"{attribute.name}_{WORDS[operator]}_{words(text.replace('-', 'minus '))}",
+                    (*attribute.literals, Literal(operator, (attribute.variable, text))),
+                    COMPARISONS[operator.name](attribute.numbers, numbers[place]),
+                )
+                tried[place] = self._candidate("count", related, None, subset)
+            return tried[place].gain
+
+        count = self._candidate("count", related, None, None).gain
+        low, high = 0, len(numbers) - 2
+        while low <= high:
+            even = np.linspace(ranks[low], ranks[high], CUTS + 2)
+            places = sorted(set(ranks.searchsorted(even).tolist()))
+            best = places.index(max(places, key=gain))
+            narrower = places[max(best - 1, 0)] + 1, places[min(best + 1, len(places) - 1)] - 1
+            if gain(places[best]) <= count or narrower[0] > narrower[1]:
+                break
+            low, high = narrower
+        if tried:
+            yield tried[max(tried, key=gain)]
+
+    def _candidate(
+        self, reducer: str, related: Related, reduced: Attribute | None, subset: Subset | None
+    ) -> Candidate:
+        self._clock.check()
+        self._cells += len(related.owners) + self._screen.size
+        rows = subset.rows if subset else np.ones(len(related.owners), bool)
+        numbers, decimals = np.empty(0), None
+        if reduced:
+            rows = rows & ~np.isnan(reduced.numbers)
+            numbers = reduced.numbers[rows]
+            if reducer in ("sum", "mean"):
+                decimals = decimals_for(reduced.numbers[~np.isnan(reduced.numbers)])
+        values = reduce(reducer, decimals, related.owners[rows], numbers, self._screen.size)
+        gain = self._screen.best_threshold(values)
+        return Candidate(reducer, related, reduced, subset, decimals, values, gain)
+
+
+def _reducers(attribute: Attribute) -> tuple[str, ...]:
+    known = attribute.numbers[~np.isnan(attribute.numbers)]
+    if not len(known):
+        return ()
+    if attribute.column.kind == "date" or np.abs(known).max() > MAX_SUMMED:
+        return "max", "min"
+    if known.std() < MIN_VARIATION * abs(known.mean()):
+        return "max", "min", "mean"
+    return "max", "min", "mean", "sum"
+
+
+def _to_beat(candidate: Candidate, usual: Sequence[Candidate], tries: int) -> float:
+    """The gain of the simpler aggregates of the same cells, and what chance adds to it."""
+    assert candidate.subset
+    mentioned = {each.predicate for each in candidate.subset.literals}
+    if candidate.reduced:
+        mentioned.add(candidate.reduced.literals[-1].predicate)
+
+    def simpler(other: Candidate) -> bool:
+        if other.subset:
+            return other.subset.literals == candidate.subset.literals
+        return not other.reduced or other.reduced.literals[-1].predicate in mentioned
+
+    return max((each.gain for each in usual if simpler(each)), default=0) + chance(tries)
+
+
+def _varied(candidates: Sequence[Candidate]) -> list[Candidate]:
+    """Without those that are the same for all examples, or the same as an earlier one."""
+    found: dict[bytes, Candidate] = {}
+    for each in candidates:
+        if each.gain > 0:
+            found.setdefault(np.nan_to_num(each.values, nan=np.inf).tobytes(), each)
+    return list(found.values())
+
+
+def _best(candidates: Sequence[Candidate], count: int) -> list[Candidate]:
+    """Those with the highest gains, in the order in which they were given."""
+    ranked = sorted(range(len(candidates)), key=lambda index: -candidates[index].gain)
+    return [candidates[index] for index in sorted(ranked[:count])]

@@ -1,0 +1,75 @@
+"""How much a test says about the target, to choose among more candidates than a search can try."""
+
+import math
+
+import numpy as np
+
+from gelog.coverage.arrays import Flags, Floats, Ids
+from gelog.coverage.index import Index
+from gelog.coverage.symbols import MISSING
+from gelog.task.examples import Examples
+
+MAX_CLASSES = 10  # the commonest are screened for; each costs a pass over the candidates
+
+
+class Screen:
+    """A test's gain is the chi-squared statistic of the split that it makes of the examples.
+
+    It is about 1 for a test that is unrelated to the target, and at most the number of examples.
+    """
+
+    def __init__(self, examples: Examples) -> None:
+        labels = examples.labels
+        if examples.amounts is not None or labels.max(initial=0) <= 1:
+            targets = labels[None].astype(float)  # an amount's label is its tenth
+        else:
+            commonest = np.argsort(-np.bincount(labels), kind="stable")[:MAX_CLASSES]
+            targets = (labels == commonest[:, None]).astype(float)
+        spread = targets.std(axis=1, keepdims=True)
+        centred = targets - targets.mean(axis=1, keepdims=True)
+        self.targets: Floats = centred / np.where(spread > 0, spread, 1)  # a row for each
+        self.size = len(examples)
+
+    def gains(self, totals: Floats, counts: Floats) -> Floats:
+        """Of sets of examples, from their sizes and their totals of each target."""
+        balance = np.maximum(counts * (self.size - counts), 1) / self.size
+        found: Floats = ((totals**2).max(axis=0) / balance).round(6)  # so that equal gains tie
+        return found
+
+    def gain(self, holds: Flags) -> float:
+        return float(self.gains(self.targets @ holds, np.array(np.count_nonzero(holds), float)))
+
+    def best_threshold(self, values: Floats) -> float:
+        """The highest gain of `value =< t` and `value > t`. NaN passes neither."""
+        known = len(values) - np.count_nonzero(np.isnan(values))
+        if not known:
+            return 0.0
+        order = np.argsort(values)[:known]
+        ends = np.flatnonzero(np.diff(values[order], append=math.inf))
+        totals, counts = self.targets[:, order].cumsum(axis=1)[:, ends], ends + 1.0
+        best = self.gains(totals, counts).max(initial=0)
+        if known < len(values) and len(ends):
+            best = max(best, self.gains(totals[:, -1:] - totals, known - counts).max())
+        return float(best)
+
+    def by_value(self, ids: Ids) -> tuple[Ids, Floats, Floats]:
+        """A category's values, with the totals and the count of each."""
+        values, codes = distinct(ids)
+        known = codes >= 0
+        totals = [np.bincount(codes[known], each[known], len(values)) for each in self.targets]
+        return values, np.array(totals), np.bincount(codes[known]).astype(float)
+
+
+def distinct(ids: Ids) -> tuple[Ids, Ids]:
+    """The known values in order of appearance, and each row's place among them or -1."""
+    known = np.flatnonzero(ids != MISSING)
+    index = Index([ids[known]], len(known))
+    firsts = index.firsts()
+    codes = np.full(len(ids), -1)
+    codes[known] = np.argsort(np.argsort(firsts))[index.codes - 1]
+    return ids[known[np.sort(firsts)]], codes
+
+
+def chance(tries: int) -> float:
+    """About the most that the best of so many unrelated tests gains."""
+    return 2 * math.log(tries + 1)

@@ -1,0 +1,49 @@
+"""Aggregates as further columns of the target's table.
+
+A subquery for each row would take PostgreSQL a pass over the related table each time. Here all
+the aggregates along one path of links share one GROUP BY.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+
+from gelog.logic.helpers import signature_of
+from gelog.logic.programs import Clause, Predicate, helpers_in
+from gelog.logic.terms import unquote
+from gelog.model.sql.conditions import Row, Sources, Translator, conjunction, reduced
+from gelog.model.sql.steps import Step
+from gelog.task.tables.database import identifier
+from gelog.task.tables.dataset import ROW
+
+
+def with_aggregates(
+    clauses: Sequence[Clause], sources: Sources, new_name: Callable[[str], str]
+) -> tuple[list[Step], Sources]:
+    """The steps that compute the clauses' aggregates, and the sources that then have them."""
+    columns: dict[Predicate, str] = {}
+    by_path: dict[str, dict[Predicate, str]] = defaultdict(dict)
+    for predicate in helpers_in(clauses):
+        if aggregate := predicate.aggregate:
+            # The number comes first, since PostgreSQL cuts a long name short.
+            label = unquote(signature_of(predicate).label)
+            columns[predicate] = identifier(f"_{len(columns) + 1}_{label}")
+            select = Translator(sources).select(aggregate.body, {0: Row("r")})
+            path = f"{', '.join([sources.rows, *select.tables])}\n"
+            path += f"  WHERE {conjunction(select.links)}\n  GROUP BY r.{ROW}"
+            by_path[path][predicate] = reduced(aggregate, select, select.filters())
+    if not columns:
+        return [], sources
+
+    steps, fields, joins = [], ["r.*"], [sources.rows]
+    for number, (path, values) in enumerate(by_path.items(), 1):
+        named = [f"{value} AS {columns[predicate]}" for predicate, value in values.items()]
+        steps.append(Step(new_name(f"related_{number}"), [f"r.{ROW}", *named], path))
+        joins.append(f"LEFT JOIN {steps[-1].name} AS g{number} ON g{number}.{ROW} = r.{ROW}")
+        for predicate in values:
+            value = f"g{number}.{columns[predicate]}"
+            if predicate.aggregate and predicate.aggregate.reducer in ("count", "sum"):
+                value = f"coalesce({value}, 0)"
+            fields.append(f"{value} AS {columns[predicate]}")
+    steps.append(Step(new_name("aggregates"), fields, "\n  ".join(joins)))
+    relations = {**sources.relations, sources.schema.main.name: steps[-1].name}
+    return steps, Sources(sources.schema, relations, columns)

@@ -8,7 +8,7 @@ import numpy as np
 
 from gelog.bias.derived.comparisons import comparisons
 from gelog.bias.derived.related import EXAMPLE, Attribute, Related, Subset
-from gelog.bias.derived.screen import Screen, chance, distinct
+from gelog.bias.derived.screen import Screen, chance, distinct, highest
 from gelog.coverage.aggregates import decimals_for, reduce
 from gelog.coverage.arrays import Floats
 from gelog.coverage.oracle import COMPARISONS, Oracle
@@ -210,6 +210,4 @@ def _varied(candidates: Sequence[Candidate]) -> list[Candidate]:
 
 
 def _best(candidates: Sequence[Candidate], count: int) -> list[Candidate]:
-    """Those with the highest gains, in the order in which they were given."""
-    ranked = sorted(range(len(candidates)), key=lambda index: -candidates[index].gain)
-    return [candidates[index] for index in sorted(ranked[:count])]
+    return highest(candidates, [each.gain for each in candidates], count)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gelog.bias.derived.related import Attribute
-from gelog.bias.derived.screen import Screen, chance
+from gelog.bias.derived.screen import Screen, chance, highest
 from gelog.coverage.arrays import Flags
 from gelog.coverage.symbols import MISSING
 from gelog.logic.modes import Mode
@@ -40,9 +40,10 @@ def comparisons(one: Attribute, other: Attribute) -> Iterator[Comparison]:
         tests = [
             (one, ABOVE, other, one.numbers > other.numbers),
             (other, ABOVE, one, other.numbers > one.numbers),
-            (one, AT_MOST, other, one.numbers <= other.numbers),
-            (other, AT_MOST, one, other.numbers <= one.numbers),
         ]
+        if (one.numbers == other.numbers).any():
+            tests.append((one, AT_MOST, other, one.numbers <= other.numbers))
+            tests.append((other, AT_MOST, one, other.numbers <= one.numbers))
     varied = [test for test in tests if 0 < np.count_nonzero(test[-1]) < np.count_nonzero(known)]
     yield from itertools.starmap(Comparison, varied)
 
@@ -53,7 +54,7 @@ def comparison_modes(
     """For the pairs whose comparison says more about the target than any test of one of them."""
     alone = {id(each): _best_alone(each, screen) for each in (*columns, *aggregates)}
     columns, aggregates = (
-        sorted(group, key=lambda each: -alone[id(each)])[:MAX_SCREENED]
+        highest(group, [alone[id(each)] for each in group], MAX_SCREENED)
         for group in (columns, aggregates)
     )
     pairs = [*itertools.combinations(columns, 2), *itertools.product(aggregates, columns)]

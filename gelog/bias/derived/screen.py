@@ -1,6 +1,8 @@
 """How much a test says about the target, to choose among more candidates than a search can try."""
 
 import math
+from collections.abc import Sequence
+from typing import TypeVar
 
 import numpy as np
 
@@ -10,6 +12,7 @@ from gelog.coverage.symbols import MISSING
 from gelog.task.examples import Examples
 
 MAX_CLASSES = 10  # the commonest are screened for; each costs a pass over the candidates
+_T = TypeVar("_T")
 
 
 class Screen:
@@ -68,6 +71,12 @@ def distinct(ids: Ids) -> tuple[Ids, Ids]:
     codes = np.full(len(ids), -1)
     codes[known] = np.argsort(np.argsort(firsts))[index.codes - 1]
     return ids[known[np.sort(firsts)]], codes
+
+
+def highest(items: Sequence[_T], gains: Sequence[float], count: int) -> list[_T]:
+    """Those with the highest gains, in the order in which they were given."""
+    ranked = sorted(range(len(items)), key=lambda index: -gains[index])
+    return [items[index] for index in sorted(ranked[:count])]
 
 
 def chance(tries: int) -> float:

@@ -7,9 +7,11 @@ from gelog.bias.survey import Finding, Survey
 from gelog.coverage.oracle import Oracle
 from gelog.fitness.negatives import presumed_negatives
 from gelog.fitness.problem import Problem
+from gelog.fitness.weighted import WeightedProblem
 from gelog.logic.language import Language
 from gelog.logic.modes import Mode
 from gelog.model.model import RuleSet
+from gelog.model.summing import Link
 from gelog.prolog.process import Process
 from gelog.prolog.session import Prolog
 from gelog.settings import Settings
@@ -89,9 +91,20 @@ class Session:
         return self._held_out
 
     def problem(
-        self, language: Language, window: Examples, shares: tuple[float, float], settings: Settings
+        self,
+        language: Language,
+        window: Examples,
+        class_weights: tuple[float, float],
+        settings: Settings,
+        link: Link | None = None,
     ) -> Problem:
-        """`shares` says how many positives and negatives each one in the window stands for."""
-        if window.positives == len(window) and not self.task.classes:
+        """`class_weights` says how many positives and negatives each one in the window stands for.
+
+        With a `link` the model is weighted, and that is in the window's own weights instead.
+        """
+        if window.positives == len(window) and not self.task.classes and window.amounts is None:
             window += presumed_negatives(self.oracle, language, window, settings.seed)
-        return Problem(self.oracle, window, language, settings, shares, bool(self.task.classes))
+        if link:
+            return WeightedProblem(self.oracle, window, language, settings, link == "log")
+        ordered = bool(self.task.classes)
+        return Problem(self.oracle, window, language, settings, class_weights, ordered)

@@ -19,7 +19,7 @@ def offer(front: dict[int, Individual], individual: Individual) -> None:
 
 def abridgements(whole: Individual, problem: Problem) -> Iterator[Individual]:
     """Its best clause, then with the clause that adds most, and so on. A search leaps past these."""
-    if whole.program.recursive or whole.fitness <= LOWEST:
+    if whole.program.recursive or whole.fitness <= LOWEST or problem.objective.signed:
         return
     left = {each: problem.engine.coverage(Program((each,))) for each in whole.program.clauses}
     program, covered = Program(), Coverage(0)

@@ -35,7 +35,7 @@ class Evolution:
             self.random, problem.language, Guide(problem, state.archive), settings
         )
         self.adapt = method_named(settings.adaptation.method)
-        operators = pool(settings.evolution.operators, problem.language)
+        operators = pool(settings.evolution.operators, problem.language, problem.objective.signed)
         for group in GROUPS:
             used = group == "mutation" or settings.evolution.rho > 1
             names = [each.name for each in operators if each.group == group and used]

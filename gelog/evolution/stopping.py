@@ -16,6 +16,8 @@ PROGRESS_ERRORS = 20  # and so do this many errors fewer
 FEW_ERRORS = 80
 SMALL_PROGRAM = 20  # literals; a longer one has more places to improve
 SMALL_TASK = 4000  # examples; more of them make each step dearer, and the patience longer
+WEIGHTED_PATIENCE = 50e3
+WEIGHTED_PROGRESS = 0.5
 
 
 def note_progress(state: State, problem: Problem) -> None:
@@ -23,6 +25,11 @@ def note_progress(state: State, problem: Problem) -> None:
     assert state.best
     fitness, errors = state.best.fitness, state.best.counts.errors
     earlier_fitness, earlier_errors = state.progress
+    if problem.objective.signed:  # a weighted model's errors say little of its probabilities
+        state.patience = PATIENCE if state.archive.frontier else WEIGHTED_PATIENCE
+        if fitness - earlier_fitness >= WEIGHTED_PROGRESS:
+            state.progress, state.work_at_progress = (fitness, errors), problem.work
+        return
     enough = max(PROGRESS * (problem.objective.highest - earlier_fitness), 1)
     if (
         fitness - earlier_fitness >= enough
@@ -51,7 +58,9 @@ def stop_reason(state: State, settings: Settings) -> str | None:
     unlimited = generations is not None or (stop.seconds and not stop.early)
     if state.work >= (stop.work or (math.inf if unlimited else MAX_WORK * stop.patience)):
         return "work"
-    if _exact(state):
+    if state.patience is not None:
+        reason, patience = "no_progress", state.patience
+    elif _exact(state):
         each = PATIENCE_WHEN_SUPPORTED if state.supported else PATIENCE_WHEN_EXACT
         reason = "exact"
         patience = each * min(state.best.program.literals, 30) + state.work_at_progress / 5

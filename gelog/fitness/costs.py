@@ -120,3 +120,23 @@ def cover_overlap(words: int) -> float:
 
 def cover_step(candidates: int) -> float:
     return 80 + candidates / 15
+
+
+# Weighted models
+
+
+def gradients(examples: int) -> float:
+    return 60 + examples / 20
+
+
+def newton_step(terms: int, examples: int) -> float:
+    return 150 + examples * (0.08 + terms / 200 + terms**2 / 20_000)
+
+
+def scoring_slopes(cells: int) -> float:
+    """`cells` counts each numeric column on each example."""
+    return 1500 + cells / 15
+
+
+def stepwise(steps: int, chosen: int, candidates: int) -> float:
+    return (steps + 1) * (200 + chosen * candidates / 20)

@@ -32,6 +32,8 @@ class Residual(Protocol):
     literal_bits: float  # the price of a unit of size
     width: int  # conjunctions that the beam extends at each level
     depth: int  # its most levels
+    kept: int  # conjunctions that a level yields, even if the beam is full
+    varied: bool  # whether to take just the best threshold or constant for each test
 
     def tally(self, layout: Layout, examples: Ids | slice = ...) -> Tally:
         """For sets of these examples, in this layout."""

@@ -5,15 +5,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gelog.coverage.arrays import Flags, Floats, to_flags
+from gelog.coverage.arrays import Flags, to_flags
 from gelog.coverage.engine import Coverage, Engine
 from gelog.coverage.fast import FastEvaluator
 from gelog.coverage.oracle import Oracle
 from gelog.coverage.plain import PlainProver
 from gelog.fitness import costs
 from gelog.fitness.confusion import Confusion
+from gelog.fitness.evidence import evidence
 from gelog.fitness.measures import CoverageObjective, DescriptionLength, PaperFitness
-from gelog.fitness.objective import LOWEST, Residual
+from gelog.fitness.objective import LOWEST, Objective, Residual
 from gelog.fitness.strays import SURCHARGE, Strays
 from gelog.fitness.tally import Counts, Layout, Sums, Tally
 from gelog.fitness.uncovered import Uncovered
@@ -54,20 +55,21 @@ class Problem:
         self.fast = FastEvaluator(oracle, self.prover)
         self.engine: Engine = self.fast if settings.evaluation.engine == "fast" else self.prover
         self.layout = Layout(self.positives, self.negatives)
-        self.weights: Floats | None = None  # of the examples, unless each counts once
+        self.weights = evidence(self.examples.weights, self.examples.labels)
         self.tally: Tally = Counts(self.layout)  # a set's positives and negatives
         if self.weights is not None:
             positive = self.examples.labels > 0
             sides = np.where(positive, self.weights, 0), np.where(positive, 0, self.weights)
             self.tally = Sums(self.layout, *sides)
         self._positive_bits = (1 << self.positives) - 1
-        totals = self._totals(Coverage((1 << self.size) - 1))
+        totals = self.totals(Coverage((1 << self.size) - 1))
         self.length = DescriptionLength(
             settings.fitness, *totals, class_weights, ordered, language.narrow
         )
-        self.objective: CoverageObjective = self.length
+        self.measure: CoverageObjective = self.length
         if settings.fitness.measure == "paper":
-            self.objective = PaperFitness(settings.fitness, *totals)
+            self.measure = PaperFitness(settings.fitness, *totals)
+        self.objective: Objective = self.measure  # a weighted problem has another
         self.strays = Strays(self.fast)
         self.work = 0
         self._clock = oracle.prolog.process.clock
@@ -101,14 +103,14 @@ class Problem:
         return Score(self.fitness(coverage, program), counts)
 
     def fitness(self, coverage: Coverage, program: Program, surcharge: int = 0) -> float:
-        return self.objective.fitness_at(*self._totals(coverage), program, surcharge)
+        return self.measure.fitness_at(*self.totals(coverage), program, surcharge)
 
     def bits(self, program: Program) -> float:
         """A program's description length, whatever the objective."""
         _, counts, surcharge = self.score(program)
         if self.weights is None:
             return self.length.of(counts.tp, counts.fp, program, surcharge)
-        return self.length.of(*self._totals(self.engine.coverage(program)), program, surcharge)
+        return self.length.of(*self.totals(self.engine.coverage(program)), program, surcharge)
 
     def residual(self, program: Program) -> Residual:
         """What the program leaves unexplained."""
@@ -136,7 +138,7 @@ class Problem:
         fp = ((coverage.proved | coverage.doubtful) >> self.positives).bit_count()
         return Confusion(tp, self.positives - tp, self.negatives - fp, fp)
 
-    def _totals(self, coverage: Coverage) -> tuple[float, float]:
+    def totals(self, coverage: Coverage) -> tuple[float, float]:
         """The positives and negatives that are covered, by weight."""
         if self.weights is None:
             counts = self.counts(coverage)

@@ -16,7 +16,7 @@ PRIOR_EXAMPLES = 2  # the m of the m-estimate of a clause's precision
 class Uncovered:
     """A set's totals are the wanted positives in it, and its negatives."""
 
-    width = BEAM_WIDTH
+    width, kept, varied = BEAM_WIDTH, 0, False
     depth = 1 << 30  # only the bias limits a clause
 
     def __init__(

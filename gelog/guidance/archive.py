@@ -38,6 +38,7 @@ class Archive(Struct):
     skeletons_left: bool = False  # that have not been tried once, and could yield a better program
     recursive: Program | None = None  # the best that a skeleton has yielded
     shortest: float = 1e300  # its description length
+    weighted: Program | None = None  # the best terms so far, if the model is weighted
 
     def add(self, key: bytes, entry: Entry) -> None:
         old = self.entries.pop(key, entry)

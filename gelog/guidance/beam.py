@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gelog.coverage.arrays import Floats, Ids, Words
+from gelog.coverage.arrays import Flags, Floats, Ids, Words
 from gelog.fitness import costs
 from gelog.fitness.objective import Residual
 from gelog.fitness.problem import Problem
@@ -27,6 +27,7 @@ class Options(NamedTuple):
     sizes: Ids
     literals: Callable[[int], Body]
     unpacked: Unpacked | None = None  # the matrix again, if it is searched many times
+    families: Ids | None = None  # equal for conditions that differ only in their constants
 
 
 class Found(NamedTuple):
@@ -63,14 +64,19 @@ def search(
         cost = residual.literal_bits * sizes
         worth = residual.gain(totals) - cost
         best = max(best, float(worth.max()))
-        eligible = np.flatnonzero(residual.narrows(totals, (own[0][:, None], own[1][:, None])))
+        narrower = residual.narrows(totals, (own[0][:, None], own[1][:, None]))
+        if options.families is not None:
+            narrower &= _best_of_families(
+                np.where(narrower, worth, -np.inf), options.families[live]
+            )
+        eligible = np.flatnonzero(narrower)
         hopeful = (residual.ceiling(totals) - cost > best * HOPEFUL).ravel()
         by_worth = _top(eligible, worth, CANDIDATES_PER_PLACE * residual.width)
         rankings = residual.trade_offs(totals, cost)
         leaders = [cell for each in rankings for cell in _top(eligible, each, LEADERS)]
-        parents, beam, kept = beam, [], []
+        parents, beam, kept, enough = beam, [], [], len(seen) + residual.kept
         for rank, cell in enumerate(by_worth + leaders):
-            if len(beam) == residual.width and rank < len(by_worth):
+            if len(beam) == residual.width and len(seen) >= enough and rank < len(by_worth):
                 continue
             parent, option = parents[cell // len(live)], int(live[cell % len(live)])
             rows = parent.rows & options.matrix[option]
@@ -132,6 +138,19 @@ class _Extender:
         if weighted:
             self._problem.charge(costs.weighted_sums(first.size * len(self._row_bits.examples)))
         return first, second
+
+
+def _best_of_families(worth: Floats, families: Ids) -> Flags:
+    """In each row, the first column with the highest worth of its family."""
+    order = np.argsort(families, kind="stable")
+    starts = np.flatnonzero(np.diff(families[order], prepend=-1))
+    ordered = worth[:, order]
+    highest = np.maximum.reduceat(ordered, starts, axis=1)
+    leads = ordered == highest.repeat(np.diff(starts, append=len(order)), axis=1)
+    firsts = np.minimum.reduceat(np.where(leads, order, len(order)), starts, axis=1)
+    best = np.zeros(worth.shape, bool)
+    np.put_along_axis(best, firsts, True, axis=1)
+    return best
 
 
 def _top(cells: Ids, every_value: Floats, count: int) -> list[int]:

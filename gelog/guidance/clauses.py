@@ -103,7 +103,7 @@ class ClauseChooser:
         """The entries' coverage, and their sizes as the objective counts them."""
         matrix, sizes = self.archive.table(keys, self.problem.layout.words)
         bodies = [self.archive.entries[key].body for key in keys]
-        if isinstance(self.problem.objective, PaperFitness):
+        if isinstance(self.problem.measure, PaperFitness):
             # A helper's size stands in for its variables, which are about as many.
             helpers = [sum(map(definition_size, helpers_of(body))) for body in bodies]
             own = [variable_count(body, self.language) for body in bodies]
@@ -115,7 +115,7 @@ class ClauseChooser:
 
     def _candidates(self) -> list[bytes]:
         """The entries that could pay for themselves. Of too many, the purest and the most gainful."""
-        problem, objective = self.problem, self.problem.objective
+        problem, objective = self.problem, self.problem.measure
         keys, entries = list(self.archive.entries), list(self.archive.entries.values())
         problem.charge(costs.listing_archive(len(keys)))
         p = np.array([entry.positives for entry in entries], np.intp)

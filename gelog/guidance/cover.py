@@ -33,7 +33,7 @@ class Cover:
     """Clauses are given by the examples that they cover, and chosen by their rows in `matrix`."""
 
     def __init__(self, problem: Problem, matrix: Words, sharing: Sharing) -> None:
-        self.problem, self.objective, self.tally = problem, problem.objective, problem.tally
+        self.problem, self.objective, self.tally = problem, problem.measure, problem.tally
         self.matrix, self.sharing = matrix, sharing
         self._split = problem.layout.split
         self._by_word = np.ascontiguousarray(matrix.T)

@@ -8,6 +8,7 @@ from gelog.coverage.arrays import Flags
 from gelog.fitness import costs
 from gelog.fitness.objective import Residual
 from gelog.fitness.problem import Problem
+from gelog.fitness.weighted import WeightedProblem
 from gelog.guidance import beam
 from gelog.guidance.archive import Archive, Entry
 from gelog.guidance.bitsets import RowBits
@@ -16,6 +17,7 @@ from gelog.guidance.clauses import ClauseChooser
 from gelog.guidance.covering import covering
 from gelog.guidance.prefixes import Prefixes
 from gelog.guidance.refinements import Refinements
+from gelog.guidance.terms import TermChooser
 from gelog.logic.fresh import fresh_variables
 from gelog.logic.modes import OUTPUT
 from gelog.logic.programs import Clause, Program
@@ -36,7 +38,10 @@ class Guide:
         self.language, self.layout = problem.language, problem.layout
         self.arity = self.language.target.arity
         self.prefixes = Prefixes(problem, archive)
-        self.chooser = ClauseChooser(problem, archive)
+        self.chooser, self._rounds = ClauseChooser(problem, archive), ROUNDS
+        if isinstance(problem, WeightedProblem):
+            self.chooser = TermChooser(problem, archive, self.prefixes)
+            self._rounds = problem.room
         # Bodies are checked against the bias when they are chosen, unless many would fail.
         self._check_early = OUTPUT in self.language.head.marks or bool(self.language.veto)
 
@@ -67,7 +72,7 @@ class Guide:
         search: Callable[[Residual], None],
         *,
         first: Residual | None = None,
-        rounds: int = ROUNDS,
+        rounds: int | None = None,
         price: float = 0,
     ) -> Program:
         """Search for what the program leaves and cover, again and again while it changes."""
@@ -75,12 +80,15 @@ class Guide:
         def choose(program: Program) -> Program:
             return self.cover(program.clauses, price=price)
 
-        return covering(program, self.residual, search, choose, rounds, first)
+        return covering(program, self.residual, search, choose, rounds or self._rounds, first)
 
     def refine(self, refinements: Refinements, residual: Residual, seed: int | None = None) -> None:
         """Archive good bodies that extend a prefix. All cover the `seed` example."""
         table = refinements.conditions
-        options = beam.Options(table.matrix, table.sizes, table.literals, refinements.unpacked)
+        families = refinements.families if residual.varied else None
+        options = beam.Options(
+            table.matrix, table.sizes, table.literals, refinements.unpacked, families
+        )
         self._search(refinements.row_bits, refinements.prefix, options, residual, seed)
 
     def archive_singles(self, refinements: Refinements) -> None:

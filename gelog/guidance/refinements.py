@@ -1,7 +1,10 @@
 """A body's bindings on the examples, with every condition that could follow it."""
 
+import functools
+
 import numpy as np
 
+from gelog.coverage.arrays import Ids
 from gelog.coverage.bindings import TooLarge, join, start
 from gelog.fitness.problem import Problem
 from gelog.guidance.assignments import Column
@@ -27,6 +30,16 @@ class Refinements:
         self.row_bits = row_bits
         self.conditions = conditions
         self.unpacked = Unpacked(conditions.matrix)
+
+    @functools.cached_property
+    def families(self) -> Ids:
+        """A number for each condition, which those share that differ only in their constants."""
+        numbers: dict[object, int] = {}
+        tests = (
+            (each.mode, each.negated, *[a.variable for a in each.args if isinstance(a, Column)])
+            for each in self.conditions.conditions
+        )
+        return np.array([numbers.setdefault(test, len(numbers)) for test in tests], np.intp)
 
 
 def max_rows(problem: Problem) -> int:

@@ -4,8 +4,9 @@ from msgspec import Struct
 
 from gelog.evolution.population import Individual, State
 from gelog.fitness.confusion import Confusion
-from gelog.logic.programs import Predicate
+from gelog.logic.programs import Clause, Predicate
 from gelog.model.model import FORMAT, RuleSet
+from gelog.model.summing import Link
 
 
 class Tradeoff(Struct, frozen=True):
@@ -29,6 +30,14 @@ class Learned(Struct, frozen=True):
     generalises: bool
 
 
+class Attempt(Struct, frozen=True):
+    """A whole model of one kind, set aside while the other kind is tried."""
+
+    link: Link | None
+    order: tuple[int, ...]
+    learned: list[Learned]
+
+
 class Checkpoint(Struct):
     format: int = FORMAT
     order: tuple[int, ...] = ()  # in which the classes are learned
@@ -46,6 +55,13 @@ class Checkpoint(Struct):
     log_sizes: dict[str, int] = {}
     unwritten: dict[int, tuple[int, list[Individual]]] = {}  # each island's last generation, if so
     observers: dict[str, bytes] = {}
+    link: Link | None = None  # of the model in hand, if it is weighted
+    undecided: bool = False  # `auto` may yet choose the other kind
+    sketch: list[Clause] = []  # the plain rules of its short first search
+    rival: Attempt | None = None
+
+    def attempt(self) -> Attempt:
+        return Attempt(self.link, self.order, self.learned)
 
     def generation_reached(self) -> int:
         return max((State.decoded(each).generation for each in self.islands), default=0)

@@ -14,6 +14,7 @@ from gelog.fitness.problem import Problem
 from gelog.logic.modes import Mode
 from gelog.logic.programs import Predicate, Program
 from gelog.model.model import RuleSet
+from gelog.model.summing import Link
 from gelog.parallel.workers import Job, Workers
 from gelog.session import Session
 from gelog.settings import Settings
@@ -32,9 +33,10 @@ class Assignment(NamedTuple):
     name: str
     head: Mode
     window: Examples
-    shares: tuple[float, float]
+    class_weights: tuple[float, float]
     earlier: Sequence[RuleSet]
     start: Sequence[Program]
+    link: Link | None  # if the model is weighted
 
 
 class Epoch(NamedTuple):
@@ -138,8 +140,9 @@ def keep_problem(session: Session, assignment: Assignment, problem: Problem) -> 
 
 def _kept_for(session: Session, settings: Settings, assignment: Assignment) -> _Kept:
     if session not in _kept or _kept[session].assignment != assignment.name:
-        _, head, window, shares, earlier, _ = assignment
+        _, head, window, class_weights, earlier, _, link = assignment
         bias = configured(session.task, settings).bias
         language, _ = session.language(bias, head, window, earlier)
-        keep_problem(session, assignment, session.problem(language, window, shares, settings))
+        problem = session.problem(language, window, class_weights, settings, link)
+        keep_problem(session, assignment, problem)
     return _kept[session]

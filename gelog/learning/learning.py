@@ -13,9 +13,13 @@ from gelog.coverage.arrays import Flags, Ids
 from gelog.errors import GelogError
 from gelog.evolution.population import Individual
 from gelog.fitness.confusion import Confusion
-from gelog.learning.checkpoint import Checkpoint, Learned
+from gelog.fitness.problem import Problem
+from gelog.fitness.weighted import WeightedProblem
+from gelog.learning import weighted
+from gelog.learning.checkpoint import Attempt, Checkpoint, Learned
 from gelog.learning.confirming import check_cached_answers, check_counts, proving_rules
 from gelog.learning.islands import Assignment, keep_problem
+from gelog.learning.kinds import Kinds
 from gelog.learning.ordering import easy_first
 from gelog.learning.sampling import Windows
 from gelog.learning.search import Recorder, Search
@@ -63,6 +67,7 @@ class Learning:
         self._clock = session.prolog.process.clock
         self._whole = True  # after a stop in mid-generation, `resume` needs the last checkpoint
         self._proofs: dict[int, Ids] = {}
+        self._kinds = Kinds(session, task, settings)
 
     def run(self) -> None:
         """Learn the stages that are left. However it ends, the model holds the best that was found."""
@@ -76,8 +81,12 @@ class Learning:
             if not isinstance(error, Stopped):
                 raise
             self.stopped, self.stuck = reason, error.busy or self.stuck
-            if not progress.learned:
+            if not (progress.learned or progress.rival):
                 raise
+        finally:
+            if self.progress.rival:  # it is whole, and the second attempt is not
+                self.stopped = self.stopped or self._cut_short()
+                self._adopt(self.progress.rival)
 
     @property
     def model(self) -> Model:
@@ -89,7 +98,11 @@ class Learning:
         ]
         default = self.task.classes[class_order(self.task)[-1]] if self.task.classes else None
         return Model(
-            rule_sets, default, dialect=self.task.dialect, inferences=self.session.oracle.limit
+            rule_sets,
+            default,
+            dialect=self.task.dialect,
+            inferences=self.session.oracle.limit,
+            link=self.progress.link,
         )
 
     def rule_numbers(self, target: Predicate, examples: Examples | None = None) -> Ids:
@@ -127,19 +140,52 @@ class Learning:
     def _learn_stages(self) -> None:
         progress = self.progress
         self.session.oracle.errors |= dict(progress.troubles)
-        if self.task.classes:
-            progress.order = progress.order or easy_first(self.session, self.task, self.settings)
-            self.task = dataclasses.replace(self.task, order=progress.order)
-            self.stages = stages(self.task)
+        if not (progress.order or progress.link or progress.learned or progress.islands):
+            self._kinds.choose_first(progress)
+        self._learn_model()
+        if not progress.undecided or self._cut_short():
+            return
+        if progress.rival is None and self._kinds.worth_a_rival(progress):
+            progress.rival = progress.attempt()
+            self._adopt(Attempt(None if progress.link else "logistic", (), []))
+            self._learn_model()
+        if progress.rival and not self._cut_short():
+            self._adopt(self._kinds.better(progress.rival, progress.attempt()))
+            progress.rival, progress.undecided = None, False
+
+    def _learn_model(self) -> None:
+        """The stages that are left of the kind in hand."""
+        progress = self.progress
+        if self.task.classes and not (progress.order or progress.link):
+            progress.order = easy_first(self.session, self.task, self.settings)
+        self._adopt(progress.attempt())
         for stage in self.stages[len(progress.learned) :]:
             progress.learned.append(self._learn(stage))
             progress.round, progress.hard, progress.carried, progress.leading = 0, [], None, None
+        if progress.link and self.task.classes and len(progress.learned) > 1:
+            progress.learned = self._kinds.all_classes.refitted(progress.learned)
+
+    def _adopt(self, attempt: Attempt) -> None:
+        progress = self.progress
+        progress.link, progress.order, progress.learned = (
+            attempt.link,
+            attempt.order,
+            attempt.learned,
+        )
+        self.task = dataclasses.replace(self.task, order=attempt.order)
+        self.stages, self._proofs = stages(self.task, weighted=bool(attempt.link)), {}
+
+    def _cut_short(self) -> str | None:
+        reasons = (each.stop_reason for each in self.progress.learned)
+        return next((reason for reason in reasons if reason in CUT), None)
 
     def _learn(self, stage: Stage) -> Learned:
         progress, clock = self.progress, self._clock
         share = min(STAGE_SHARES / (len(self.stages) - len(progress.learned)), 1)
         until = clock.elapsed() + clock.left() * share
         examples = self.task.train[stage.head.predicate]
+        if progress.link:
+            return self._learn_weighted(stage, examples, until)
         if stage.label is not None:
             left = examples[self.rule_numbers(stage.head.predicate) <= NO_RULE]
             examples = left[self._contested(left, len(progress.learned))].against_rest(stage.label)
@@ -148,7 +194,7 @@ class Learning:
             return Learned(nothing, "exact", Confusion(tn=len(examples)), [], [], generalises=True)
         windows = Windows(examples, self.settings)
         while True:
-            learned, best = self._round(stage, windows, until)
+            learned, best, _ = self._round(stage, windows, until)
             cut_short = learned.stop_reason in CUT
             if cut_short or not windows.worth_another_round(learned.counts, progress.round):
                 return learned
@@ -161,24 +207,50 @@ class Learning:
             progress.hard += missed
             progress.round, progress.carried = progress.round + 1, best
 
-    def _round(self, stage: Stage, windows: Windows, until: float) -> tuple[Learned, Individual]:
+    def _learn_weighted(self, stage: Stage, examples: Examples, until: float) -> Learned:
+        """One search, or two if the logarithm of an amount turns out to predict worse."""
+        progress = self.progress
+        if stage.label is not None:
+            examples = examples.against_rest(stage.label)
+        if examples.amounts is None and not examples.positives:
+            return weighted.never(stage.head.predicate, self._label(stage), len(examples))
+        windows = Windows(examples, self.settings)
+        learned, best, problem = self._round(stage, windows, until)
+        if progress.link == "log" and learned.stop_reason not in CUT:
+            assert isinstance(problem, WeightedProblem)
+            if not weighted.logarithm_predicts_better(problem, best.program):
+                progress.link, progress.round, progress.carried = "identity", 1, best
+                progress.leading = weighted.constant(problem, learned)
+                learned, *_ = self._round(stage, windows, until)
+        return learned
+
+    def _round(
+        self, stage: Stage, windows: Windows, until: float
+    ) -> tuple[Learned, Individual, Problem]:
         """One search on one window, which may last until the stage's share of the time is over."""
         progress, settings, label = self.progress, self.settings, self._label(stage)
-        window = windows.window(progress.hard)
-        earlier = [each.rules for each in progress.learned]
+        if progress.link:  # a weighted rule set is no predicate, so later ones cannot call it
+            window, weights, earlier = windows.reweighted(), (1.0, 1.0), []
+        else:
+            window, earlier = (
+                windows.window(progress.hard),
+                [each.rules for each in progress.learned],
+            )
+            weights = windows.class_weights(window)
         language, findings = self.session.language(self.task.bias, stage.head, window, earlier)
         for fault in (each for each in findings if each.fatal):
             raise GelogError(fault.text)
         self.findings += [each for each in findings if each not in self.findings]
         self.languages[len(progress.learned) :] = [(language, window)]
-        weights = windows.class_weights(window)
-        problem = self.session.problem(language, window, weights, settings)
+        problem = self.session.problem(language, window, weights, settings, progress.link)
         start = [progress.carried.program] if progress.carried else []
         if settings.task.start:
             start.append(
                 read_start(self.session.prolog, Path(settings.task.start), language, label)
             )
-        assignment = Assignment(uuid.uuid4().hex, stage.head, window, weights, earlier, start)
+        assignment = Assignment(
+            uuid.uuid4().hex, stage.head, window, weights, earlier, start, progress.link
+        )
         keep_problem(self.session, assignment, problem)
         search = Search(problem, assignment, label, settings, progress, self.workers)
         reason = "error"
@@ -189,14 +261,14 @@ class Learning:
             reason, self.stuck, self._whole = stop.reason, stop.busy, False
         finally:
             learned, best = self._conclude(search, reason)
-        if reason in CUT:
-            return learned, best
+        if reason in CUT or progress.link:
+            return learned, best, problem
         check_cached_answers(problem, learned)
         if problem.size == len(windows.examples) and not best.program.recursive:
             alone = (problem.counts(problem.fast.clause(clause)) for clause in best.program.clauses)
             learned = replace(learned, covers=[(each.tp, each.fp) for each in alone])
         problem.prover.release()
-        return learned, best
+        return learned, best, problem
 
     def _conclude(self, search: Search, reason: str) -> tuple[Learned, Individual]:
         progress, states = self.progress, search.states()

@@ -1,6 +1,7 @@
 """Windowing (Quinlan, 1986): search on a sample, add the examples that it got wrong, and go again."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -24,6 +25,15 @@ class Windows:
     def window(self, hard: Sequence[int]) -> Examples:
         """All examples if they are few. Else a sample, and the `hard` ones of earlier rounds."""
         return self.examples[self._places(hard)]
+
+    def reweighted(self) -> Examples:
+        """The first window, with each example weighted by how many of its class it stands for."""
+        window = self.window(())
+        if not self.sampled:
+            return window
+        seen, real = np.bincount(window.labels), np.bincount(self.examples.labels)
+        stands_for = real[window.labels] / seen[window.labels]
+        return replace(window, weights=window.weights_or_ones * stands_for)
 
     def class_weights(self, window: Examples) -> tuple[float, float]:
         """How many positives, and how many negatives, each one in the window stands for."""

@@ -10,7 +10,8 @@ from gelog.evolution.population import Generation, Individual, State
 from gelog.evolution.stopping import stop_reason
 from gelog.fitness.confusion import Confusion
 from gelog.fitness.problem import Problem
-from gelog.learning import verdict
+from gelog.fitness.weighted import WeightedProblem
+from gelog.learning import verdict, weighted
 from gelog.learning.checkpoint import Checkpoint, Learned
 from gelog.learning.islands import Assignment, Islands
 from gelog.logic.programs import Program
@@ -73,6 +74,8 @@ class Search:
 
     def result(self, reason: str) -> tuple[Learned, Individual]:
         problem, states = self.problem, self.states()
+        if isinstance(problem, WeightedProblem):
+            return weighted.result(problem, states, self.label, self.settings, reason)
         nothing = Individual(0, Program(), 0.0, Confusion(0, problem.positives, problem.negatives))
         found = [state.best for state in states if state.best]
         best = max(found, key=lambda each: each.fitness, default=nothing)

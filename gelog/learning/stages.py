@@ -15,11 +15,16 @@ class Stage(NamedTuple):
     label: int | None = None
 
 
-def stages(task: Task) -> list[Stage]:
-    """Classes go from rarest to commonest, which is the default. Targets that others call go first."""
+def stages(task: Task, weighted: bool = False) -> list[Stage]:
+    """Classes go from rarest to commonest, which is the default. Targets that others call go first.
+
+    A weighted model of more than two classes has rules for the commonest too.
+    """
     heads = task.bias.heads
     if task.classes:
-        return [Stage(heads[0], label) for label in class_order(task)[:-1]]
+        order = class_order(task)
+        ruled = order if weighted and len(order) > 2 else order[:-1]
+        return [Stage(heads[0], label) for label in ruled]
     called = {
         m.predicate
         for h in heads

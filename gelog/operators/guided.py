@@ -24,8 +24,10 @@ def explore(context: Context, parent: Program) -> Program:
     """Searches the simplest set of variables that has not been tried."""
     guide = context.guide
     refinements = guide.next_prefix()
-    if refinements is None and all(
-        guide.uncovered(p).any() for p in (parent, guide.cover(parent.clauses))
+    if (
+        refinements is None
+        and not guide.problem.objective.signed  # a weighted model always leaves something
+        and all(guide.uncovered(p).any() for p in (parent, guide.cover(parent.clauses)))
     ):
         refinements = guide.prefixes.deep()
     if refinements is None:
@@ -94,7 +96,7 @@ def generalise(context: Context, parent: Program) -> Program:
     return guide.cover(program.clauses)
 
 
-@operator("mutation", "guided")
+@operator("mutation", "guided", plain_only=True)
 def split(context: Context, parent: Program) -> Program:
     """Replaces a clause that lets many negatives through by several purer ones, as no swap could."""
     guide, problem, random = context.guide, context.guide.problem, context.random

@@ -33,6 +33,7 @@ class Operator(NamedTuple):
     apply: Function
     applies: Callable[[Language], bool]
     systematic: bool  # it starts with the simplest programs, so it gets the first turn
+    plain_only: bool  # it makes no sense for a weighted model
 
 
 OPERATORS: dict[str, Operator] = {}
@@ -43,6 +44,7 @@ def operator(
     family: str = "",
     applies: Callable[[Language], bool] = lambda _: True,
     systematic: bool = False,
+    plain_only: bool = False,
 ) -> Callable[[_F], _F]:
     """Register `function(context, *parents) -> Program` under its own name."""
     if group not in ("recombination", "mutation"):
@@ -50,14 +52,14 @@ def operator(
 
     def register(function: _F) -> _F:
         OPERATORS[function.__name__] = Operator(
-            function.__name__, group, family, function, applies, systematic
+            function.__name__, group, family, function, applies, systematic, plain_only
         )
         return function
 
     return register
 
 
-def pool(names: Sequence[str], language: Language) -> list[Operator]:
+def pool(names: Sequence[str], language: Language, weighted: bool = False) -> list[Operator]:
     """The named operators and families, without those that have nothing to do in the language."""
     known = {*OPERATORS, *(each.family for each in OPERATORS.values())} - {""}
     for name in names:
@@ -65,4 +67,4 @@ def pool(names: Sequence[str], language: Language) -> list[Operator]:
             hint = suggestion(name, known) or f" Choose from {', '.join(sorted(known))}."
             raise GelogError(f"evolution.operators: there is no operator {name}.{hint}")
     named = [each for each in OPERATORS.values() if each.name in names or each.family in names]
-    return [each for each in named if each.applies(language)]
+    return [each for each in named if each.applies(language) and not (weighted and each.plain_only)]

@@ -1,0 +1,150 @@
+"""The objectives of weighted models: the loss of each example's score, and a price for size."""
+
+import math
+from abc import ABC, abstractmethod
+
+import numpy as np
+
+from gelog.coverage.arrays import Floats
+
+THRESHOLDS = 24
+LOG_LOSS_RIDGE = 3.0
+AMOUNT_RIDGE = 2.0
+SIZE_BITS = 0.6
+AMOUNT_SIZE_BITS = 0.8
+ENTRY_BITS = 16.0
+ENTRY_SIZE = 20
+NOISE_FLOOR = 0.03
+MAX_EXPONENT = 50.0  # far past any real score, and far from overflow
+
+
+class Loss(ABC):
+    """Judges a score for each example, which is the sum of the points that it gets.
+
+    The *deviance* is the weighted sum of the examples' losses, plus `ridge` / 2 times the squared
+    points. `bits` puts it on the scale of a description length, on which size has its price.
+    """
+
+    highest = 100.0
+    signed = True
+    thresholds = THRESHOLDS
+    ridge: float
+    literal_bits: float  # the price of a unit of size, once the model has a few rules
+
+    def __init__(self, targets: Floats, weights: Floats, size_weight: float = 1.0) -> None:
+        self.targets, self.weights, self.size_weight = targets, weights, size_weight
+        self.total = float(weights.sum())
+        self.mean = float(weights @ targets) / self.total
+        self.empty_deviance = self.deviance(np.full(len(targets), self.constant))
+
+    @property
+    @abstractmethod
+    def constant(self) -> float:
+        """The best score to give to every example."""
+
+    @abstractmethod
+    def losses(self, scores: Floats) -> Floats: ...
+
+    @abstractmethod
+    def derivatives(self, scores: Floats) -> tuple[Floats, Floats]:
+        """How fast each weighted loss falls as its score rises, and its curvature."""
+
+    @abstractmethod
+    def bits(self, deviance: float) -> float: ...
+
+    @abstractmethod
+    def bits_per_deviance(self, deviance: float) -> float:
+        """The slope of `bits`."""
+
+    def deviance(self, scores: Floats) -> float:
+        return float(self.weights @ self.losses(scores))
+
+    def size_bits(self, size: float | Floats) -> Floats:
+        """The first rules cost more, as one chosen of many candidates may stand out by chance.
+
+        Once a few have paid that, the labels are known to have structure, and more come cheaper.
+        """
+        entry = ENTRY_BITS * -np.expm1(-np.asarray(size, float) / ENTRY_SIZE)
+        bits: Floats = self.size_weight * (self.literal_bits * size + entry)
+        return bits
+
+
+class LogLoss(Loss):
+    """For labels of 0 and 1. A score is the log odds of a 1."""
+
+    ridge = LOG_LOSS_RIDGE
+    literal_bits = SIZE_BITS
+
+    @property
+    def constant(self) -> float:
+        mean = min(max(self.mean, 0.5 / (self.total + 1)), 1 - 0.5 / (self.total + 1))
+        return math.log(mean / (1 - mean))
+
+    def losses(self, scores: Floats) -> Floats:
+        softplus = np.maximum(scores, 0) + np.log1p(np.exp(-np.abs(scores)))
+        losses: Floats = softplus - self.targets * scores
+        return losses
+
+    def derivatives(self, scores: Floats) -> tuple[Floats, Floats]:
+        p = 1 / (1 + np.exp(-scores.clip(-MAX_EXPONENT, MAX_EXPONENT)))
+        return self.weights * (self.targets - p), self.weights * p * (1 - p)
+
+    def bits(self, deviance: float) -> float:
+        return deviance / math.log(2)
+
+    def bits_per_deviance(self, deviance: float) -> float:
+        return 1 / math.log(2)
+
+
+class _AmountLoss(Loss):
+    """The noise in an amount is unknown, so it is taken to be what the model leaves.
+
+    A floor under it keeps a close fit from buying ever more rules for ever smaller errors.
+    """
+
+    ridge = AMOUNT_RIDGE
+    literal_bits = AMOUNT_SIZE_BITS
+
+    def bits(self, deviance: float) -> float:
+        return self.total / 2 * math.log2(1 + max(deviance, 0) / self._floor)
+
+    def bits_per_deviance(self, deviance: float) -> float:
+        return self.total / 2 / (deviance + self._floor) / math.log(2)
+
+    @property
+    def _floor(self) -> float:
+        return NOISE_FLOOR * self.empty_deviance if self.empty_deviance > 0 else 1.0
+
+
+class SquaredError(_AmountLoss):
+    """For amounts. A score is the amount itself."""
+
+    @property
+    def constant(self) -> float:
+        return self.mean
+
+    def losses(self, scores: Floats) -> Floats:
+        return (self.targets - scores) ** 2 / 2
+
+    def derivatives(self, scores: Floats) -> tuple[Floats, Floats]:
+        return self.weights * (self.targets - scores), self.weights
+
+
+class PoissonDeviance(_AmountLoss):
+    """For positive amounts with a mean of about 1. A score is the logarithm of the amount.
+
+    Unlike the squared error of the logarithm, it predicts the mean, and heeds large amounts more.
+    """
+
+    @property
+    def constant(self) -> float:
+        return math.log(self.mean)
+
+    def losses(self, scores: Floats) -> Floats:
+        y = self.targets
+        losses: Floats = np.exp(scores.clip(max=MAX_EXPONENT)) - y + y * (np.log(y) - scores)
+        return losses
+
+    def derivatives(self, scores: Floats) -> tuple[Floats, Floats]:
+        mean = np.exp(scores.clip(max=MAX_EXPONENT))
+        return self.weights * (self.targets - mean), self.weights * mean

@@ -1,0 +1,97 @@
+"""The terms of a weighted model, as clauses and as a number for each example.
+
+A plain clause is worth 1 where it holds. A clause that ends in `number(X)` is a *slope*: where it
+holds it is worth X, less an origin. With a threshold on X as its origin, that makes a hinge:
+
+    old(A) :- weight(A, X), X > 40, number(X).      % max(X - 40, 0)
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from gelog.coverage.arrays import Flags, Floats, to_flags
+from gelog.coverage.bindings import TooLarge, join, match_head, start
+from gelog.fitness.problem import Problem
+from gelog.logic.programs import Clause, Literal, Predicate, Program
+from gelog.logic.terms import Variable
+
+SLOPE = Predicate("number", 1, "number({0})")
+SLOPE_SPREAD = 1.0
+
+
+class Feature(NamedTuple):
+    """A term's worth for each example. A slope's is (X - origin) / unit."""
+
+    values: Floats
+    origin: float = 0.0
+    unit: float = 1.0
+    holds: Flags | None = None  # for a slope
+
+    def measured_from(self, origin: float) -> Floats:
+        """In the column's own units, from another origin."""
+        if self.holds is None:
+            return self.values
+        return np.where(self.holds, self.values * self.unit + self.origin - origin, 0)
+
+
+def sloped(clause: Clause, variable: Variable) -> Clause:
+    return Clause(clause.head, (*clause.body, Literal(SLOPE, (variable,))))
+
+
+def parts_of(term: Clause) -> tuple[Clause, Variable | None]:
+    """The clause that says where the term holds, and its variable if it is a slope."""
+    if term.body and term.body[-1].predicate == SLOPE:
+        return Clause(term.head, term.body[:-1]), int(term.body[-1].args[0])
+    return term, None
+
+
+def feature_of(problem: Problem, term: Clause) -> Feature | None:
+    """None for a slope whose variable is not one varying number for each example."""
+    key = problem.fast, "feature", term
+    cached: tuple[Feature | None] | None = problem.oracle.cache.get(key)
+    if cached is None:
+        clause, variable = parts_of(term)
+        if variable is None:
+            proved = problem.engine.coverage(Program((clause,))).proved
+            return Feature(to_flags(proved, problem.size).astype(float))
+        cached = (_slope(problem, clause, variable),)
+        problem.oracle.cache.put(key, cached, 8 * problem.size)
+    return cached[0]
+
+
+def standardised(values: Floats, origin: float) -> Feature | None:
+    """A slope in a unit that lets one penalty suit every column. NaN is where it does not hold."""
+    shifted = np.nan_to_num(values - origin)
+    unit = float(shifted.std()) / SLOPE_SPREAD
+    return Feature(shifted / unit, origin, unit, ~np.isnan(values)) if 0 < unit < np.inf else None
+
+
+def middle(values: Floats) -> float:
+    """The origin of a slope with no threshold: a median, so that a missing value counts as usual."""
+    known = values[~np.isnan(values)]
+    return float(np.partition(known, len(known) // 2)[len(known) // 2])
+
+
+def _slope(problem: Problem, clause: Clause, variable: Variable) -> Feature | None:
+    oracle = problem.oracle
+    origins, columns = match_head(oracle, clause.head, problem.fast.args, problem.size)
+    bindings = start(columns, len(origins))
+    try:
+        for literal in clause.body:
+            bindings = join(oracle, bindings, literal, problem.size)[0]
+    except TooLarge:
+        return None
+    examples = origins[bindings.origins]
+    if variable not in bindings.columns or not len(examples) or np.bincount(examples).max() > 1:
+        return None
+    values = np.full(problem.size, np.nan)
+    values[examples] = oracle.symbols.numbers(bindings.columns[variable])
+    if np.isnan(values[examples]).any():
+        return None
+    thresholds = {mode.predicate for mode in problem.language.comparisons}
+    for literal in clause.body:
+        if literal.predicate in thresholds and literal.variables == [variable]:
+            constants = oracle.symbols.intern([a for a in literal.args if isinstance(a, str)])
+            return standardised(values, float(oracle.symbols.numbers(constants)[0]))
+    return standardised(values, middle(values))

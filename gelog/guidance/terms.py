@@ -1,0 +1,133 @@
+"""From the archive's bodies and the columns' slopes to a weighted program."""
+
+from collections.abc import Callable, Iterable
+from functools import cached_property, partial
+from typing import NamedTuple
+
+import numpy as np
+
+from gelog.coverage.arrays import Floats
+from gelog.fitness import costs
+from gelog.fitness.fitting import penalties
+from gelog.fitness.gradients import Gradients
+from gelog.fitness.measures import clause_size
+from gelog.fitness.weighted import WeightedProblem
+from gelog.guidance import stepwise
+from gelog.guidance.archive import Archive
+from gelog.guidance.bodies import roots
+from gelog.guidance.clauses import ClauseChooser
+from gelog.guidance.prefixes import Prefixes
+from gelog.guidance.refinements import refinements_of
+from gelog.guidance.slopes import Slopes
+from gelog.logic.programs import Clause, Program
+
+RECENT = 200
+BODIES = 50
+STEPS = 4
+
+
+class _Candidate(NamedTuple):
+    values: Floats
+    size: int
+    term: Callable[[], Clause | None]  # made only if it is chosen
+
+
+class TermChooser(ClauseChooser):
+    """Improves the best weighted program so far, which the archive keeps.
+
+    Terms are worth little apart from the others, so a parent's are offered to that program.
+    """
+
+    problem: WeightedProblem
+
+    def __init__(self, problem: WeightedProblem, archive: Archive, prefixes: Prefixes) -> None:
+        super().__init__(problem, archive)
+        self._prefixes = prefixes
+
+    def cover(
+        self, clauses: Iterable[Clause], *, afresh: bool = False, price: float = 0
+    ) -> Program:
+        """The best program after a few more steps. With `afresh`, all the archive is looked at."""
+        problem, archive = self.problem, self.archive
+        archive.trim()
+        program = archive.weighted or Program()
+        offered = [c for c in dict.fromkeys(clauses) if c not in program.clauses]
+        offered = [each for each in offered if problem.allows(each)]
+        problem.charge_clauses(offered, ())
+        residual = problem.residual(program)
+        candidates = [
+            *self._given(Program((*program.clauses, *offered))),
+            *self._archived(residual, len(archive.entries) if afresh else RECENT),
+            *self._sloped(residual),
+        ]
+        model = self._quadratic(program, residual, candidates)
+        now = list(range(1, len(program.clauses) + 1))
+        for steps in (STEPS, 1):  # far from the present points, the quadratic model may mislead
+            chosen = stepwise.improve(model, now, problem.room, steps)
+            problem.charge(costs.stepwise(steps, len(now), len(candidates)))
+            if chosen == now:
+                break
+            terms = (candidates[index - 1].term() for index in chosen)
+            rival = Program(tuple(dict.fromkeys(filter(None, terms))))
+            if problem.bits(rival) < problem.fit(program).bits:
+                program = rival
+                break
+        archive.weighted = program
+        return program
+
+    def _given(self, program: Program) -> list[_Candidate]:
+        def itself(term: Clause) -> Clause:
+            return term
+
+        return [
+            _Candidate(feature.values, clause_size(term), partial(itself, term))
+            for term, feature in zip(program.clauses, self.problem.features(program))
+        ]
+
+    def _archived(self, residual: Gradients, latest: int) -> list[_Candidate]:
+        """Of the latest entries, those that gain most by themselves."""
+        problem, layout = self.problem, self.problem.layout
+        keys = list(self.archive.entries)[-latest:]
+        matrix, sizes = self.archive.table(keys, layout.words)
+        problem.charge(costs.weighted_sums(len(keys) * problem.size))
+        worth = residual.gain(residual.tally(layout)(matrix)) - residual.literal_bits * sizes
+        best = np.argsort(-worth, kind="stable")[:BODIES].tolist()
+        return [
+            _Candidate(values, int(sizes[index]), partial(self._clause, keys[index]))
+            for index, values in zip(best, layout.unpack(matrix[best]))
+        ]
+
+    def _clause(self, key: bytes) -> Clause | None:
+        entry = self.archive.entries.get(self.confirm(key) or b"")
+        return (
+            entry.clause if entry and entry.clause and self.problem.allows(entry.clause) else None
+        )
+
+    def _sloped(self, residual: Gradients) -> list[_Candidate]:
+        if roots(self.language) != [()] or not self._prefixes.refinements(()):
+            return []
+        slopes = self._slopes
+        return [
+            _Candidate(feature.values, slopes.size(slope), partial(slopes.term, slope))
+            for slope in slopes.best(residual)
+            if (feature := slopes.feature(slope))
+        ]
+
+    @cached_property
+    def _slopes(self) -> Slopes:
+        root = refinements_of(self.problem, ())
+        assert root
+        return Slopes(self.problem, root)
+
+    def _quadratic(
+        self, program: Program, residual: Gradients, candidates: list[_Candidate]
+    ) -> stepwise.Quadratic:
+        """The loss near the program's present scores."""
+        problem, loss = self.problem, self.problem.loss
+        problem.charge(costs.newton_step(len(candidates), problem.size))
+        features = np.array([np.ones(problem.size), *(each.values for each in candidates)])
+        target = features @ (residual.slopes + residual.curvatures * problem.fit(program).scores)
+        features *= np.sqrt(residual.curvatures)
+        hessian = features @ features.T + np.diag(penalties(loss, len(candidates)))
+        sizes, bits = np.array([0, *(each.size for each in candidates)]), residual.bits_per_deviance
+        return stepwise.Quadratic(hessian * bits, target * bits, sizes, loss.size_bits)

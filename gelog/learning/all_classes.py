@@ -1,0 +1,91 @@
+"""Compares and refits whole models of a table's classes."""
+
+import math
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+
+from gelog.coverage.arrays import Floats, Ids, to_flags
+from gelog.fitness.fitting import log_softmax
+from gelog.fitness.measures import clause_size
+from gelog.fitness.terms import feature_of
+from gelog.fitness.weighted import WeightedProblem
+from gelog.learning.checkpoint import Learned
+from gelog.learning.sampling import Windows
+from gelog.learning.stages import class_order
+from gelog.learning.weighted import refitted_together, terms_of
+from gelog.logic.programs import Clause
+from gelog.model.model import RuleSet
+from gelog.session import Session
+from gelog.settings import Settings
+from gelog.task.task import Task
+
+
+class AllClasses:
+    """A window of the rows with all their classes, on which whole models are compared and refitted.
+
+    A model's bits are the log loss of its probabilities, and the weighted search's price of its size.
+    """
+
+    def __init__(self, session: Session, task: Task, settings: Settings) -> None:
+        head, self._classes = task.bias.heads[0], task.classes
+        examples = task.train[head.predicate]
+        rarest = class_order(task)[0]
+        window = Windows(examples, settings).reweighted()
+        window = window[np.argsort(window.labels != rarest, kind="stable")]  # as a problem has it
+        language, _ = session.language(task.bias, head, window.against_rest(rarest))
+        self.problem = WeightedProblem(
+            session.oracle, window.against_rest(rarest), language, settings
+        )
+        self.labels: Ids = window.labels
+        self._settings = settings
+        self._weights = window.weights_or_ones / window.weights_or_ones.mean()
+
+    def refitted(self, learned: list[Learned]) -> list[Learned]:
+        """A rule set for each class, with points that suit one softmax."""
+        places = np.zeros(len(self._classes), np.intp)
+        places[[self._classes.index(str(each.rules.label)) for each in learned]] = range(
+            len(learned)
+        )
+        return refitted_together(self.problem, places[self.labels], learned, self._settings)
+
+    def relative_errors(self, weighted: Sequence[RuleSet]) -> float:
+        """A weighted model's errors, for each one of answering with the commonest class."""
+        wrong = self._log_probabilities(weighted).argmax(axis=0) != self.labels
+        totals = np.bincount(self.labels, self._weights)
+        return float(self._weights @ wrong / (totals.sum() - totals.max())) if wrong.any() else 0.0
+
+    def plain_bits(self, clauses: Sequence[Clause]) -> float:
+        """Each rule gives the shares of the classes among the rows that it is the first to cover."""
+        first = np.full(self.problem.size, len(clauses))
+        for number, clause in reversed(list(enumerate(clauses))):
+            first[to_flags(self.problem.fast.clause(clause).proved, self.problem.size)] = number
+        table = np.zeros((len(clauses) + 1, len(self._classes)))
+        np.add.at(table, (first, self.labels), self._weights)
+        shares = (table + 0.5) / (table + 0.5).sum(axis=1, keepdims=True)
+        return float(-(table * np.log2(shares)).sum()) + self._size_bits(clauses)
+
+    def weighted_bits(self, rule_sets: Sequence[RuleSet]) -> float:
+        own = self._log_probabilities(rule_sets)[self.labels, np.arange(self.problem.size)]
+        terms = [term for each in rule_sets for term in terms_of(each).clauses]
+        return float(-self._weights @ own) / math.log(2) + self._size_bits(terms)
+
+    @cached_property
+    def empty_bits(self) -> float:
+        return self.plain_bits(())
+
+    def _size_bits(self, clauses: Sequence[Clause]) -> float:
+        return float(self.problem.loss.size_bits(sum(map(clause_size, clauses))))
+
+    def _log_probabilities(self, rule_sets: Sequence[RuleSet]) -> Floats:
+        """A row for each class. One that no training row has is out of the question."""
+        scores = np.zeros((len(self._classes), self.problem.size))
+        scores[np.bincount(self.labels, minlength=len(scores)) == 0] = -np.inf
+        for rules in rule_sets:
+            score = scores[self._classes.index(str(rules.label))]
+            score += rules.intercept
+            for term, points in zip(terms_of(rules).clauses, rules.points):
+                if feature := feature_of(self.problem, term):
+                    score += points.weight * feature.measured_from(points.origin)
+        return log_softmax(scores)

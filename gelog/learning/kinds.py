@@ -1,0 +1,98 @@
+"""`model.kind: auto`: whether plain rules explain a table's labels as well as weighted ones do."""
+
+import dataclasses
+import functools
+import itertools
+from functools import cached_property
+
+from gelog.guidance.archive import Archive
+from gelog.guidance.guide import Guide
+from gelog.learning.all_classes import AllClasses
+from gelog.learning.checkpoint import Attempt, Checkpoint
+from gelog.learning.stages import class_order
+from gelog.learning.weighted import first_link
+from gelog.logic.programs import Clause, Program
+from gelog.session import Session
+from gelog.settings import Settings
+from gelog.task.sources import model_kind
+from gelog.task.task import Task
+
+# These are judgements, checked on the example tasks but not tuned.
+SKETCH_ROWS = 1000
+SKETCH_PREFIXES = 3  # more than one only with related rows
+SKETCH_WORK = 150_000  # after which no further prefix is begun
+NEARLY_EXACT = 0.1  # errors for each row that is not of the commonest class
+CLOSE = 0.9  # the share of a weighted model's savings at which a sketch is worth finishing
+AS_WELL = 0.01  # the share of the labels' bits that plain rules may lose, for being plainer
+AS_WELL_BITS = 4.0  # and so many more, which chance alone could give
+
+
+class Kinds:
+    """Says which kind of model to learn first, whether to try the other too, and which to keep."""
+
+    def __init__(self, session: Session, task: Task, settings: Settings) -> None:
+        self._session, self._task, self._settings = session, task, settings
+
+    @cached_property
+    def all_classes(self) -> AllClasses:
+        return AllClasses(self._session, self._task, self._settings)
+
+    def choose_first(self, progress: Checkpoint) -> None:
+        """`auto` begins with plain rules if a short search finds exact ones.
+
+        A Prolog task, a theory to start from and the paper's fitness make it mean plain rules.
+        """
+        task, settings = self._task, self._settings
+        kind = model_kind(task, settings)
+        plain = settings.task.start or settings.fitness.measure == "paper"
+        if kind == settings.model.kind == "auto" and task.classes and not plain:
+            progress.sketch, exact = sketch(self._session, task, settings)
+            progress.undecided, kind = True, "rules" if exact else "weighted"
+        if kind == "weighted":
+            progress.link = first_link(next(iter(task.train.values())))
+
+    def worth_a_rival(self, progress: Checkpoint) -> bool:
+        """Whether the other kind could do better than the model that has been learned."""
+        if not progress.link:
+            return any(each.counts.errors for each in progress.learned)
+        judge, weighted = self.all_classes, [each.rules for each in progress.learned]
+        if judge.relative_errors(weighted) <= NEARLY_EXACT:
+            return True
+        saved = judge.empty_bits - judge.weighted_bits(weighted)
+        return judge.empty_bits - judge.plain_bits(progress.sketch) >= CLOSE * saved - AS_WELL_BITS
+
+    def better(self, one: Attempt, other: Attempt) -> Attempt:
+        """Of a plain and a weighted model. Plain rules that make no error always win."""
+        plain, weighted = (other, one) if one.link else (one, other)
+        if not any(each.counts.errors for each in plain.learned):
+            return plain
+        judge = self.all_classes
+        clauses = [clause for each in plain.learned for clause in each.rules.program.clauses]
+        weighted_bits = judge.weighted_bits([each.rules for each in weighted.learned])
+        allowance = AS_WELL * judge.empty_bits + AS_WELL_BITS
+        return plain if judge.plain_bits(clauses) <= weighted_bits + allowance else weighted
+
+
+def sketch(session: Session, task: Task, settings: Settings) -> tuple[list[Clause], bool]:
+    """The rules of a short search on a small sample, and whether they are exact there."""
+    head = task.bias.heads[0]
+    examples, order = task.train[head.predicate], class_order(task)
+    rows = min(SKETCH_ROWS, settings.evaluation.sample)
+    left = dataclasses.replace(examples[examples.sample(rows, settings.seed)], weights=None)
+    language, _ = session.language(task.bias, head, left.against_rest(order[0]))
+    clauses, exact = list[Clause](), True
+    for label in order[:-1]:
+        own = left.against_rest(label)
+        if 0 < own.positives < len(own):
+            problem = session.problem(language, own, (1, 1), settings)
+            guide, program = Guide(problem, Archive()), Program()
+            for refinements in itertools.islice(iter(guide.next_prefix, None), SKETCH_PREFIXES):
+                program = guide.covering(program, functools.partial(guide.refine, refinements))
+                errors = problem.counts(problem.fast.coverage(program)).errors
+                if not errors or problem.work > SKETCH_WORK:
+                    break
+            clauses += program.clauses
+            exact = exact and not problem.counts(problem.fast.coverage(program)).errors
+            problem.prover.release()
+        left = left[left.labels != label]
+    return clauses, exact

@@ -1,0 +1,128 @@
+"""From a weighted search's terms to the rules and points that a model stores."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+from msgspec.structs import replace
+
+from gelog.coverage.arrays import Floats, Ids
+from gelog.evolution.population import Individual, State
+from gelog.fitness import costs
+from gelog.fitness.confusion import Confusion
+from gelog.fitness.evidence import full_weights
+from gelog.fitness.fitting import fit_classes, fit_points
+from gelog.fitness.losses import LogLoss, SquaredError
+from gelog.fitness.terms import parts_of, sloped
+from gelog.fitness.weighted import WeightedProblem
+from gelog.learning.checkpoint import Learned
+from gelog.logic.programs import Predicate, Program
+from gelog.model.model import Points, RuleSet
+from gelog.model.summing import Link
+from gelog.settings import Settings
+from gelog.task.examples import Examples
+
+SKEWED = 1.0  # the usual rule of thumb for a highly skewed distribution
+ODDS_DIGITS, AMOUNT_DIGITS = 3, 4  # significant ones, in the points that are stored
+
+
+def first_link(examples: Examples) -> Link:
+    """For a positive, skewed amount the logarithm is tried first."""
+    amounts = examples.amounts
+    if amounts is None:
+        return "logistic"
+    deviations = amounts - amounts.mean()
+    skewed = (deviations**3).mean() > SKEWED * amounts.std() ** 3
+    return "log" if skewed and amounts.min() > 0 and amounts.std() > 0 else "identity"
+
+
+def logarithm_predicts_better(problem: WeightedProblem, program: Program) -> bool:
+    """Whether the terms miss the amounts by less as factors than as summands."""
+    loss, design = problem.loss, problem.design(program)
+    plain = SquaredError(loss.targets, loss.weights)
+    as_summands = fit_points(plain, design)[0] @ design
+    return plain.deviance(np.exp(problem.fit(program).scores)) < plain.deviance(as_summands)
+
+
+def result(
+    problem: WeightedProblem,
+    states: Sequence[State],
+    label: str | None,
+    settings: Settings,
+    reason: str,
+) -> tuple[Learned, Individual]:
+    """The best of the search. One that was stopped in mid-generation has it only in its archive."""
+    programs = [Program(), *(state.archive.weighted or Program() for state in states)]
+    programs += [state.best.program for state in states if state.best]
+    program = min(filter(problem.allows_program, programs), key=lambda p: problem.fit(p).bits)
+    fitted = problem.fit(program)
+    best = Individual(0, program, problem.fitness_of(fitted), problem.confusion(fitted))
+    points = problem.final_points(program)
+    rules = _rule_set(problem, program, points, problem.shift, label, settings)
+    return Learned(rules, reason, best.counts, None, [], bool(program.clauses)), best
+
+
+def never(target: Predicate, label: str | None, examples: int) -> Learned:
+    """For a class that no example has: the odds of half an example."""
+    odds = round(-math.log(2 * examples + 1), ODDS_DIGITS)
+    rules = RuleSet(target, Program(), [], label=label, intercept=odds)
+    return Learned(rules, "exact", Confusion(tn=examples), [], [], generalises=True)
+
+
+def constant(problem: WeightedProblem, learned: Learned) -> Learned:
+    """The mean amount, to stand until a search without the logarithm has something better."""
+    mean = math.exp(problem.shift) * problem.loss.mean
+    rules = RuleSet(learned.rules.target, Program(), [], intercept=mean)
+    return replace(learned, rules=rules, generalises=False)
+
+
+def terms_of(rules: RuleSet) -> Program:
+    """A stored rule set as the search sees it."""
+    pairs = zip(rules.program.clauses, rules.points)
+    return Program(tuple(c if p.variable is None else sloped(c, p.variable) for c, p in pairs))
+
+
+def refitted_together(
+    problem: WeightedProblem, labels: Ids, learned: list[Learned], settings: Settings
+) -> list[Learned]:
+    """Classes get their rules one against the rest, but their points must suit one softmax.
+
+    `labels` gives the place in `learned` of the class of each of the problem's examples.
+    """
+    programs = [terms_of(each.rules) for each in learned]
+    programs = [Program(tuple(filter(problem.allows, each.clauses))) for each in programs]
+    weights = problem.examples.weights_or_ones
+    full = full_weights(weights, labels, len(learned))
+    work = costs.newton_step(sum(len(each.clauses) for each in programs), problem.size)
+    designs = list(map(problem.design, programs))
+    fitted = fit_classes(
+        designs, labels, weights / full[labels], LogLoss.ridge, lambda: problem.charge(work)
+    )
+    shifts = np.log(full / full.max()).tolist()
+    return [
+        replace(old, rules=_rule_set(problem, program, points, shift, old.rules.label, settings))
+        for old, program, points, shift in zip(learned, programs, fitted, shifts)
+    ]
+
+
+def _rule_set(
+    problem: WeightedProblem,
+    program: Program,
+    points: Floats,
+    shift: float,
+    label: str | None,
+    settings: Settings,
+) -> RuleSet:
+    """In the data's own units, rounded, and with the terms that move the score most first."""
+    digits = ODDS_DIGITS if problem.examples.amounts is None else AMOUNT_DIGITS
+    features, scale = problem.features(program), problem.scale
+    influence = [round(abs(b) * each.values.std(), 6) for b, each in zip(points[1:], features)]
+    clauses, stored = [], []
+    for index in sorted(range(len(features)), key=lambda index: -influence[index]):
+        clause, variable = parts_of(program.clauses[index])
+        weight = points[index + 1] * scale / features[index].unit
+        clauses.append(clause)
+        stored.append(Points(float(f"{weight:.{digits}g}"), variable, features[index].origin))
+    intercept = round(shift + scale * float(points[0]), digits - math.floor(math.log10(scale)))
+    rules = RuleSet.of(Program(tuple(clauses)), problem.language, label, settings.task.variables)
+    return replace(rules, points=stored, intercept=intercept)

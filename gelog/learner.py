@@ -17,9 +17,9 @@ from gelog.errors import GelogError, require
 from gelog.learning.summary import Summary
 from gelog.model.applying import kb_of
 from gelog.model.explaining import explain
-from gelog.model.judging import Scores
 from gelog.model.model import Model
 from gelog.model.predicting import predict
+from gelog.model.scores import Scores
 from gelog.prolog.process import Process
 from gelog.report.text import outcome_text
 from gelog.runs.folder import Folder

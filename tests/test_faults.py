@@ -7,7 +7,8 @@ import pytest
 
 from gelog.coverage.oracle import Oracle, Runaway
 from gelog.logic.programs import Predicate
-from gelog.model.judging import IN_DOUBT, NO_RULE, chained, class_scores
+from gelog.model.judging import IN_DOUBT, NO_RULE, chained
+from gelog.model.scores import class_scores
 from gelog.prolog.session import Prolog
 from gelog.settings import EvaluationSettings
 from tests.conftest import summary

@@ -50,7 +50,10 @@ def test_the_command_scores_held_out_examples_too(config, write, gelog):
     printed = gelog(
         "score", write("t.pl", "p(X) :- even(X)."), config, "--test", write("t2.pl", "pos(p(8)).")
     )
-    assert [line.split()[-3] for line in printed.splitlines()[1:]] == ["60.00%", "100.00%"]
+    assert [line[len("training") :].split()[4] for line in printed.splitlines()[1:]] == [
+        "60.00%",
+        "100.00%",
+    ]
     assert "is a folder" in gelog("score", config.parent, config, fails=True)
 
 
@@ -98,10 +101,10 @@ def shop(tmp_path_factory):
 def test_sql_scores_only_what_it_scores_as_prolog_does(shop, write, monkeypatch, theory, plain):
     path = write("t.pl", theory)
     settings = settings_for(shop, "y", holdout=0.3, positive=["a"] * theory.startswith("y(R)"))
-    proved, asked, first_rules = score(path, settings), [], scoring.Session.first_rules
+    proved, asked, first_rules = score(path, settings), [], scoring.proving_rules
     monkeypatch.setattr(scoring, "REPROVED", 0)
     monkeypatch.setattr(
-        scoring.Session, "first_rules", lambda *args: asked.append(1) or first_rules(*args)
+        scoring, "proving_rules", lambda *args: asked.append(1) or first_rules(*args)
     )
     assert repr(score(path, settings)) == repr(proved)
     assert bool(asked) == plain

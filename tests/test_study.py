@@ -17,7 +17,8 @@ from gelog.experiments.study.plan import Design, read_plan
 from gelog.experiments.study.statistics import Analysis, Estimate, holm, paired_test
 from gelog.experiments.study.tables import markdown, tables
 from gelog.experiments.study.trial import Curves, Trial, _rates
-from gelog.model.judging import IN_DOUBT, class_scores
+from gelog.model.judging import IN_DOUBT
+from gelog.model.scores import class_scores
 from gelog.parallel.workers import Workers
 from gelog.runs.folder import Folder
 from tests.conftest import ROOT, summary, swipl

@@ -4,7 +4,6 @@ import statistics
 import sys
 from argparse import Namespace
 from pathlib import Path
-from typing import Any
 
 from gelog.cli.options import settings_of
 from gelog.config import override
@@ -12,11 +11,14 @@ from gelog.errors import GelogError
 from gelog.experiments.validation import Fold, cross_validate
 from gelog.files import csv_text
 from gelog.parallel.workers import Workers
-from gelog.report.text import table_text
+from gelog.report.text import figure_text, figures_of, table_text
 from gelog.session import Session
 from gelog.task.tables.formats import names_tables
 
-HEADER = ("fold", "accuracy", "balanced_accuracy", "clauses", "literals")
+COLUMNS = (
+    *("accuracy", "balanced_accuracy", "r2", "mae"),
+    *("clauses", "literals", "conditions", "auc", "log_loss"),
+)
 
 
 def command(args: Namespace) -> None:
@@ -29,7 +31,8 @@ def command(args: Namespace) -> None:
 
     def announce(fold: Fold) -> None:
         if not args.quiet:
-            print(f"fold {fold.name}: {fold.scores.accuracy:.2%}", file=sys.stderr, flush=True)
+            text = figure_text(*next(iter(figures_of(fold.scores).items())))
+            print(f"fold {fold.name}: {text}", file=sys.stderr, flush=True)
 
     with (
         Session(settings, args.process) as session,
@@ -37,15 +40,22 @@ def command(args: Namespace) -> None:
     ):
         workers.adopt(settings, session)
         folds = cross_validate(workers, settings, args.folds, args.group, announce)
-    if all(fold.scores.tn + fold.scores.fp == 0 for fold in folds):
+    if not any(fold.scores.is_amount or fold.scores.tn or fold.scores.fp for fold in folds):
         print("Note: there are no negatives, so these figures measure completeness alone.")
-    figures = [
-        (f.scores.accuracy, f.scores.balanced_accuracy, f.clauses, f.literals) for f in folds
-    ]
-    rows: list[tuple[Any, ...]] = [(fold.name, *own) for fold, own in zip(folds, figures)]
+    figures = [_figures(fold) for fold in folds]
+    header = [name for name in COLUMNS if any(own[name] is not None for own in figures)]
+    rows = {fold.name: [own[name] for name in header] for fold, own in zip(folds, figures)}
     if args.out:
-        Path(args.out).write_bytes(csv_text([HEADER, *rows]).encode())
-    for name, measure in (("mean", statistics.fmean), ("deviation", statistics.stdev)):
-        rows.append((name, *map(measure, zip(*figures))))
-    cells = [(name, f"{a:.2%}", f"{b:.2%}", f"{c:.3g}", f"{d:.4g}") for name, a, b, c, d in rows]
-    print(table_text([HEADER, *cells]))
+        lines: list[list[object]] = [[name, *row] for name, row in rows.items()]
+        Path(args.out).write_bytes(csv_text([["fold", *header], *lines]).encode())
+    columns = [[each for each in column if each is not None] for column in zip(*rows.values())]
+    means: list[float | None] = list(map(statistics.fmean, columns))
+    deviations = [statistics.stdev(column) if len(column) > 1 else None for column in columns]
+    named = [*rows.items(), ("mean", means), ("deviation", deviations)]
+    cells = [[name, *map(figure_text, header, row)] for name, row in named]
+    print(table_text([["fold", *header], *cells]))
+
+
+def _figures(fold: Fold) -> dict[str, float | None]:
+    sizes = {"clauses": fold.clauses, "literals": fold.literals, "conditions": fold.conditions}
+    return dict.fromkeys(COLUMNS) | sizes | figures_of(fold.scores)

@@ -44,6 +44,9 @@ def build_parser() -> argparse.ArgumentParser:
         new_data="examples or tables",
     )
     predict.add_argument("--out", metavar="FILE", help="write here, not to standard output")
+    predict.add_argument(
+        "--probabilities", action="store_true", help="add a column p_CLASS for each class"
+    )
 
     explain = command(
         "explain",

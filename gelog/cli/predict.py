@@ -1,5 +1,6 @@
 """gelog predict"""
 
+import re
 import shutil
 import sys
 from argparse import Namespace
@@ -10,10 +11,10 @@ from typing import BinaryIO
 
 from gelog.errors import GelogError
 from gelog.model.applying import kb_of
-from gelog.model.predicting import predict, sql_predictions
+from gelog.model.predicting import check_probabilities, predict, sql_predictions
 from gelog.runs.folder import Folder
 
-HEADING = b"prediction,rule\n"
+HEADING = re.compile(rb',prediction,rule(,"?p_.*)?\n')
 
 
 def command(args: Namespace) -> None:
@@ -21,14 +22,16 @@ def command(args: Namespace) -> None:
     model = Folder.open(run).model()
     if out and out.is_file():
         _check_replaceable(out, [run, data, *map(Path, args.bk)])
-    if model.is_sql:
-        if args.bk:
-            print("Note: the rules speak only of columns, so --bk is not read.", file=sys.stderr)
+    if args.probabilities:
+        check_probabilities(model)
+    if model.is_sql and args.bk:
+        print("Note: the rules speak only of columns, so --bk is not read.", file=sys.stderr)
+    if model.is_sql and not (model.link or args.probabilities):
         with sql_predictions(model, data, args.clock) as path, path.open("rb") as file:
             _deliver(file, out)
         return
     found = predict(model, data, kb_of(run, model, args.bk), args.clock)
-    _deliver(BytesIO(found.csv().encode()), out)
+    _deliver(BytesIO(found.csv(args.probabilities).encode()), out)
     if found.in_doubt:
         print(
             f"Note: for {found.in_doubt:,} examples a proof raised an error or was cut short, and "
@@ -41,7 +44,7 @@ def _check_replaceable(out: Path, inputs: list[Path]) -> None:
     """Among the inputs, only earlier predictions may be written over."""
     if any(out.resolve().is_relative_to(each.resolve()) for each in inputs):
         with out.open("rb") as file:
-            if not file.readline().endswith(HEADING):
+            if not HEADING.search(file.readline()):
                 raise GelogError(f"--out {out} would overwrite an input. Choose another file.")
 
 

@@ -15,7 +15,7 @@ from gelog.errors import GelogError
 from gelog.learning.fit import Fit
 from gelog.logic.programs import Predicate
 from gelog.logic.terms import as_compound, show
-from gelog.model.judging import Scores
+from gelog.model.scores import Scores
 from gelog.parallel.workers import Job, Workers
 from gelog.session import Session
 from gelog.settings import Settings
@@ -36,6 +36,7 @@ class Fold(NamedTuple):
     scores: Scores
     clauses: int
     literals: int
+    conditions: int
 
 
 def cross_validate(
@@ -77,15 +78,14 @@ def _run_fold(
     everything, clock = session.task.train, session.prolog.process.clock
     train = {target: examples[~held[target]] for target, examples in everything.items()}
     test = {target: examples[held[target]] for target, examples in everything.items()}
-    fit = Fit(
-        session, settings, replace(configured(session.task, settings), train=train, test=test)
-    )
+    task = configured(replace(session.task, train=train, test=test), settings)
+    fit = Fit(session, settings, task)
     with clock.within(seconds * SEARCHING):
         fit.learn()
-    summary = fit.summary(training=False)
+    summary = fit.summary()
     if summary.test is None:
         raise Stopped(clock.reason, fit.learning.stuck)
-    return Fold(name, summary.test, summary.clauses, summary.literals)
+    return Fold(name, summary.test, summary.clauses, summary.literals, summary.conditions)
 
 
 def _size(task: Task) -> int:

@@ -2,6 +2,7 @@
 
 from gelog.clock import Stopped
 from gelog.learning.checkpoint import Checkpoint
+from gelog.learning.evaluation import Evaluation
 from gelog.learning.learning import Learning
 from gelog.learning.search import Recorder
 from gelog.learning.summary import Summary, score_held_out, score_training, unconfirmed_summary
@@ -36,6 +37,7 @@ class Fit:
         self.task = task or configured(session.task, settings)
         self.learning = Learning(session, self.task, settings, recorder, workers, checkpoint)
         self._process = session.prolog.process
+        self._evaluation: Evaluation | None = None
 
     def learn(self) -> None:
         """Search, but leave time to score. Raises Stopped if it is stopped with nothing learned."""
@@ -47,17 +49,21 @@ class Fit:
 
     @property
     def model(self) -> Model:
-        """The rules learned so far, with all that is needed to apply them to new data."""
-        return with_schema(self.learning.model, self.task)
+        """The rules learned so far, with all that is needed to apply them to new data.
 
-    def summary(self, training: bool = True) -> Summary:
-        """With the scores that there is time to prove: on `training` examples, then held-out ones."""
+        Plain rules have their probabilities once `summary` has scored them.
+        """
+        model = self._evaluation.model if self._evaluation else self.learning.model
+        return with_schema(model, self.task)
+
+    def summary(self) -> Summary:
+        """With the scores that there is time to prove: on training examples, then held-out ones."""
         summary = unconfirmed_summary(self.learning)
         if self._process.alive:
             try:
-                if training:
-                    score_training(summary, self.learning)
-                score_held_out(summary, self.learning)
+                self._evaluation = Evaluation(self.learning)
+                score_training(summary, self._evaluation)
+                score_held_out(summary, self._evaluation, self.task.test)
             except Stopped as stop:
                 self.learning.stuck = stop.busy
         return summary

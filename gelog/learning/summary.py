@@ -1,21 +1,20 @@
 """How a run ended and how well its model does: `summary.json`."""
 
-from dataclasses import replace
-from typing import NamedTuple
-
 import numpy as np
 from msgspec import Struct
 
-from gelog.coverage.arrays import Ids
-from gelog.learning.checkpoint import Learned, Tradeoff
+from gelog.learning.checkpoint import Tradeoff
+from gelog.learning.evaluation import Evaluation
 from gelog.learning.learning import Learning
-from gelog.learning.stages import class_order
-from gelog.model.judging import IN_DOUBT, NO_ANSWER, Scores, binary_scores, class_scores
-from gelog.model.model import FORMAT, Model
-from gelog.task.examples import Examples
-from gelog.task.task import Task
+from gelog.model.judging import NO_RULE
+from gelog.model.metrics import Curves
+from gelog.model.model import FORMAT
+from gelog.model.scores import NO_ANSWER, Judged, Scores
+from gelog.model.wording import condition_count
+from gelog.task.examples import ByTarget
 
 MAX_MISTAKES = 200  # for each of training and test
+WORST_AMOUNTS = 20
 
 
 class Mistake(Struct, frozen=True):
@@ -42,27 +41,24 @@ class Summary(Struct):
     generalises: bool = False
     clauses: int = 0
     literals: int = 0
-    covers: list[
-        tuple[int, int]
-    ] = []  # for each rule, the training examples it gets right and wrong
+    conditions: int = (
+        0  # tests in the model; a link, a linear term or a test on an aggregate is one
+    )
+    covers: list[tuple[int, int]] = []  # each rule's training examples: of its class, and others
     tradeoffs: dict[str, list[Tradeoff]] = {}
     notes: list[str] = []
     mistakes: list[Mistake] = []
+    curves: dict[str, Curves] = {}  # of `train` and `test`
     tables: str = ""  # their types, keys and links
     format: int = FORMAT
-
-
-class Judged(NamedTuple):
-    """Examples, with the model's answers to them."""
-
-    examples: Examples
-    numbers: Ids  # of the rules that fired
 
 
 def unconfirmed_summary(learning: Learning) -> Summary:
     """From the search's own figures."""
     progress = learning.progress
-    learned = progress.learned
+    learned, model = progress.learned, learning.model
+    counted = len(learned) == len(learning.stages) == 1 and not model.is_amount
+    schema = learning.task.tables.schema if learning.task.tables else None
     reasons = [each.stop_reason for each in learned]
     order = ("interrupted", "time_limit", "work", "generations", "no_progress", "exact")
     return Summary(
@@ -70,84 +66,54 @@ def unconfirmed_summary(learning: Learning) -> Summary:
         max(progress.generations - 1, 0),
         progress.evaluations,
         progress.work,
-        train=Scores.of(learned[0].counts) if len(learned) == len(learning.stages) == 1 else None,
+        train=Scores.of(learned[0].counts) if counted else None,
         tables=learning.task.schema_text(),
         generalises=any(each.generalises and each.rules.program.clauses for each in learned),
-        clauses=sum(len(each.rules.program.clauses) for each in learned),
-        literals=sum(each.rules.program.literals for each in learned),
+        clauses=sum(len(each.program.clauses) for each in model.rule_sets),
+        literals=sum(each.program.literals for each in model.rule_sets),
+        conditions=condition_count(model, schema),
         tradeoffs={each.rules.label or str(each.rules.target): each.tradeoffs for each in learned},
     )
 
 
-def score_training(summary: Summary, learning: Learning) -> None:
+def score_training(summary: Summary, evaluation: Evaluation) -> None:
     """Replace the search's figures with those that plain SWI-Prolog proves."""
-    task, model = learning.task, learning.model
-    train = [
-        Judged(examples, learning.rule_numbers(target)) for target, examples in task.train.items()
-    ]
-    summary.train, summary.confirmed = scores(task, model, train), True
-    summary.covers = _covers(task, model, train, learning.progress.learned)
-    summary.mistakes = _mistakes(task, model, train, "train")
+    summary.train = _record(summary, evaluation, evaluation.train, "train")
+    summary.covers, summary.confirmed = evaluation.covers, True
 
 
-def score_held_out(summary: Summary, learning: Learning) -> None:
-    task, model = learning.task, learning.model
-    held = [
-        Judged(each, learning.rule_numbers(target, each))
-        for target, each in task.test.items()
-        if len(each)
-    ]
-    if held:
-        summary.test = scores(task, model, held)
-        summary.mistakes += _mistakes(task, model, held, "test")
+def score_held_out(summary: Summary, evaluation: Evaluation, test: ByTarget) -> None:
+    if judged := evaluation.judged(test):
+        summary.test = _record(summary, evaluation, judged, "test")
 
 
-def scores(task: Task, model: Model, judged: list[Judged]) -> Scores:
-    if not task.classes:
-        return binary_scores((examples.labels, numbers) for examples, numbers in judged)
-    examples, numbers = judged[0]
-    answers = _answers(task, model, numbers)
-    return class_scores(
-        task.classes, examples.labels, answers, class_order(replace(task, order=()))[0]
-    )
+def _record(summary: Summary, evaluation: Evaluation, judged: list[Judged], part: str) -> Scores:
+    """The scores, after the part's mistakes and curves have gone into the summary."""
+    mistakes = [m for each in judged for m in _mistakes(each, evaluation.classes, part)]
+    summary.mistakes += mistakes[:MAX_MISTAKES]
+    if curves := evaluation.curves(judged):
+        summary.curves[part] = curves
+    return evaluation.scores(judged)
 
 
-def _answers(task: Task, model: Model, numbers: Ids) -> Ids:
-    """The label that each rule number stands for. IN_DOUBT stays as it is."""
-    names = [model.default, *(rule.owner.label for rule in model.rules())]
-    labels = [
-        task.classes.index(name) if name is not None else min(n, 1) for n, name in enumerate(names)
-    ]
-    answers: Ids = np.array([*labels, IN_DOUBT])[numbers]
-    return answers
-
-
-def _covers(
-    task: Task, model: Model, train: list[Judged], learned: list[Learned]
-) -> list[tuple[int, int]]:
-    """All that a rule covers, if rules are unordered and that is known. Else what it is first to."""
-    if not task.classes and all(each.covers is not None for each in learned):
-        return [cover for each in learned for cover in each.covers or ()]
-    counts = np.zeros((len(model.rules()) + 1, 2), np.intp)
-    for examples, numbers in train:
-        wrong = _answers(task, model, numbers) != examples.labels
-        np.add.at(counts, (numbers.clip(0), wrong.astype(np.intp)), 1)
-    return [(right, wrong) for right, wrong in counts[1:].tolist()]
-
-
-def _mistakes(task: Task, model: Model, judged: list[Judged], part: str) -> list[Mistake]:
-    names, found = [*(task.classes or ("false", "true")), NO_ANSWER], []
-    for examples, numbers in judged:
-        answers = _answers(task, model, numbers)
-        wrong = np.flatnonzero(answers != examples.labels)[:MAX_MISTAKES]
-        for goal, index in zip(examples[wrong].goals(), wrong.tolist()):
-            found.append(
-                Mistake(
-                    goal,
-                    part,
-                    names[examples.labels[index]],
-                    names[answers[index]],
-                    max(int(numbers[index]), 0),
-                )
-            )
-    return found[:MAX_MISTAKES]
+def _mistakes(judged: Judged, classes: tuple[str, ...], part: str) -> list[Mistake]:
+    """The first examples with a wrong class, or those whose amounts are furthest out."""
+    examples, estimates = judged
+    if estimates.amounts is not None and examples.amounts is not None:
+        errors = np.abs(estimates.amounts - examples.amounts)
+        worst = np.argpartition(-errors, min(WORST_AMOUNTS, len(errors)) - 1)[:WORST_AMOUNTS]
+        wrong = worst[np.argsort(-errors[worst], kind="stable")]
+        expected = [f"{each:.12g}" for each in examples.amounts[wrong]]
+        answers = [f"{each:.6g}" for each in estimates.amounts[wrong]]
+    else:
+        assert estimates.labels is not None
+        labels = np.where(estimates.doubtful, len(classes), estimates.labels)
+        wrong, names = (
+            np.flatnonzero(labels != examples.labels)[:MAX_MISTAKES],
+            (*classes, NO_ANSWER),
+        )
+        expected = [names[label] for label in examples.labels[wrong]]
+        answers = [names[label] for label in labels[wrong]]
+    rules = estimates.rules[wrong].clip(NO_RULE).tolist()
+    found = zip(examples[wrong].goals(), expected, answers, rules)
+    return [Mistake(goal, part, true, answer, rule) for goal, true, answer, rule in found]

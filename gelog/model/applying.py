@@ -10,6 +10,8 @@ import numpy as np
 from gelog.coverage.arrays import Ids
 from gelog.errors import GelogError, suggestion
 from gelog.logic.programs import Predicate
+from gelog.model.contributions import by_prolog
+from gelog.model.estimates import Estimates, by_first_rule, by_sum
 from gelog.model.judging import NO_RULE, chained, first_rules
 from gelog.model.model import Model
 from gelog.prolog.process import Process
@@ -50,7 +52,13 @@ class Applied:
         dataset = Dataset(database, schema, raws)
         return Rows(dataset, dataset.terms(self.prolog), alone)
 
-    def rule_numbers(self, examples: Examples) -> Ids:
+    def estimates(self, examples: Examples, classes: Sequence[str]) -> Estimates:
+        if self.model.link is None:
+            return by_first_rule(self.model, self._rule_numbers(examples), classes)
+        contributions = by_prolog(self.prolog, self.model, examples)
+        return by_sum(self.model, examples.predicate, contributions, classes)
+
+    def _rule_numbers(self, examples: Examples) -> Ids:
         """Which of the model's rules first proves each example, NO_RULE or IN_DOUBT."""
         numbers, before = np.full(len(examples), NO_RULE), 0
         for rules in self.model.rule_sets:

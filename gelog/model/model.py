@@ -74,10 +74,21 @@ class Rule(NamedTuple):
     points: Points | None  # if the model is weighted
     helper_names: dict[Predicate, str]
 
+    @property
+    def quantity(self) -> str:
+        """The name of the variable that its points are a multiple of, if there is one."""
+        if self.points is None or self.points.variable is None:
+            return ""
+        name = self.names[self.points.variable]
+        return self._unused("Value") if name == "_" else name
+
     def parts(self) -> tuple[str, list[str]]:
         """The head and the body literals as text."""
         shown = with_names(self.clause, self.helper_names)
-        head, *body = (literal_text(each, self.names) for each in (shown.head, *shown.body))
+        names = self.names
+        if self.points and self.points.variable is not None:
+            names = names | {self.points.variable: self.quantity}
+        head, *body = (literal_text(each, names) for each in (shown.head, *shown.body))
         return head, body
 
     def text(self) -> str:
@@ -94,15 +105,12 @@ class Rule(NamedTuple):
 
     def _weighted_text(self, points: Points) -> str:
         """A clause of `TARGET_points`: the example, any class, the rule's number and its points."""
-        names = dict(self.names)
-        if points.variable is not None and names[points.variable] == "_":
-            names[points.variable] = self._unused("Value")
-        _, body = self._replace(names=names).parts()
+        _, body = self.parts()
         result = number_text(points.weight)
         if points.variable is not None:
             result = self._unused("Points")
-            body.append(f"{result} is {points.formula(names[points.variable])}")
-        args = [arg if isinstance(arg, str) else names[arg] for arg in self.clause.head.args]
+            body.append(f"{result} is {points.formula(self.quantity)}")
+        args = [arg if isinstance(arg, str) else self.names[arg] for arg in self.clause.head.args]
         return rule_text(_points_head(self.owner, args, self.number, result), body)
 
     def _unused(self, name: str) -> str:

@@ -5,6 +5,7 @@ For any other it is a file of examples, or a list of facts as text.
 """
 
 import contextlib
+import itertools
 import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -19,63 +20,102 @@ from gelog.errors import GelogError
 from gelog.files import FORMULA, csv_text
 from gelog.logic.programs import Predicate
 from gelog.model.applying import Applied, applied
-from gelog.model.judging import IN_DOUBT
+from gelog.model.contributions import by_sql
+from gelog.model.estimates import Estimates, by_first_rule, by_sum, joined
+from gelog.model.judging import NO_RULE
 from gelog.model.model import Model
 from gelog.model.sql import answers, key_heading, rule_numbers
 from gelog.prolog.process import Process
-from gelog.task.examples import Examples, parse_examples
+from gelog.task.examples import Examples, no_examples, parse_examples
 from gelog.task.prolog_files import example_files
 from gelog.task.tables.database import Database, identifier, literal, scratch
 from gelog.task.tables.dataset import KEY, ROW, Dataset, clean_fields
 from gelog.task.tables.matching import key_of, open_tables
+from gelog.task.weights import TRUTH_VALUES
 
 
 class Predictions(NamedTuple):
-    """In the order of the data."""
+    """A model's answers, in the order of the data."""
 
     heading: str  # what `examples` holds: `example`, `row`, or the key column's name
     examples: NDArray[np.object_]
-    answers: NDArray[np.object_]  # each a class, or else `true` or `false`
-    rules: Ids  # numbered from 1; 0 if no rule gave the answer
-    in_doubt: int = 0  # examples on which a proof raised or was cut short, and proved nothing
+    classes: tuple[str, ...]  # a table's, or `false` and `true`; none for an amount
+    estimates: Estimates
 
-    def csv(self) -> str:
-        rows = zip(self.examples.tolist(), self.answers.tolist(), self.rules.tolist())
-        return csv_text([(self.heading, "prediction", "rule"), *rows])
+    @property
+    def answers(self) -> NDArray[Any]:
+        """Each a class, or an amount."""
+        if self.estimates.amounts is not None:
+            return self.estimates.amounts
+        found: NDArray[Any] = np.array(self.classes, object)[self.estimates.labels]
+        return found
+
+    @property
+    def rules(self) -> Ids:
+        """The rule that gave each answer, or weighed most in it: from 1, and 0 for none."""
+        return self.estimates.rules.clip(NO_RULE)
+
+    @property
+    def in_doubt(self) -> int:
+        """The examples on which a proof raised or was cut short, and proved nothing."""
+        return int(self.estimates.doubtful.sum())
+
+    def csv(self, probabilities: bool = False) -> str:
+        header = [self.heading, "prediction", "rule"]
+        columns = [self.examples.tolist(), self.answers.tolist(), self.rules.tolist()]
+        if probabilities:
+            shares = self.estimates.probabilities
+            assert shares is not None
+            header += [f"p_{name}" for name in self.classes]
+            columns += shares.T.tolist()
+        return csv_text(itertools.chain([header], zip(*columns)))
+
+
+def check_probabilities(model: Model) -> None:
+    """Refuse a model that gives none, with the reason."""
+    if model.is_amount:
+        raise GelogError("this model predicts an amount, which has no probabilities.")
+    if not (model.link or model.probabilities):
+        raise GelogError(
+            "this model has no probabilities. A run gives its rules some when it scores them on "
+            "examples of more than one class. If it had such examples, `gelog resume` does that."
+        )
 
 
 def predict(
     model: Model, data: Any, kb: Sequence[Path] = (), clock: Clock | None = None
 ) -> Predictions:
     """`kb` is needed only if the rules call it. Otherwise no Prolog is started."""
+    classes = model.schema.classes if model.schema else TRUTH_VALUES
     if model.is_sql:
         with Database(clock) as database:
+            if model.link:
+                return _of_weighted_rules(model, data, database)
             heading, query = _by_sql(model, data, database)
             keys, numbers = database.arrays(
                 f"SELECT coalesce({KEY}::VARCHAR, ''), rule FROM ({query})"
             )
-            return _predictions(model, heading, keys, np.asarray(numbers, np.intp))
+            estimates = by_first_rule(model, np.asarray(numbers, np.intp), classes)
+            return Predictions(heading, np.asarray(keys), classes, estimates)
     with applied(model, kb, Process(clock)) as rules:
         if model.schema is None:
-            return _predictions(model, "example", *_of_examples(rules, data))
+            return _of_examples(rules, data)
         with Database(clock) as database:
             rows = rules.rows(data, database)
-            dataset, nothing = rows.dataset, np.zeros(len(rows.terms), np.intp)
+            nothing = np.zeros(len(rows.terms), np.intp)
             examples = Examples(rules.targets[0], rows.terms[:, None], nothing)
             rows.load(rules.prolog, examples)
-            (keys,) = database.arrays(f"SELECT {KEY} FROM {dataset.main} ORDER BY {ROW}")
-            heading = key_heading(model.schema, not dataset.numbered)
-            return _predictions(model, heading, keys, rules.rule_numbers(examples))
+            return _of_rows(rows.dataset, rules.estimates(examples, classes))
 
 
 @contextlib.contextmanager
 def sql_predictions(model: Model, data: Any, clock: Clock | None = None) -> Iterator[Path]:
-    """A CSV file as `Predictions.csv` would write it, made without touching a row in Python."""
+    """For plain rules: the file that `Predictions.csv` would write, with no row touched in Python."""
     with Database(clock) as database, scratch("predictions.csv") as path:
         heading, query = _by_sql(model, data, database)
         key = KEY if "INT" in database.rows(f"DESCRIBE {query}")[0][1] else _inert(KEY)
         names = ", ".join(_inert(literal(answer)) for answer in answers(model))
-        first = identifier("'" * bool(re.match(FORMULA, heading, re.S)) + heading)
+        first = identifier(f"'{heading}" if re.match(FORMULA, heading, re.S) else heading)
         fields = f"{key} AS {first}, [{names}][rule + 1] AS prediction, rule"
         database.run(f"COPY (SELECT {fields} FROM ({query})) TO {literal(path)} (HEADER)")
         yield path
@@ -115,7 +155,7 @@ def _by_sql(model: Model, data: Any, database: Database) -> tuple[str, str]:
     return heading, f"SELECT {KEY}, {numbers} AS rule FROM {dataset.main} r ORDER BY {ROW}"
 
 
-def _of_examples(rules: Applied, data: Any) -> tuple[NDArray[np.object_], Ids]:
+def _of_examples(rules: Applied, data: Any) -> Predictions:
     with scratch("examples.pl") as path:
         if not isinstance(data, str | Path):
             facts = "".join(f"{fact.strip().removesuffix('.')}.\n" for fact in data)
@@ -124,19 +164,27 @@ def _of_examples(rules: Applied, data: Any) -> tuple[NDArray[np.object_], Ids]:
         text = "".join(rules.prolog.read_examples(file, "pos") for file in files)
     cells = [line.split("\t") for line in text.split("\n")[:-1]]
     targets = [Predicate(each[1], len(each) - 3) for each in cells]
-    goals, numbers = np.empty(len(cells), object), np.zeros(len(cells), np.intp)
-    for target, examples in parse_examples(text).items():
+    found = parse_examples(text) or {rules.targets[0]: no_examples(rules.targets[0])}
+    places, goals, parts = [], [], []
+    for target, examples in found.items():
         rules.check_target(target, str(data))
-        own = np.array([each == target for each in targets])
-        goals[own], numbers[own] = examples.goals(), rules.rule_numbers(examples)
-    return goals, numbers
-
-
-def _predictions(model: Model, heading: str, examples: Any, numbers: Ids) -> Predictions:
-    names = (
-        answers(model) if model.default is not None else ["false", *["true"] * len(model.rules())]
-    )
-    rules, in_doubt = numbers.clip(0), int((numbers == IN_DOUBT).sum())
+        places.append(np.flatnonzero([each == target for each in targets]))
+        goals += examples.goals()
+        parts.append(rules.estimates(examples, TRUTH_VALUES))
+    order = np.argsort(np.concatenate(places))
     return Predictions(
-        heading, np.asarray(examples), np.array(names, object)[rules], rules, in_doubt
+        "example", np.array(goals, object)[order], TRUTH_VALUES, joined(parts)[order]
     )
+
+
+def _of_weighted_rules(model: Model, data: Any, database: Database) -> Predictions:
+    assert model.schema
+    schema, raws = open_tables(model.schema, model.called(), data, database)
+    dataset, target = Dataset(database, schema, raws, keyed=False), model.rule_sets[0].target
+    return _of_rows(dataset, by_sum(model, target, by_sql(dataset, model), schema.classes))
+
+
+def _of_rows(dataset: Dataset, estimates: Estimates) -> Predictions:
+    query = f"SELECT coalesce({KEY}, '') FROM {dataset.main} ORDER BY {ROW}"
+    keys, schema = np.asarray(dataset.database.arrays(query)[0]), dataset.schema
+    return Predictions(key_heading(schema, not dataset.numbered), keys, schema.classes, estimates)

@@ -14,9 +14,13 @@ from gelog.logic.terms import atom, unquote
 Link: TypeAlias = Literal["logistic", "identity", "log"]
 
 
+def named_after(target: Predicate, suffix: str, arity: int) -> Predicate:
+    return Predicate(atom(f"{unquote(target.name)}_{suffix}"), arity)
+
+
 def call(target: Predicate, suffix: str, *args: str) -> str:
     """A call of the target or, with a suffix, of a predicate that is named after it."""
-    name = atom(f"{unquote(target.name)}_{suffix}") if suffix else target.name
+    name = named_after(target, suffix, len(args)).name if suffix else target.name
     return f"{name}({', '.join(args)})" if args else name
 
 
@@ -30,15 +34,16 @@ def number_text(value: float) -> str:
 
 def class_lines(target: Predicate, classes: Sequence[str], last_rule: int) -> Iterator[str]:
     """For a table's classes: the one with the highest score, and each one's probability."""
-    score, any_score = (call(target, "score", "Row", *args) for args in (("C", "S"), ("_", "S")))
+    score = call(target, "score", "Row", "C", "S")
     highest = f"aggregate_all(max(S, C), {score}, max(_, Best))"
     yield "% The class with the most points is the answer; of equals, the first."
     yield rule_text(call(target, "", "Row", "Class"), [highest, "Class = Best"])
     yield rule_text(
         call(target, "probability", "Row", "Class", "Probability"),
         [
-            call(target, "score", "Row", "Class", "Score"),
-            f"aggregate_all(sum(exp(min(S - Score, 700))), {any_score}, Sum)",
+            f"findall(C-S, {score}, Scores)",
+            "member(Class-Score, Scores)",
+            "aggregate_all(sum(exp(min(S - Score, 700))), member(_-S, Scores), Sum)",
             "Probability is 1 / Sum",
         ],
     )
@@ -72,7 +77,10 @@ def truth_lines(target: Predicate, last_rule: int) -> Iterator[str]:
 
 
 def _sum(target: Predicate, args: Sequence[str], last_rule: int) -> list[str]:
-    """Goals that bind Score. A rule counts once, however many proofs it has."""
+    """Goals that bind Score. A rule counts once, however many proofs it has.
+
+    Many a kb has a between/3 of its own, so the built-in is named with its module.
+    """
     points = call(target, "points", *args, "Rule", "Points")
-    rules = f"(between(0, {last_rule}, Rule), once({points}))"
+    rules = f"(system:between(0, {last_rule}, Rule), once({points}))"
     return [f"aggregate_all(sum(Points), {rules}, Score)"]

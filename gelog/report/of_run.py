@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from gelog.errors import GelogError
 from gelog.files import read_csv, read_text
 from gelog.learning.summary import MAX_MISTAKES, Summary
-from gelog.model.judging import Scores
+from gelog.model.scores import Scores
 from gelog.report.ancestry import Ancestry, ancestry, clauses_of, last_searches
 from gelog.report.curves import leaders, learning_curves, operator_curves
 from gelog.report.logs import Statistic, Use, read_log, unguarded
@@ -27,7 +27,8 @@ class Matrix(NamedTuple):
     def of(cls, scores: Scores) -> "Matrix":
         if scores.classes:
             return cls(list(scores.classes), [list(r.values()) for r in scores.classes.values()])
-        return cls(["positive", "negative"], [[scores.tp, scores.fn], [scores.fp, scores.tn]])
+        tp, fn, tn, fp = scores.counts
+        return cls(["positive", "negative"], [[tp, fn], [fp, tn]])
 
     @property
     def answered(self) -> list[int]:

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from gelog.model.judging import Scores
+from gelog.model.scores import Scores
+from gelog.report.rules import rules_text
 from gelog.runs.run import Outcome, rule_comments
 
 REASONS = {
@@ -12,6 +13,16 @@ REASONS = {
     "work": "it reached the limit on counted work",
     "time_limit": "it reached the time limit",
     "interrupted": "it was interrupted",
+}
+RATES = ("accuracy", "completeness", "consistency")
+SHARES = (*RATES, "balanced_accuracy")
+CLASS_FIGURES = ("accuracy", "balanced_accuracy", "auc", "log_loss")
+TITLES = {
+    "balanced_accuracy": "balanced",
+    "auc": "AUC",
+    "log_loss": "log loss",
+    "r2": "R2",
+    "mae": "MAE",
 }
 MAX_MATRIX = 20
 MAX_TRADEOFFS = 10
@@ -31,44 +42,71 @@ def table_text(rows: Sequence[Sequence[object]]) -> str:
     )
 
 
+def figures_of(scores: Scores) -> dict[str, float]:
+    """The measures that apply, under their names in summary.json, with the chief one first."""
+    names = ("r2", "mae") if scores.is_amount else CLASS_FIGURES
+    return {name: value for name in names if (value := getattr(scores, name)) is not None}
+
+
+def figure_text(name: str, value: float | None) -> str:
+    if value is None:
+        return ""
+    if name in SHARES:
+        return f"{value:.2%}"
+    if name in ("auc", "log_loss", "r2"):
+        return f"{value:.4f}"
+    return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.4g}"
+
+
 def scores_text(parts: dict[str, Scores]) -> str:
-    rows: list[Sequence[object]] = [
-        ["", "tp", "fn", "tn", "fp", "accuracy", "completeness", "consistency"]
-    ]
-    blocks = []
-    for name, s in parts.items():
-        rates = (f"{rate:.2%}" for rate in (s.accuracy, s.completeness, s.consistency))
-        if s.classes and len(s.classes) > MAX_MATRIX:
+    rows, blocks = {}, []
+    for name, scores in parts.items():
+        cells = {key: figure_text(key, value) for key, value in figures_of(scores).items()}
+        if scores.classes and len(scores.classes) > 2:
+            blocks.append(_matrix_text(name, scores.classes))
+        elif not scores.is_amount:
+            rates = {key: figure_text(key, getattr(scores, key)) for key in RATES}
+            counts = {key: f"{count:,}" for key, count in scores.counts._asdict().items()}
+            cells = counts | rates | cells
+        rows[name] = cells
+        if scores.in_doubt:
+            fate = "give no amount" if scores.is_amount else "count as wrong"
             blocks.append(
-                f"{name}: {s.accuracy:.2%} accuracy; summary.json has each class's answers"
+                f"{name}: {scores.in_doubt:,} proofs raised an error or were cut short, and {fate}."
             )
-        elif s.classes and len(s.classes) > 2:
-            matrix = [[true, *answers.values()] for true, answers in s.classes.items()]
-            title = f"{name}: {s.accuracy:.2%} accuracy (a row for each class, a column for each answer)"
-            blocks.append(f"{title}\n{table_text([['', *s.classes], *matrix])}")
-        else:
-            rows.append([name, s.tp, s.fn, s.tn, s.fp, *rates])
-        if s.in_doubt:
-            blocks.append(
-                f"{name}: {s.in_doubt:,} proofs raised an error or were cut short, and count as wrong."
-            )
-    return "\n\n".join([table_text(rows)] * (len(rows) > 1) + blocks)
+    keys = list(dict.fromkeys(key for cells in rows.values() for key in cells))
+    table = [[name, *(cells.get(key, "") for key in keys)] for name, cells in rows.items()]
+    return "\n\n".join(
+        [table_text([["", *(TITLES.get(key, key) for key in keys)], *table]), *blocks]
+    )
+
+
+def _matrix_text(part: str, classes: dict[str, dict[str, int]]) -> str:
+    if len(classes) > MAX_MATRIX:
+        return f"{part}: summary.json has each class's answers"
+    matrix = [[true, *answers.values()] for true, answers in classes.items()]
+    title = f"{part}: a row for each class, a column for each answer"
+    return f"{title}\n{table_text([['', *classes], *matrix])}"
 
 
 def _lines(outcome: Outcome) -> Iterator[str]:
     folder, model, summary = outcome
     if summary.tables:
         yield summary.tables.rstrip() + "\n"
-    yield model.text(rule_comments(model, summary))
+    yield (
+        rules_text(model, summary.covers)
+        if model.schema
+        else model.text(rule_comments(model, summary))
+    )
     parts = {name: s for name, s in (("training", summary.train), ("held out", summary.test)) if s}
     if parts:
         yield scores_text(parts) + "\n"
     for name, tradeoffs in summary.tradeoffs.items():
         step = len(tradeoffs) // MAX_TRADEOFFS + 1
         shown = [each for n, each in enumerate(tradeoffs) if n % step == 0 or each.chosen]
-        if len(shown) > 1 and len(summary.tradeoffs) <= 3:
+        if len(shown) > 1 and len(summary.tradeoffs) <= 3 and not model.link:
             rows = [
-                [t.literals, t.clauses, t.counts.fn, t.counts.fp, "<- chosen" * t.chosen]
+                [t.literals, t.clauses, t.counts.fn, t.counts.fp, "<- chosen" if t.chosen else ""]
                 for t in shown
             ]
             yield f"The best program of each size for {name}:"

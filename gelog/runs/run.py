@@ -16,7 +16,8 @@ from gelog.errors import GelogError
 from gelog.learning.checkpoint import Checkpoint
 from gelog.learning.fit import Fit
 from gelog.learning.summary import Summary
-from gelog.model.model import Model
+from gelog.model.cell_text import category_text
+from gelog.model.model import Model, Rule
 from gelog.parallel.workers import Workers
 from gelog.prolog.process import Process
 from gelog.runs.folder import Folder
@@ -119,6 +120,8 @@ def _run(folder: Folder, settings: Settings, checkpoint: Checkpoint, options: Op
     summary = fit.summary()
     summary.notes = notes + closing_notes(summary, fit.learning) + records.notes()
     summary.seconds = records.seconds
+    model = msgspec.structs.replace(model, probabilities=fit.model.probabilities)
+    folder.write_json("model.json", model)
     folder.write("best.pl", model.text(rule_comments(model, summary)))
     folder.write_json("summary.json", summary)
     if task.tables:
@@ -130,10 +133,20 @@ def _run(folder: Folder, settings: Settings, checkpoint: Checkpoint, options: Op
 
 
 def rule_comments(model: Model, summary: Summary) -> list[str]:
-    words = ("positive", "negative") if model.default is None else ("right", "wrong")
-    # A base case may be needed by every proof, and yet begin none.
-    verbs = ["begins the proof of " if r.owner.program.recursive else "" for r in model.rules()]
     return [
-        f"Rule {number}: {verb}{right:,} {words[0]}, {wrong:,} {words[1]}"
-        for number, (verb, (right, wrong)) in enumerate(zip(verbs, summary.covers), 1)
+        f"Rule {rule.number}: {cover_text(model, rule, *cover)}"
+        for rule, cover in zip(model.rules(), summary.covers)
     ]
+
+
+def cover_text(model: Model, rule: Rule, own: int, others: int) -> str:
+    """The training examples of a rule: those of its `own` class, and `others`."""
+    if model.is_amount:
+        return f"{own:,} {'row' if own == 1 else 'rows'}"
+    if model.default is None:
+        # A base case may be needed by every proof, and yet begin none.
+        verb = "begins the proof of " if rule.owner.program.recursive else ""
+        return f"{verb}{own:,} positive, {others:,} negative"
+    if model.link:
+        return f"{own:,} of {own + others:,} are {category_text(str(rule.owner.label))}"
+    return f"{own:,} right, {others:,} wrong"

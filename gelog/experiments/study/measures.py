@@ -6,8 +6,19 @@ RATES = (
     *(f"{over}_error_{of}" for over in ("best", "mean") for of in ("individual", "generation")),
 )
 COUNTS = ("fitness", "clauses", "literals", "generations", "evaluations", "work", "work_to_best")
-MEASURES = (*RATES, *COUNTS)
-DEFAULT_COLUMNS = ("test_error", "train_error", "literals", "work", "work_to_best")
+FIGURES = ("auc", "log_loss", "r2", "mae")
+_FIGURES = tuple(f"{part}_{figure}" for part in ("test", "train") for figure in FIGURES)
+MEASURES = (*RATES, *COUNTS, *_FIGURES, "conditions")
+# A table leaves out the columns that no run has: R² where there are classes, or else errors.
+DEFAULT_COLUMNS = (
+    "test_error",
+    "test_r2",
+    "train_error",
+    "train_r2",
+    "literals",
+    "work",
+    "work_to_best",
+)
 
 
 def shown(measure: str, value: float | None, sign: str = "") -> str:
@@ -15,8 +26,11 @@ def shown(measure: str, value: float | None, sign: str = "") -> str:
         return ""
     if measure in RATES:
         return f"{100 * value:{sign}.2f}"
+    if measure in _FIGURES:
+        return f"{value:{sign}.4f}" if abs(value) < 100 else f"{value:{sign},.1f}"
     return f"{value:{sign},.{0 if 'work' in measure or measure == 'evaluations' else 2}f}"
 
 
 def heading(measure: str) -> str:
-    return measure.replace("_", " ") + " %" * (measure in RATES)
+    words = measure.replace("_", " ")
+    return f"{words} %" if measure in RATES else words

@@ -8,10 +8,11 @@ from msgspec import Struct
 from gelog.clock import Stopped
 from gelog.errors import GelogError
 from gelog.evolution.population import Generation, Individual, State
+from gelog.experiments.study.measures import FIGURES
 from gelog.fitness.problem import Problem
 from gelog.learning.checkpoint import Checkpoint
 from gelog.learning.fit import Fit
-from gelog.model.judging import NO_ANSWER, Scores
+from gelog.model.scores import NO_ANSWER, Scores
 from gelog.session import Session
 from gelog.settings import Settings
 
@@ -115,7 +116,7 @@ def run_trial(session: Session, settings: Settings, task: int, cell: int, label:
             raise Stopped("time_limit", fit.learning.stuck)
     except GelogError as error:
         raise GelogError(f"{error} (In the run of {label}, seed {settings.seed}.)") from None
-    counted = ("clauses", "literals", "generations", "evaluations", "work")
+    counted = ("clauses", "literals", "conditions", "generations", "evaluations", "work")
     measures = {
         **_rates("test", summary.test),
         **_rates("train", summary.train),
@@ -143,11 +144,13 @@ def _error(individual: Individual) -> float:
 def _rates(part: str, scores: Scores | None) -> dict[str, float]:
     if scores is None:
         return {}
-    rates = {
-        "accuracy": scores.accuracy,
-        "error": 1 - scores.accuracy,
-        "balanced_error": 1 - scores.balanced_accuracy,
-    }
-    if len(set(scores.classes or ()) - {NO_ANSWER}) <= 2:
-        rates |= {"completeness": scores.completeness, "consistency": scores.consistency}
-    return {f"{part}_{name}": rate for name, rate in rates.items()}
+    rates = {name: getattr(scores, name) for name in FIGURES}
+    if not scores.is_amount:
+        rates |= {
+            "accuracy": scores.accuracy,
+            "error": 1 - scores.accuracy,
+            "balanced_error": 1 - scores.balanced_accuracy,
+        }
+        if len(set(scores.classes or ()) - {NO_ANSWER}) <= 2:
+            rates |= {"completeness": scores.completeness, "consistency": scores.consistency}
+    return {f"{part}_{name}": rate for name, rate in rates.items() if rate is not None}

@@ -1,0 +1,138 @@
+"""A learned model at work on its task's examples, with plain Prolog as the judge."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+import msgspec
+import numpy as np
+
+from gelog.coverage.arrays import Ids
+from gelog.errors import GelogError
+from gelog.learning.learning import Learning
+from gelog.learning.stages import class_order
+from gelog.model.contributions import by_prolog, by_sql
+from gelog.model.estimates import (
+    Contributions,
+    by_first_rule,
+    by_sum,
+    calibrated,
+    rule_labels,
+)
+from gelog.model.judging import NO_RULE
+from gelog.model.metrics import Curves
+from gelog.model.model import Model, Rule
+from gelog.model.scores import Judged, Scores, curves_of, scores_of
+from gelog.task.examples import ByTarget, Examples, Floats
+from gelog.task.weights import TRUTH_VALUES
+
+# Rows on which Prolog checks the points that SQL gives. Every rule is tried on each of them.
+REPROVED = 200
+
+
+class Evaluation:
+    """Judges the training examples at once, which is what gives plain rules their probabilities."""
+
+    def __init__(self, learning: Learning) -> None:
+        self._learning, self._task = learning, learning.task
+        self.classes = self._task.classes or TRUTH_VALUES
+        self.model = learning.model
+        # For each rule, the training examples that it holds of: of its own class, and others.
+        self.covers: list[tuple[int, int]] = [(0, 0) for _ in self.model.rules()]
+        self.train = self._weighted_training() if self.model.link else self._plain_training()
+
+    def judged(self, part: ByTarget) -> list[Judged]:
+        return [self._judged(examples) for examples in part.values() if len(examples)]
+
+    def scores(self, judged: list[Judged]) -> Scores:
+        return scores_of(judged, self._task.classes, self._positive_class())
+
+    def curves(self, judged: list[Judged]) -> Curves | None:
+        return curves_of(judged, self._task.classes, self._positive_class())
+
+    def _positive_class(self) -> int:
+        return class_order(replace(self._task, order=()))[0] if self._task.classes else 1
+
+    def _judged(self, examples: Examples) -> Judged:
+        if self.model.link:
+            return self._summed(examples, self._contributions(examples))
+        numbers = self._learning.rule_numbers(examples.predicate, examples)
+        return Judged(examples, by_first_rule(self.model, numbers, self.classes))
+
+    def _plain_training(self) -> list[Judged]:
+        train = self._task.train
+        numbers = [self._learning.rule_numbers(target) for target in train]
+        rules = np.concatenate(numbers).clip(NO_RULE)
+        labels = np.concatenate([each.labels for each in train.values()])
+        weights = np.concatenate([each.weights_or_ones for each in train.values()])
+        self._count_plain_covers(rules, labels)
+        if self._task.classes or 0 in labels:  # positives alone say nothing of probabilities
+            self.model = _with_probabilities(self.model, self.classes, rules, labels, weights)
+        return [
+            Judged(examples, by_first_rule(self.model, own, self.classes))
+            for examples, own in zip(train.values(), numbers)
+        ]
+
+    def _count_plain_covers(self, rules: Ids, labels: Ids) -> None:
+        """All that a rule covers, if rules are unordered and that is known. Else what it is first to."""
+        learned = self._learning.progress.learned
+        if not self._task.classes and all(each.covers is not None for each in learned):
+            self.covers = [cover for each in learned for cover in each.covers or ()]
+            return
+        right = rule_labels(self.model, self.classes)[rules] == labels
+        counts = (np.bincount(rules[c], minlength=len(self.covers) + 1) for c in (right, ~right))
+        self.covers = list(zip(*(each[1:].tolist() for each in counts)))
+
+    def _weighted_training(self) -> list[Judged]:
+        judged = []
+        for examples in self._task.train.values():
+            points, doubtful = self._contributions(examples)
+            counted = Contributions(self._counting_covers(points, examples), doubtful)
+            judged.append(self._summed(examples, counted))
+        return judged
+
+    def _counting_covers(
+        self, points: Iterable[tuple[Rule, Floats]], examples: Examples
+    ) -> Iterator[tuple[Rule, Floats]]:
+        for rule, found in points:
+            labels = examples.labels[~np.isnan(found)]
+            own = len(labels)
+            if not self.model.is_amount:
+                label = self.classes.index(rule.owner.label or "true")
+                own = int(np.count_nonzero(labels == label))
+            self.covers[rule.number - 1] = own, len(labels) - own
+            yield rule, found
+
+    def _summed(self, examples: Examples, contributions: Contributions) -> Judged:
+        return Judged(examples, by_sum(self.model, examples.predicate, contributions, self.classes))
+
+    def _contributions(self, examples: Examples) -> Contributions:
+        """On tables SQL gives them, and Prolog checks a sample."""
+        session, tables = self._learning.session, self._task.tables
+        if not (tables and tables.schema.expresses(self.model.called())):
+            return by_prolog(session.admit(examples), self.model, examples)
+        chosen, rows = examples.sample(REPROVED, 0), tables.rows_of(examples)
+        sample = examples[chosen]
+        proved = by_prolog(session.admit(sample), self.model, sample)
+        computed = by_sql(rows.dataset, self.model, rows.positions(examples))
+
+        def checked() -> Iterator[tuple[Rule, Floats]]:
+            for (rule, points), (_, expected) in zip(computed.points, proved.points):
+                alike = np.isclose(points[chosen], expected, equal_nan=True) | proved.doubtful
+                if not alike.all():
+                    raise GelogError(
+                        f"SQL and Prolog disagree on {sample[~alike].goals()[0]}. Unless the kb "
+                        "changes the columns' facts, this is a fault in gelog: please report it."
+                    )
+                yield rule, points
+
+        return Contributions(checked(), computed.doubtful)
+
+
+def _with_probabilities(
+    model: Model, classes: tuple[str, ...], rules: Ids, labels: Ids, weights: Floats
+) -> Model:
+    """Plain rules with the share of each class among the examples that each is first to take."""
+    own = model.classes
+    places = np.array([own.index(name) if name in own else 0 for name in classes], np.intp)
+    shares = calibrated(rules, places[labels], weights, rule_labels(model, own), len(own))
+    return msgspec.structs.replace(model, probabilities=shares.tolist())

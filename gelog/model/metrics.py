@@ -1,0 +1,96 @@
+"""How good probabilities and amounts are, in figures and as curves. Every example counts alike."""
+
+import statistics
+
+import numpy as np
+from msgspec import Struct
+
+from gelog.coverage.arrays import Flags, Ids
+from gelog.model.estimates import Estimates
+from gelog.task.examples import Floats
+
+LEAST_PROBABILITY = 1e-15  # so that a class that the model never saw has a finite loss
+ROC_POINTS = 60
+MAX_ROC_CURVES = 10
+BINS = 10
+
+
+class Curves(Struct, frozen=True):
+    """What the report plots for one set of examples."""
+
+    # For each class against the rest: rates of false positives, and of true positives.
+    roc: dict[str, tuple[list[float], list[float]]]
+    # For bins of like answers: the mean answer, the mean of what was observed, and the count.
+    calibration: list[tuple[float, float, int]]
+
+
+def log_loss(estimates: Estimates, labels: Ids) -> float:
+    """The mean of -ln(the probability of the true class)."""
+    assert estimates.distributions is not None
+    rows = np.arange(len(labels)) if estimates.rows is None else estimates.rows
+    return float(-np.log(estimates.distributions[rows, labels].clip(LEAST_PROBABILITY)).mean())
+
+
+def auc(estimates: Estimates, labels: Ids) -> float | None:
+    """The area under the ROC curve; with more classes, its mean for each against the rest."""
+    assert estimates.distributions is not None
+    present = np.flatnonzero(np.bincount(labels)).tolist()
+    if len(present) < 2:
+        return None
+    curves = (_roc(estimates, labels, label) for label in _against_rest(estimates, present))
+    return statistics.fmean(float(np.diff(x) @ (y[1:] + y[:-1]) / 2) for x, y in curves)
+
+
+def r2(predicted: Floats, actual: Floats) -> float | None:
+    """The share of the variance that is explained, if there is any."""
+    if actual.min() == actual.max():
+        return None
+    return float(1 - np.mean((predicted - actual) ** 2) / actual.var())
+
+
+def class_curves(estimates: Estimates, labels: Ids, classes: tuple[str, ...], first: int) -> Curves:
+    """Of two classes, only the `first` is drawn. More are drawn up to a number, commonest first."""
+    assert estimates.distributions is not None
+    counts = np.bincount(labels, minlength=len(classes))
+    drawn = [first] if len(classes) == 2 else np.argsort(-counts, kind="stable").tolist()
+    roc = {}
+    for label in drawn[:MAX_ROC_CURVES]:
+        if 0 < counts[label] < len(labels):
+            x, y = _roc(estimates, labels, label)
+            kept = np.unique(np.searchsorted(x + y, np.linspace(0, 2, ROC_POINTS)))
+            roc[classes[label]] = x[kept].round(4).tolist(), y[kept].round(4).tolist()
+    rows = np.arange(len(labels)) if estimates.rows is None else estimates.rows
+    # With more classes, the probability that is checked is that of the answer.
+    asked = np.full(len(labels), first) if len(classes) == 2 else estimates.labels
+    stated = estimates.distributions[rows, asked]
+    bins = (stated * BINS).astype(np.intp).clip(max=BINS - 1)
+    return Curves(roc, _binned(bins, stated, labels == asked))
+
+
+def amount_curves(predicted: Floats, actual: Floats) -> Curves:
+    bounds = np.quantile(predicted, np.arange(1, BINS) / BINS)
+    return Curves({}, _binned(np.searchsorted(bounds, predicted), predicted, actual))
+
+
+def _against_rest(estimates: Estimates, present: list[int]) -> list[int]:
+    """The curves of just two classes mirror each other, so one will do."""
+    assert estimates.distributions is not None
+    return present[1:] if estimates.distributions.shape[1] == 2 else present
+
+
+def _roc(estimates: Estimates, labels: Ids, label: int) -> tuple[Floats, Floats]:
+    """The rates of false and of true positives, as the threshold falls past each probability."""
+    assert estimates.distributions is not None
+    values, ranks = np.unique(-estimates.distributions[:, label], return_inverse=True)
+    if estimates.rows is not None:
+        ranks = ranks[estimates.rows]
+    false, true = (
+        np.bincount(ranks[chosen] + 1, minlength=len(values) + 1).cumsum()
+        for chosen in (labels != label, labels == label)
+    )
+    return false / false[-1], true / true[-1]
+
+
+def _binned(bins: Ids, stated: Floats, observed: Floats | Flags) -> list[tuple[float, float, int]]:
+    sums = zip(np.bincount(bins, stated), np.bincount(bins, observed), np.bincount(bins).tolist())
+    return [(float(f"{x / n:.6g}"), float(f"{y / n:.6g}"), n) for x, y, n in sums if n]

@@ -9,7 +9,7 @@ from gelog.adaptation.registry import INITIAL, Standing, made_by, method_named
 from gelog.evolution.front import abridgements, offer
 from gelog.evolution.population import Generation, Individual, OperatorRecord, State
 from gelog.evolution.selection import cumulative_weights, ranked, survivors
-from gelog.evolution.stopping import note_progress, stop_reason
+from gelog.evolution.stopping import note_progress, stalled, stop_reason
 from gelog.fitness import costs
 from gelog.fitness.problem import Problem
 from gelog.guidance.guide import Guide
@@ -36,13 +36,18 @@ class Evolution:
         )
         self.adapt = method_named(settings.adaptation.method)
         operators = pool(settings.evolution.operators, problem.language, problem.objective.signed)
+        if settings.evolution.rho == 1:
+            operators = [each for each in operators if each.group == "mutation"]
+        first = [each for each in operators if not each.reserved]
+        if not any(each.group == "mutation" for each in first):
+            first = operators
         for group in GROUPS:
-            used = group == "mutation" or settings.evolution.rho > 1
-            names = [each.name for each in operators if each.group == group and used]
+            names = [each.name for each in first if each.group == group]
             state.standings.setdefault(group, Standing(dict.fromkeys(names, INITIAL)))
 
         if not state.population:
             state.untried = [each.name for each in operators if each.systematic]
+            state.reserve = [each.name for each in operators if each not in first]
 
     def generations(self) -> Iterator[Generation]:
         while not self.stop_reason:
@@ -70,6 +75,8 @@ class Evolution:
         state.generation += 1
         state.work, state.random = self.problem.work, self.random.getstate()[1]
         assert state.best
+        if state.reserve and stalled(state, self.settings):
+            self._call_up_reserve()
         records = _operator_records(probabilities, births)
         return Generation(
             state.generation,
@@ -94,6 +101,14 @@ class Evolution:
             self.context.guide.remember(clause)
         state.population = ranked([*state.population[:-1], self._evaluate(migrant.program)])
         state.work = self.problem.work
+
+    def _call_up_reserve(self) -> None:
+        """Those operators join the pool, and the mutations among them make the next children."""
+        state = self.state
+        for name in state.reserve:
+            state.standings[OPERATORS[name].group].values[name] = INITIAL
+        state.untried += [name for name in state.reserve if OPERATORS[name].group == "mutation"]
+        state.reserve = []
 
     def _founders(self) -> list[Individual]:
         given = self.start[: self.settings.evolution.mu]
@@ -148,6 +163,8 @@ class Evolution:
         if state.best is None or fitness > state.best.fitness:
             state.best, state.work_at_record = individual, self.problem.work
             note_progress(state, self.problem)
+            if state.supported:
+                state.untried = [name for name in state.untried if not OPERATORS[name].reserved]
             for part in abridgements(individual, self.problem):
                 offer(state.front, part)
         offer(state.front, individual)

@@ -36,6 +36,7 @@ class State(Struct):
     front: dict[int, Individual] = {}  # the fewest errors at each number of literals
     standings: dict[str, Standing] = {}  # for each group of operators
     untried: list[str] = []  # systematic mutations, which make the first children
+    reserve: list[str] = []  # operators that join the pool if the search stalls
     patience: float | None = None  # the work to wait for progress, if errors do not tell it
     archive: Archive = field(default_factory=Archive)
 

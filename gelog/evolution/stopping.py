@@ -4,6 +4,7 @@ import math
 
 from gelog.evolution.population import Individual, State
 from gelog.fitness.problem import Problem
+from gelog.logic.programs import Program
 from gelog.settings import Settings
 
 PATIENCE = 700e3
@@ -16,6 +17,7 @@ PROGRESS_ERRORS = 20  # and so do this many errors fewer
 FEW_ERRORS = 80
 SMALL_PROGRAM = 20  # literals; a longer one has more places to improve
 SMALL_TASK = 4000  # examples; more of them make each step dearer, and the patience longer
+STALL = 1 / 3  # of the patience; the operators in reserve then have time to work within the rest
 WEIGHTED_PATIENCE = 50e3
 WEIGHTED_PROGRESS = 0.5
 
@@ -44,7 +46,7 @@ def _supported(best: Individual, problem: Problem) -> bool:
     program = best.program
     without = (problem.engine.coverage(program.splice(n)) for n in range(len(program.clauses)))
     return all(
-        best.counts.tp - problem.counts(rest).tp >= SUPPORT * (1 + len(clause.body))
+        best.counts.tp - problem.counts(rest).tp >= SUPPORT * Program((clause,)).literals
         for clause, rest in zip(program.clauses, without)
     )
 
@@ -58,20 +60,30 @@ def stop_reason(state: State, settings: Settings) -> str | None:
     unlimited = generations is not None or (stop.seconds and not stop.early)
     if state.work >= (stop.work or (math.inf if unlimited else MAX_WORK * stop.patience)):
         return "work"
-    if state.patience is not None:
-        reason, patience = "no_progress", state.patience
-    elif _exact(state):
-        each = PATIENCE_WHEN_SUPPORTED if state.supported else PATIENCE_WHEN_EXACT
-        reason = "exact"
-        patience = each * min(state.best.program.literals, 30) + state.work_at_progress / 5
-    else:
-        reason = "no_progress"
-        patience = PATIENCE * _promise(state.best) + state.work_at_progress / 3
+    reason, patience = _patience(state, state.best)
     waited = state.work - state.work_at_progress
     if state.archive.skeletons_left:
         patience *= 10  # there are likely places that have not been searched at all
     patience *= stop.patience
     return reason if stop.early and not state.untried and waited > patience else None
+
+
+def stalled(state: State, settings: Settings) -> bool:
+    """Whether the search has waited for a while, with a program that leaves room for a better."""
+    if state.best is None or state.supported:
+        return False
+    patience = _patience(state, state.best)[1] * settings.stop.patience
+    return state.work - state.work_at_progress > STALL * patience
+
+
+def _patience(state: State, best: Individual) -> tuple[str, float]:
+    """Why the search would stop, and after how much work without progress."""
+    if state.patience is not None:
+        return "no_progress", state.patience
+    if best.counts.errors:
+        return "no_progress", PATIENCE * _promise(best) + state.work_at_progress / 3
+    each = PATIENCE_WHEN_SUPPORTED if state.supported else PATIENCE_WHEN_EXACT
+    return "exact", each * min(best.program.literals, 30) + state.work_at_progress / 5
 
 
 def _promise(best: Individual) -> float:
@@ -83,7 +95,3 @@ def _promise(best: Individual) -> float:
     return max(
         many_errors, 3 if one_sided else 1, min(best.program.literals / SMALL_PROGRAM, 4)
     ) * math.sqrt(max(sum(counts) / SMALL_TASK, 1))
-
-
-def _exact(state: State) -> bool:
-    return state.best is not None and not state.best.counts.errors

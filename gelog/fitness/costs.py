@@ -140,3 +140,44 @@ def scoring_slopes(cells: int) -> float:
 
 def stepwise(steps: int, chosen: int, candidates: int) -> float:
     return (steps + 1) * (200 + chosen * candidates / 20)
+
+
+# Inventing helpers
+
+BLOCK = 40
+
+
+def conjunctions(count: int, bytes_read: int) -> float:
+    return 150 + 3 * count + bytes_read / 500
+
+
+def packing(sets: int, rows: int) -> float:
+    return 100 + sets * (4 + rows / 150)
+
+
+def spelling(size: int, ways: int) -> float:
+    return 400 + 100 * size * (ways + 1)
+
+
+def folding(literals: int) -> float:
+    return 400 + 60 * literals
+
+
+def proving_helpers(literals: int, examples: int) -> float:
+    return 1000 + literals * examples
+
+
+def walking(visits: int) -> float:
+    return 10 + visits * 0.7
+
+
+def new_values(count: int, from_facts: bool) -> float:
+    return 100 + count if from_facts else 700 + 15 * count
+
+
+def judging_patterns(count: int) -> float:
+    return 150 + 10 * count
+
+
+def runaway(inferences: int) -> float:
+    return 50 * inferences * INFERENCE

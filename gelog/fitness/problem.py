@@ -1,5 +1,6 @@
 """One binary learning problem, and the count of the work that is spent on it."""
 
+import copy
 from collections.abc import Collection
 from typing import NamedTuple
 
@@ -77,6 +78,13 @@ class Problem:
         self.clause_limits = bool(
             limits.min_positives or limits.min_accuracy or limits.max_negatives is not None
         )
+
+    def with_language(self, language: Language) -> "Problem":
+        """The same examples and prices, with other clauses to choose from. It counts its own work."""
+        other = copy.copy(self)
+        other.language = language
+        other.fast = copy.copy(self.fast)  # tables of conditions are cached under their evaluator
+        return other
 
     def charge(self, work: float) -> None:
         self.work += int(work)

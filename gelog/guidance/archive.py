@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from gelog.coverage.arrays import Ids, Words
 from gelog.guidance.bodies import Body
-from gelog.logic.programs import Clause, Program
+from gelog.logic.programs import Clause, Predicate, Program
 
 # These bound the size of a checkpoint. No trial of other values is on record.
 CAPACITY = 2000
@@ -39,6 +39,8 @@ class Archive(Struct):
     recursive: Program | None = None  # the best that a skeleton has yielded
     shortest: float = 1e300  # its description length
     weighted: Program | None = None  # the best terms so far, if the model is weighted
+    passes: dict[str, tuple[int, int]] = {}  # of each operator that invents, and their work
+    frozen: list[Predicate] = []  # helpers for blocks that have spread through the population
 
     def add(self, key: bytes, entry: Entry) -> None:
         old = self.entries.pop(key, entry)

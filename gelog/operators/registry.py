@@ -34,6 +34,7 @@ class Operator(NamedTuple):
     applies: Callable[[Language], bool]
     systematic: bool  # it starts with the simplest programs, so it gets the first turn
     plain_only: bool  # it makes no sense for a weighted model
+    reserved: bool  # it is dear and seldom needed, so it joins the pool only if the search stalls
 
 
 OPERATORS: dict[str, Operator] = {}
@@ -45,6 +46,7 @@ def operator(
     applies: Callable[[Language], bool] = lambda _: True,
     systematic: bool = False,
     plain_only: bool = False,
+    reserved: bool = False,
 ) -> Callable[[_F], _F]:
     """Register `function(context, *parents) -> Program` under its own name."""
     if group not in ("recombination", "mutation"):
@@ -52,7 +54,7 @@ def operator(
 
     def register(function: _F) -> _F:
         OPERATORS[function.__name__] = Operator(
-            function.__name__, group, family, function, applies, systematic, plain_only
+            function.__name__, group, family, function, applies, systematic, plain_only, reserved
         )
         return function
 

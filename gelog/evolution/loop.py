@@ -137,7 +137,10 @@ class Evolution:
         parents = random.choices(state.population, cum_weights=weights, k=count)
         programs = [parent.program for parent in parents]
         for name in step.recombination + step.mutation:
-            programs = [OPERATORS[name].apply(self.context, *programs)]
+            if OPERATORS[name].reserved and state.supported:  # there is no more need of it
+                programs = programs[:1]
+            else:
+                programs = [OPERATORS[name].apply(self.context, *programs)]
         history = History(
             tuple([parent.number for parent in parents]),
             tuple([parent.fitness for parent in parents]),
@@ -163,8 +166,6 @@ class Evolution:
         if state.best is None or fitness > state.best.fitness:
             state.best, state.work_at_record = individual, self.problem.work
             note_progress(state, self.problem)
-            if state.supported:
-                state.untried = [name for name in state.untried if not OPERATORS[name].reserved]
             for part in abridgements(individual, self.problem):
                 offer(state.front, part)
         offer(state.front, individual)

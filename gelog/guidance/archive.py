@@ -40,6 +40,7 @@ class Archive(Struct):
     shortest: float = 1e300  # its description length
     weighted: Program | None = None  # the best terms so far, if the model is weighted
     passes: dict[str, tuple[int, int]] = {}  # of each operator that invents, and their work
+    invented: Program | None = None  # the best that they have yielded
     frozen: list[Predicate] = []  # helpers for blocks that have spread through the population
 
     def add(self, key: bytes, entry: Entry) -> None:

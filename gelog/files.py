@@ -11,8 +11,11 @@ from pathlib import Path
 from gelog.errors import GelogError, suggestion
 
 MAX_FILE_BYTES = 16 << 30
-# Text that a spreadsheet would run as a formula. Signed numbers are safe.
-FORMULA = r"^([=@\t\r]|[+-].*[^0-9.eE+-])"
+# Text that a spreadsheet would run as a formula. After a sign, only a number is safe: so this is
+# a stray character, a second sign outside an exponent, or a misplaced point or exponent.
+FORMULA = (
+    r"^([=@\t\r]|[+-](.*[^0-9.eE+-]|(.*[^eE])?[+-]|.*[.eE].*\.|\.?[eE]|.*[eE].*[eE]|.*[eE][+-]?$))"
+)
 _FORMULA = re.compile(FORMULA, re.S)
 
 

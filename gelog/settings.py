@@ -48,11 +48,18 @@ class TaskSettings(Section, frozen=True):
         ),
     ] = field(default_factory=dict)
     balance: Annotated[bool, _is("Weigh the classes so that each counts as much in all.")] = False
+    as_of: Annotated[
+        tuple[str, ...],
+        _is(
+            "The target table's date: related rows dated after it are unseen. Also name, as "
+            "`TABLE.COLUMN`, the date of any related table that has several."
+        ),
+    ] = ()
     tables: Annotated[tuple[str, ...], _is("Files that each hold one of several tables.")] = ()
     columns: Annotated[
         dict[str, str],
         _is(
-            "Overrides what a column is: `number`, `date`, `category`, `key`, `ignore`, "
+            "Overrides what a column is: `number`, `date`, `category`, `text`, `key`, `ignore`, "
             "a link (`-> TABLE`), a date format (`%d/%m/%Y`) or a type of the kb's modes."
         ),
     ] = field(default_factory=dict)

@@ -14,6 +14,7 @@ from gelog.files import csv_text
 from gelog.model.predicting import predict, sql_predictions
 from gelog.task.tables.database import Database
 from gelog.task.tables.dataset import Dataset
+from gelog.task.tables.facts import facts_text
 from gelog.task.tables.matching import open_tables
 from tests.tables import by_sql, by_swipl, learn, read_rows, write_csv
 
@@ -61,7 +62,7 @@ def test_all_ways_agree_on_awkward_text_empty_cells_and_unseen_values(outcome, g
         assert exported == list(zip(answers, found.rules.tolist()))
     with Database() as database:
         tables = open_tables(model.schema, model.called(), new, database)
-        Dataset(database, *tables).write_facts(tmp_path / "new.pl")
+        (tmp_path / "new.pl").write_text(facts_text(Dataset(database, *tables)), encoding="utf-8")
     keys = [f"'\\xe9\\{n}'" if n else "'=A1'" for n in range(200)]
     assert by_swipl("kind", keys, tmp_path / "new.pl", run / "best.pl") == answers
 

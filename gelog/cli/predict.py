@@ -19,9 +19,10 @@ HEADING = re.compile(rb',prediction,rule(,"?p_.*)?\n')
 
 def command(args: Namespace) -> None:
     run, data, out = Path(args.run), Path(args.new_data), args.out and Path(args.out)
-    model = Folder.open(run).model()
+    folder = Folder.open(run)
+    model = folder.model()
     if out and out.is_file():
-        _check_replaceable(out, [run, data, *map(Path, args.bk)])
+        _check_replaceable(out, folder, [run, data, *map(Path, args.bk)])
     if args.probabilities:
         check_probabilities(model)
     if model.is_sql and args.bk:
@@ -40,12 +41,16 @@ def command(args: Namespace) -> None:
         )
 
 
-def _check_replaceable(out: Path, inputs: list[Path]) -> None:
-    """Among the inputs, only earlier predictions may be written over."""
-    if any(out.resolve().is_relative_to(each.resolve()) for each in inputs):
-        with out.open("rb") as file:
-            if not HEADING.search(file.readline()):
-                raise GelogError(f"--out {out} would overwrite an input. Choose another file.")
+def _check_replaceable(out: Path, folder: Folder, inputs: list[Path]) -> None:
+    """Among the inputs, of this command or of the run, only predictions may be written over."""
+    with out.open("rb") as file:
+        if HEADING.search(file.readline()):
+            return
+    within = any(out.resolve().is_relative_to(each.resolve()) for each in inputs)
+    if within or any(each.exists() and out.samefile(each) for each in inputs):
+        raise GelogError(f"--out {out} would overwrite an input. Choose another file.")
+    if out.stat().st_size and folder.is_input(out):
+        raise GelogError(f"--out {out} would overwrite an input of the run. Choose another file.")
 
 
 def _deliver(content: BinaryIO, out: Path | None) -> None:

@@ -13,6 +13,7 @@ from gelog.coverage.arrays import Floats, Ids
 MISSING = 0
 # Longer integers would be rounded, so only Prolog compares them.
 _NUMBER = re.compile(r"-?(\d{1,15}|\d+\.\d+(e[+-]?\d+)?)")
+_LONG = re.compile(r"-?\d{16,}")
 
 
 class Symbols:
@@ -48,3 +49,17 @@ class Symbols:
             ]
             self._parsed[new] = True
         return self._numbers[ids]
+
+    def ordered(self, ids: Ids) -> Floats:
+        """Floats that compare as the numbers do: themselves, or their ranks if some are too long."""
+        numbers = self.numbers(ids)
+        unread = ids[np.isnan(numbers) & (ids != MISSING)]
+        if not len(unread) or not any(map(_LONG.fullmatch, self.show(np.unique(unread)))):
+            return numbers
+        distinct, firsts, places = np.unique(ids, return_index=True, return_inverse=True)
+        pairs = zip(self.show(distinct), numbers[firsts].tolist())
+        exact = [int(text) if _LONG.fullmatch(text) else number for text, number in pairs]
+        known = sorted({each for each in exact if isinstance(each, int) or not math.isnan(each)})
+        ranks = dict(zip(known, itertools.count()))
+        found: Floats = np.array([ranks.get(each, math.nan) for each in exact], np.float64)[places]
+        return found

@@ -246,7 +246,7 @@ class Conditions:
     def _try_thresholds(self, mode: Mode, args: Args) -> None:
         column = next(arg for arg in args if isinstance(arg, Column))
         symbols, name = self._oracle.symbols, self._language.comparisons[mode]
-        values = symbols.numbers(column.values)
+        values = symbols.ordered(column.values)
         objective = self._problem.objective
         below, above = gaps(values, self._positive, objective.thresholds, objective.signed)
         on = above if name in (">=", "<") else below

@@ -82,7 +82,9 @@ class _Reading:
         table, column = self.columns[predicate]
         _need(row in self.bound or (column.link and value in self.bound))
         _need(isinstance(row, int) and self.bound.setdefault(row, table.name) == table.name)
-        if isinstance(value, int):
+        if column.kind == "text":
+            _need(isinstance(value, str) and _is_category(value) and unquote(value) in column.seen)
+        elif isinstance(value, int):
             kind = column.link or (_TEXT if column.kind == "category" else _NUMBER)
             _need(self.bound.setdefault(value, kind) == kind)
         elif column.kind == "category":

@@ -7,6 +7,7 @@ For any other it is a file of examples, or a list of facts as text.
 import contextlib
 import itertools
 import re
+import tempfile
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -28,7 +29,7 @@ from gelog.model.sql import answers, key_heading, rule_numbers
 from gelog.prolog.process import Process
 from gelog.task.examples import Examples, no_examples, parse_examples
 from gelog.task.prolog_files import example_files
-from gelog.task.tables.database import Database, identifier, literal, scratch
+from gelog.task.tables.database import Database, identifier, literal, path_of, scratch
 from gelog.task.tables.dataset import KEY, ROW, Dataset, clean_fields
 from gelog.task.tables.matching import key_of, open_tables
 from gelog.task.weights import TRUTH_VALUES
@@ -111,14 +112,17 @@ def predict(
 @contextlib.contextmanager
 def sql_predictions(model: Model, data: Any, clock: Clock | None = None) -> Iterator[Path]:
     """For plain rules: the file that `Predictions.csv` would write, with no row touched in Python."""
-    with Database(clock) as database, scratch("predictions.csv") as path:
+    with Database(clock) as database, tempfile.TemporaryFile() as file:
         heading, query = _by_sql(model, data, database)
         key = KEY if "INT" in database.rows(f"DESCRIBE {query}")[0][1] else _inert(KEY)
         names = ", ".join(_inert(literal(answer)) for answer in answers(model))
         first = identifier(f"'{heading}" if re.match(FORMULA, heading, re.S) else heading)
         fields = f"{key} AS {first}, [{names}][rule + 1] AS prediction, rule"
-        database.run(f"COPY (SELECT {fields} FROM ({query})) TO {literal(path)} (HEADER)")
-        yield path
+        options = "FORMAT csv, HEADER, USE_TMP_FILE false"
+        database.run(
+            f"COPY (SELECT {fields} FROM ({query})) TO {literal(path_of(file))} ({options})"
+        )
+        yield path_of(file)
 
 
 def _inert(text: str) -> str:

@@ -21,6 +21,8 @@ from gelog.settings import ModelSettings, Settings, TaskSettings
 _T = TypeVar("_T")
 CHECKPOINT = "checkpoint.msgpack"
 HASHES = "inputs/hashes.json"
+TABLES = "tables"  # the training rows, if they are too many for facts.pl
+EXPORTS = ("best*.sql", "helpers.pl", "report.html")
 
 
 class _Versioned(msgspec.Struct):
@@ -116,12 +118,35 @@ class Folder:
             )
         return self.read("model.json", Model)
 
-    def training_data(self) -> Path | list[Path]:
+    def training_data(self) -> Path | list[Path] | dict[str, Path]:
         """The rows that a run on tables learned from, as `data` for `explain`."""
         if (self.path / "facts.pl").exists():
             return self.path / "facts.pl"
+        model = self.model()
+        if model.schema and (self.path / TABLES).exists():
+            schema = model.schema.narrowed(model.called()) if model.is_sql else model.schema
+            names = [table.name for table in schema.tables]
+            return {name: self.path / TABLES / f"{n}.parquet" for n, name in enumerate(names)}
+        self.check_inputs()  # the run was stopped before it could keep them
         task = self.settings().task
         return [Path(each) for each in (task.source, *task.tables) if each]
+
+    def remove_exports(self) -> None:
+        """Take away the files that were made from the model, before that changes."""
+        for pattern in EXPORTS:
+            for path in self.path.glob(pattern):
+                path.unlink()
+        shutil.rmtree(self.path / TABLES, ignore_errors=True)
+
+    def is_input(self, file: Path) -> bool:
+        """Whether the run read this file, at this place or under another name."""
+        hashes = self._hashes()
+        places = (Path(name) for name in hashes)
+        here = any(place.exists() and place.samefile(file) for place in places)
+        return here or digest(file) in hashes.values()
+
+    def _hashes(self) -> dict[str, str]:
+        return self.read(HASHES, dict[str, str]) if (self.path / HASHES).exists() else {}
 
     def checkpoint(self) -> Checkpoint:
         return (
@@ -146,8 +171,7 @@ class Folder:
         return places
 
     def check_inputs(self) -> None:
-        hashes = self.read(HASHES, dict[str, str]) if (self.path / HASHES).exists() else {}
-        for name, expected in hashes.items():
+        for name, expected in self._hashes().items():
             if not Path(name).is_file() or digest(Path(name)) != expected:
                 raise GelogError(
                     f"{name} has changed or gone since this run began. Put it back, or begin anew "

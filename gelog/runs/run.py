@@ -101,6 +101,7 @@ def _run(folder: Folder, settings: Settings, checkpoint: Checkpoint, options: Op
     task = configured(session.task, settings)
     inputs = [*task.data_files, *map(Path, filter(None, [settings.task.start]))]
     places = folder.keep_inputs(task.kb_files, inputs)
+    folder.remove_exports()
     observers = observers_for(settings, task, clock)
     records = Records(folder, settings, clock, checkpoint, options.watcher, observers)
     notes = [finding.text for finding in task_findings(session, task)]

@@ -167,6 +167,8 @@ class Translator:
         sql = f"{self._row(select, row, table.name).alias}.{dataset.field(column)}"
         if column.link:
             select.links.append(f"{sql} = {self._row(select, value, column.link).alias}.{KEY}")
+        elif column.kind == "text":  # its words are between spaces, and hold no % or _
+            select.add_test(f"{sql} LIKE '% ' || {_operand(select, value, False)} || ' %'")
         else:
             _unify(select, Cell(sql, column.kind in ("number", "date")), value)
 

@@ -1,6 +1,7 @@
 """What differs between databases. The rules are standard SQL, so it is mostly how cells are read."""
 
 from gelog.task.tables import cells
+from gelog.task.tables.database import identifier
 from gelog.task.tables.schema import Column
 
 
@@ -14,6 +15,10 @@ class Dialect:
         "  CREATE TABLE name AS FROM read_csv('file.csv', all_varchar = true);",
     )
     greatest = "greatest"
+
+    def cell(self, column: Column) -> str:
+        """A column of the table `given`. Loaders name one with no heading in different ways."""
+        return f"#{column.place}" if column.place else f"given.{identifier(column.name)}"
 
     def key(self, cell: str) -> str:
         return cells.key(cell)

@@ -8,9 +8,10 @@ from gelog.model.sql.conditions import Sources, double
 from gelog.model.sql.dialects import DUCKDB, Dialect
 from gelog.model.sql.rules import points_sql, rule_numbers
 from gelog.model.sql.steps import Step, with_clause
+from gelog.task.tables import queries
 from gelog.task.tables.database import identifier, literal
-from gelog.task.tables.dataset import KEY, ROW, field
-from gelog.task.tables.schema import Schema, Table
+from gelog.task.tables.queries import KEY, ROW
+from gelog.task.tables.schema import Column, Schema, Table
 
 LEAST_EXPONENT = -700  # PostgreSQL raises an error where exp() would round to 0
 MAX_ARGUMENTS = 100  # SQLite allows a function 127
@@ -42,7 +43,9 @@ class _Export:
 
     def query(self) -> str:
         steps = [self._reading(table) for table in self.schema.tables]
-        relations = {table.name: step.name for table, step in zip(self.schema.tables, steps)}
+        read = {table.name: step.name for table, step in zip(self.schema.tables, steps)}
+        derived, relations = queries.derived(self.schema, read, self._name)
+        steps += [Step(*query) for query in derived]
         clauses = [rule.clause for rule in self.model.rules()]
         grouping, sources = with_aggregates(clauses, Sources(self.schema, relations), self._name)
         steps += grouping
@@ -76,11 +79,16 @@ class _Export:
 
     def _reading(self, table: Table) -> Step:
         number = "row_number() OVER ()"
-        key = self.dialect.key(f"given.{identifier(table.key)}") if table.key else number
-        fields = [f"{number} AS {ROW}", f"{key} AS {KEY}"]
-        for column in table.spoken:
-            value = self.dialect.value(column, f"given.{identifier(column.name)}")
-            fields.append(f"{value} AS {field(column)}")
+        dialect, columns = self.dialect, {column.name: column for column in table.columns}
+
+        def key(name: str) -> str:
+            return dialect.key(dialect.cell(columns.get(name) or Column(name, "key")))
+
+        def value(column: Column) -> str:
+            return dialect.value(column, dialect.cell(column))
+
+        fields = [f"{number} AS {ROW}", f"{key(table.key) if table.key else number} AS {KEY}"]
+        fields += queries.fields(table, self.schema.incoming(table), key, value)
         return Step(
             self._name(f"{table.name}_values"), fields, f"{identifier(table.name)} AS given"
         )

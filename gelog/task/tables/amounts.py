@@ -6,9 +6,10 @@ from numpy.typing import NDArray
 from gelog.errors import GelogError
 from gelog.task.examples import Floats
 from gelog.task.tables.database import QueryError
-from gelog.task.tables.dataset import ROW, Dataset
-from gelog.task.tables.kinds import Sample, misfit
-from gelog.task.tables.matching import cell_of
+from gelog.task.tables.dataset import Dataset
+from gelog.task.tables.kinds import Sample
+from gelog.task.tables.misfits import misfit
+from gelog.task.tables.queries import ROW
 from gelog.task.tables.schema import Column
 
 # More different numbers than this are an amount. Grades and ratings stay classes.
@@ -36,7 +37,7 @@ def numbers(dataset: Dataset, column: Column) -> Floats:
     try:
         found = np.asarray(dataset.database.arrays(query)[0], np.float64)
     except QueryError:
-        if wrong := misfit(dataset.database, raw, cell_of(raw, column.name), column):
+        if wrong := misfit(dataset.database, raw, raw.named(column.name), column, strays=True):
             raise GelogError(
                 f"{raw.place}: in row {wrong[0]:,}, {column.name} is {wrong[1]!r:.60}, which is not "
                 "a number like the others. Correct the cell."

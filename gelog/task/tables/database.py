@@ -4,11 +4,10 @@ import contextlib
 import itertools
 import tempfile
 import threading
-import uuid
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import IO, Any, TypeVar
 
 from gelog.clock import Clock
 from gelog.errors import GelogError, require
@@ -35,7 +34,7 @@ class Database:
                 "autoinstall_known_extensions": False,
                 "autoload_known_extensions": False,
                 "python_enable_replacements": False,
-                "temp_directory": str(Path(tempfile.gettempdir(), f"gelog-{uuid.uuid4().hex}")),
+                "temp_directory": "",  # a killed run would leave what had spilled there
             }
         )
         self.connection.execute("SET enable_progress_bar = false")
@@ -53,9 +52,12 @@ class Database:
         """For a new table."""
         return f"t{next(self._numbers)}"
 
-    def register(self, name: str, frame: Any) -> None:
-        """Make a data frame a view, in types that Parquet can hold without loss."""
-        ready = _from_pandas(frame) if hasattr(frame, "select_dtypes") else frame
+    def register(self, name: str, frame: Any, local: Collection[str] = ()) -> None:
+        """Make a data frame a view, in types that Parquet can hold without loss.
+
+        Times with a zone are instants, except in the columns that are named as `local`.
+        """
+        ready = _from_pandas(frame, local) if hasattr(frame, "select_dtypes") else frame
         try:
             self.connection.register(given := self.name(), ready)
         except (self._error, TypeError) as error:
@@ -70,7 +72,7 @@ class Database:
             for column, kind, *_ in self.rows(f"DESCRIBE {given}")
             if kind == "INTERVAL"
         ]
-        replaced = f"REPLACE ({', '.join(spans)})" * bool(spans)
+        replaced = f"REPLACE ({', '.join(spans)})" if spans else ""
         self.run(f"CREATE TEMP VIEW {name} AS SELECT * {replaced} FROM {given}")
 
     def store(self, query: str) -> str:
@@ -78,6 +80,16 @@ class Database:
         name = self.name()
         self.run(f"CREATE TABLE {name} AS {query}")
         return name
+
+    def side_by_side(self, tables: list[str]) -> str:
+        """One table in place of several that have the same rows in the same order."""
+        if len(tables) == 1:
+            return tables[0]
+        half = len(tables) // 2
+        left, right = self.side_by_side(tables[:half]), self.side_by_side(tables[half:])
+        joined = self.store(f"FROM {left} POSITIONAL JOIN {right}")
+        self.run(f"DROP TABLE {left}; DROP TABLE {right}")
+        return joined
 
     def rows(self, query: str) -> list[Any]:
         self.run(query)
@@ -106,7 +118,7 @@ class Database:
                 self.connection.interrupt()
 
 
-def _from_pandas(frame: Any) -> Any:
+def _from_pandas(frame: Any, local: Collection[str]) -> Any:
     """A copy without the names and types that DuckDB would change or refuse."""
     import pandas as pd
 
@@ -119,7 +131,7 @@ def _from_pandas(frame: Any) -> Any:
     for name, column in list(frame.items()):
         kind = column.dtype
         held = kind.categories.dtype if isinstance(kind, pd.CategoricalDtype) else kind
-        if isinstance(kind, pd.DatetimeTZDtype):  # its times would move to UTC
+        if isinstance(kind, pd.DatetimeTZDtype) and str(name).strip() in local:
             frame[name] = column.dt.tz_localize(None)
         elif isinstance(kind, pd.SparseDtype):
             frame[name] = column.sparse.to_dense()
@@ -136,14 +148,20 @@ def case_twins(names: Iterable[str]) -> list[str]:
 
 @contextlib.contextmanager
 def scratch(name: str) -> Iterator[Path]:
-    """A path for a short-lived file, so that a killed worker leaves no data lying about."""
+    """A path for a short-lived file that another process reads. Tables never go there."""
     with tempfile.TemporaryDirectory(prefix="gelog-") as folder:
         yield Path(folder, name)
 
 
-def batches(columns: Sequence[_T]) -> list[Sequence[_T]]:
-    """DuckDB's time to plan a query grows with the square of its width."""
-    return [columns[start : start + BATCH] for start in range(0, len(columns), BATCH)]
+def path_of(file: IO[Any]) -> Path:
+    """A path by which this process can open a TemporaryFile, which goes even if it is killed."""
+    file.seek(0)
+    return Path(f"/dev/fd/{file.fileno()}")
+
+
+def batches(columns: Sequence[_T], size: int = BATCH) -> list[Sequence[_T]]:
+    """DuckDB's time to plan a query grows with the square of its width, and cannot be cut short."""
+    return [columns[start : start + size] for start in range(0, len(columns), size)]
 
 
 def clock_text(interval: str) -> str:

@@ -1,9 +1,7 @@
-"""Tables read under a schema: clean values in DuckDB, and the same as Prolog facts."""
+"""Tables read under a schema: their clean values in DuckDB."""
 
 import functools
-import itertools
-from collections.abc import Iterator
-from pathlib import Path
+from collections.abc import Sequence
 
 import numpy as np
 from msgspec.structs import replace
@@ -11,46 +9,61 @@ from numpy.typing import NDArray
 
 from gelog.errors import GelogError
 from gelog.logic.programs import Predicate
-from gelog.logic.terms import unquote
 from gelog.prolog.session import Prolog
 from gelog.task.tables import cells
-from gelog.task.tables.database import Database, QueryError, batches, identifier, literal
-from gelog.task.tables.files import Raw
-from gelog.task.tables.kinds import Sample, complaint, misfit
-from gelog.task.tables.links import filled, repeated_key
+from gelog.task.tables.database import Database, QueryError, batches
+from gelog.task.tables.keys import repeated
 from gelog.task.tables.margins import margins
-from gelog.task.tables.matching import cell_of, key_of
+from gelog.task.tables.matching import key_of
+from gelog.task.tables.misfits import complaint, misfit
+from gelog.task.tables.new_data import check_notation
+from gelog.task.tables.queries import KEY, ROW, derived, field, fields
+from gelog.task.tables.raw import Raw
 from gelog.task.tables.schema import Column, Schema, Table
 
-ROW, KEY = "_row", "_key"  # no predicate's name starts with an underscore
-HUGE = "1e300"  # stands for infinity, which no threshold exceeds
+__all__ = ["KEY", "ROW", "Dataset", "clean_fields", "field", "term"]
 
 
-def field(column: Column) -> str:
-    """A column's name among the clean values."""
-    return identifier(unquote(column.predicate))
+def clean_fields(
+    table: Table,
+    raw: Raw,
+    incoming: Sequence[Column] = (),
+    strays: bool = False,
+    training: bool = False,
+) -> list[str]:
+    """SQL for a table's clean values. Rows of `training` have only the spellings that it has seen."""
 
+    def value(column: Column) -> str:
+        name = raw.named(column.name)
+        reading = replace(column, seen=()) if training else column
+        return cells.value(reading, raw.cell(name), raw.type(name), strays)
 
-def clean_fields(table: Table, raw: Raw) -> list[str]:
-    """SQL for the value of each column that has a predicate."""
-    names = [cell_of(raw, column.name) for column in table.spoken]
-    return [
-        f"{cells.value(column, raw.cell(name), raw.type(name))} AS {field(column)}"
-        for column, name in zip(table.spoken, names)
-    ]
+    return fields(table, incoming, lambda name: cells.key(raw.cell(raw.named(name))), value)
 
 
 class Dataset:
-    """`relations` names each table's clean values. Unless `keyed`, keys need not tell rows apart."""
+    """`relations` names each table's clean values. Unless `keyed`, keys need not tell rows apart.
+
+    `training` says that the schema was learned from these very tables.
+    """
 
     def __init__(
-        self, database: Database, schema: Schema, raws: dict[str, Raw], keyed: bool = True
+        self,
+        database: Database,
+        schema: Schema,
+        raws: dict[str, Raw],
+        keyed: bool = True,
+        training: bool = False,
     ) -> None:
-        self.database, self.schema, self.raws, self._keyed = database, schema, raws, keyed
-        self.relations = {table.name: self._clean(table) for table in schema.tables}
+        self.database, self.schema, self.raws = database, schema, raws
+        self._keyed, self._training = keyed, training
+        read = {table.name: self._clean(table) for table in schema.tables}
+        queries, self.relations = derived(schema, read, lambda _: database.name())
+        for name, selected, source in queries:
+            database.run(f"CREATE TABLE {name} AS SELECT {', '.join(selected)} FROM {source}")
         self.main = self.relations[schema.main.name]
 
-    @property
+    @functools.cached_property
     def cells(self) -> int:
         counts = (self.database.rows(f"SELECT count(*) FROM {r}") for r in self.relations.values())
         return sum(n[0][0] * len(t.spoken) for n, t in zip(counts, self.schema.tables))
@@ -72,7 +85,7 @@ class Dataset:
             query = f"SELECT {KEY} FROM {self.main} ORDER BY {ROW}"
             return np.asarray(self.database.arrays(query)[0], object)
         usual = f"regexp_full_match({KEY}, '-?[1-9][0-9]*|[A-Za-z0-9][ -&(-\\[\\]-~]*')"
-        query = f"SELECT {_term(KEY)} AS term, {usual} FROM {self.main} ORDER BY {ROW}"
+        query = f"SELECT {term(KEY)} AS term, {usual} FROM {self.main} ORDER BY {ROW}"
         terms, certain = self.database.arrays(query)
         if not certain.all():
             odd = terms[~certain].tolist()
@@ -82,118 +95,77 @@ class Dataset:
     def texts(self, column: Column) -> str:
         """A query for each row's number and its cell in a column of the first table."""
         raw = self.raws[self.schema.main.name]
-        value = cells.value(column, raw.cell(cell_of(raw, column.name)))
+        value = cells.value(column, raw.cell(raw.named(column.name)))
         return (
             f"SELECT {ROW}, cell FROM {self.main} JOIN (SELECT rowid + 1 AS {ROW}, {value} AS cell "
             f"FROM {raw.relation}) USING ({ROW})"
         )
 
-    def write_facts(
-        self, path: Path, rows: NDArray[np.intp] | None = None, only: set[Predicate] | None = None
-    ) -> None:
-        """All facts, or those about some rows of a lone table, or `only` those of some columns."""
-        relations = dict(self.relations)
-        schema = self.schema if only is None else self.schema.narrowed(only)
-        if rows is not None:
-            chosen = (
-                f"SELECT unnest(string_split('{' '.join(map(str, rows.tolist()))}', ' '))::BIGINT"
-            )
-            relations[self.schema.main.name] = self.database.store(
-                f"FROM {self.main} WHERE {ROW} IN ({chosen}) ORDER BY {ROW}"
-            )
-        # Declarations come last, as the loader is quickest on predicates that it has not met.
-        declared = [
-            f":- {word}(({predicate.name})/2)."
-            for predicate in schema.predicates()
-            for word in ("dynamic", "multifile")
-        ]
-        with path.open("w", encoding="utf-8") as file:
-            file.write(":- encoding(utf8).\n")
-            for query in _fact_queries(schema, relations):
-                file.writelines(text for (text,) in self.database.rows(query) if text)
-            file.writelines(line + "\n" for line in declared)
-
     def _clean(self, table: Table) -> str:
         raw, key, kept = self.raws[table.name], "(rowid + 1)::VARCHAR", "true"
-        linked = any(c.link == table.name for t in self.schema.tables for c in t.spoken)
-        if table.key is not None and (linked or key_of(table, raw)):
-            name = cell_of(raw, table.key)
+        links = self.schema.incoming(table)
+        if table.key is not None and (any(not each.to for each in links) or key_of(table, raw)):
+            name = raw.named(table.key)
             key = cells.key(raw.cell(name))
-            if linked or self._keyed:
-                kept = filled(raw)
-                self._check_key(raw, name)
+            if links or self._keyed:
+                self._check_key(raw, (name,))
+                kept = f"{key} IS NOT NULL"  # any other row is wholly empty
+        for link in (each for each in links if each.indirect and not self._training):
+            matched = tuple(map(raw.named, link.to or (str(table.key),)))
+            self._check_key(raw, matched, link.notation, allow_empty=True)
 
-        def store(table: Table) -> str:
-            fields = [f"rowid + 1 AS {ROW}", f"{key} AS {KEY}", *clean_fields(table, raw)]
-            return self.database.store(
-                f"SELECT {', '.join(fields)} FROM {raw.relation} WHERE {kept}"
-            )
+        def store(strays: bool) -> str:
+            values = clean_fields(table, raw, links, strays, self._training)
+            parts = [
+                self.database.store(f"SELECT {', '.join(batch)} FROM {raw.relation} WHERE {kept}")
+                for batch in batches([f"rowid + 1 AS {ROW}", f"{key} AS {KEY}", *values])
+            ]
+            return self.database.side_by_side(parts)
 
         try:
-            return store(table)
+            return store(strays=False)  # much the quicker, and nearly always enough
         except QueryError:
+            measured = [column for column in table.spoken if column.kind in ("number", "date")]
             if table is self.schema.main:
-                self._empty_margins(table, raw)
-            return store(replace(table, columns=[self._refitted(raw, c) for c in table.spoken]))
+                self._empty_margins(raw, measured)
+            for column in measured:
+                self._check_cells(raw, column)
+            return store(strays=not self._training)
 
-    def _empty_margins(self, table: Table, raw: Raw) -> None:
+    def _empty_margins(self, raw: Raw, columns: list[Column]) -> None:
         """New data keeps its rows of units and totals, but their words are not numbers or dates."""
-        marginal = margins(self.database, raw, self.schema.target)
-        for column in (each for each in table.spoken if each.kind in ("number", "date")):
-            cell = raw.cell(cell_of(raw, column.name))
-            self.database.run(
-                f"UPDATE {raw.relation} SET {cell} = NULL "
-                f"WHERE ({marginal}) AND {cells.parsed(column, cell)} IS NULL"
-            )
+        for number in margins(self.database, raw, self.schema.target):
+            for column in columns:
+                cell = raw.cell(raw.named(column.name))
+                self.database.run(
+                    f"UPDATE {raw.relation} SET {cell} = NULL "
+                    f"WHERE rowid = {number} AND {cells.parsed(column, cell)} IS NULL"
+                )
 
-    def _check_key(self, raw: Raw, name: str) -> None:
-        if found := repeated_key(self.database, raw, name):
+    def _check_key(
+        self, raw: Raw, names: tuple[str, ...], notation: str = "", allow_empty: bool = False
+    ) -> None:
+        if found := repeated(self.database, raw, names, notation, allow_empty):
             fault = "is empty" if found[1] is None else f"repeats {found[1]!r}"
             raise GelogError(
-                f"{raw.place}: in row {found[0]:,}, the key {name} {fault}. Give each row its own."
+                f"{raw.place}: in row {found[0]:,}, the key {'+'.join(names)} {fault}. Give each "
+                "row its own."
             )
 
-    def _refitted(self, raw: Raw, column: Column) -> Column:
-        """The column in the notation that this file uses."""
-        name = cell_of(raw, column.name)
-        if column.kind not in ("number", "date") or not misfit(self.database, raw, name, column):
-            return column
-        found = Sample(self.database, raw, name).as_kind(column.kind)
-        # Pounds are no other way to write kilos, nor is a bare number to write a duration.
-        if found.unit in ("", column.unit) and column.notation != cells.DURATION:
-            column = replace(column, notation=found.notation)
-        if wrong := misfit(self.database, raw, name, column):
+    def _check_cells(self, raw: Raw, column: Column) -> None:
+        name = raw.named(column.name)
+        wrong = misfit(self.database, raw, name, column)
+        if wrong and not self._training:
+            check_notation(self.database, raw, column)
+            wrong = misfit(self.database, raw, name, column, strays=True)
+        if wrong:
             raise GelogError(
                 f"{raw.place}: in row {wrong[0]:,}, {name} is {wrong[1]!r:.60}, "
                 + complaint(column, name, wrong[1])
             )
-        return column
 
 
-def _fact_queries(schema: Schema, relations: dict[str, str]) -> Iterator[str]:
-    """Each gives one text for each of some columns of a kind."""
-    values = {"number": _number("cell"), "date": "cell"}
-    for table, kind in itertools.product(schema.tables, (*values, "category", "link")):
-        for batch in batches([column for column in table.spoken if column.kind == kind]):
-            names = ", ".join(literal(column.predicate) for column in batch)
-            known = ", ".join(
-                f"(SELECT {KEY} FROM {relations[c.link]} WHERE {KEY} = own.{field(c)})"
-                if c.link
-                else field(c)
-                for c in batch
-            )
-            fact = f"name || '(' || term || ', ' || {values.get(kind, _term('cell'))} || ').'"
-            yield (
-                f"SELECT string_agg({fact} || chr(10), '' ORDER BY {ROW}) "
-                "FROM (SELECT _term AS term, "
-                f"{ROW}, unnest([{names}]) AS name, unnest(_cells) AS cell, "
-                f"unnest(range({len(batch)})) AS place FROM (SELECT {ROW}, {_term(KEY)} AS _term, "
-                f"[{known}] AS _cells "
-                f"FROM {relations[table.name]} own)) GROUP BY place ORDER BY place"
-            )
-
-
-def _term(cell: str) -> str:
+def term(cell: str) -> str:
     """SQL for text as Prolog: a whole number as it is, and all else as an atom."""
     escaped = rf"replace(replace({cell}, '\', '\\'), '''', '\''')"
     controls = escaped
@@ -202,11 +174,4 @@ def _term(cell: str) -> str:
     return (
         f"CASE WHEN regexp_full_match({cell}, '[a-z][a-zA-Z0-9_]*|0|-?[1-9][0-9]*') THEN {cell} "
         f"ELSE '''' || {controls} || '''' END"
-    )
-
-
-def _number(cell: str) -> str:
-    return (
-        f"CASE WHEN abs({cell}) < 1e15 AND {cell} = trunc({cell}) THEN {cell}::BIGINT::VARCHAR "
-        f"WHEN abs({cell}) > {HUGE} THEN (sign({cell}) * {HUGE})::VARCHAR ELSE {cell}::VARCHAR END"
     )

@@ -6,13 +6,13 @@ import glob
 import io
 import itertools
 import sqlite3
+import tempfile
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from gelog.errors import GelogError, require
+from gelog.errors import GelogError
 from gelog.files import existing, read_text
 from gelog.task.tables.database import (
     Database,
@@ -20,42 +20,32 @@ from gelog.task.tables.database import (
     clock_text,
     identifier,
     literal,
-    scratch,
+    path_of,
 )
 from gelog.task.tables.formats import SHEETS, TEXT, table_files
 from gelog.task.tables.names import find
+from gelog.task.tables.raw import Link, Raw, column_names
+from gelog.task.tables.workbooks import sheets
 
 HEAD_CHARACTERS, HEAD_ROWS = 1 << 18, 50
-MAX_COLUMNS = 10_000
 MAX_CELL_BYTES = 2_000_000
 Row = Sequence[str]
 
 
-@dataclass
-class Raw:
-    """A table as its file has it. In `relation`, its columns are c0, c1 and so on."""
-
-    name: str
-    place: str
-    relation: str
-    names: list[str]
-    types: list[str]
-    semicolons: bool = False  # a sign of decimal commas
-    keys: list[str] = field(default_factory=list)  # these two as a database declares them
-    links: dict[str, tuple[str, str | None]] = field(default_factory=dict)
-
-    def cell(self, name: str) -> str:
-        return f"c{self.names.index(name)}"
-
-    def type(self, name: str) -> str:
-        return self.types[self.names.index(name)]
-
-
 class Opener:
-    """`wanted` names columns that help to find the header. A `lazy` table is read when it is used."""
+    """`wanted` names columns that help to find the header. A `lazy` table is read when it is used.
 
-    def __init__(self, database: Database, wanted: Collection[str], lazy: bool = False) -> None:
-        self.database, self.wanted, self.lazy = database, wanted, lazy
+    A data frame's columns that are named as `local` keep their own time of day, whatever the zone.
+    """
+
+    def __init__(
+        self,
+        database: Database,
+        wanted: Collection[str],
+        lazy: bool = False,
+        local: Collection[str] = (),
+    ) -> None:
+        self.database, self.wanted, self.lazy, self.local = database, wanted, lazy, local
 
     def open(self, source: Any, name: str = "data") -> list[Raw]:
         """The tables of a file, a folder, a data frame, a dict of those, or a list of paths."""
@@ -67,7 +57,7 @@ class Opener:
                 raws[0].name = key
             return [raws[0] for _, raws in found]
         if not isinstance(source, str | Path):
-            self.database.register(view := self.database.name(), source)
+            self.database.register(view := self.database.name(), source, self.local)
             return [self._typed(name, name, view)]
         return [raw for file in table_files(Path(source)) for raw in self._file(file)]
 
@@ -94,6 +84,7 @@ class Opener:
 
     def _typed(self, name: str, place: str, relation: str) -> Raw:
         names, types, *_ = zip(*self.database.rows(f"DESCRIBE FROM {relation}"))
+        column_names(names, place)
         if any("TIME ZONE" in each for each in types):
             self.database.run("SET TimeZone = 'UTC'")
         aliases = [f"c{n}" for n in range(len(names))]
@@ -103,7 +94,7 @@ class Opener:
         ]
         query = f"SELECT {', '.join(fields)} FROM {relation} AS given({', '.join(aliases)})"
         kinds = ["VARCHAR" if kind == "INTERVAL" else kind for kind in types]
-        return Raw(name, place, self._keep(query), _header(names, place), kinds)
+        return Raw(name, place, self._keep(query), names, kinds)
 
     def _keep(self, query: str) -> str:
         return f"({query})" if self.lazy else self.database.store(query)
@@ -127,7 +118,11 @@ class Opener:
         return raw
 
     def _tidiness(self, rows: list[list[str]]) -> tuple[bool, bool, int, int]:
-        """How well a separator splits the first rows."""
+        """How well a separator splits the first rows.
+
+        DuckDB's sniffer does not know the target's name: it splits `kg, net;y` above `1,5;a` at
+        the commas.
+        """
         width, count = (Counter(map(len, filter(None, rows))).most_common(1) or [(0, 0)])[0]
         named = any(find(name, row) for row in rows[:10] for name in list(self.wanted)[:3])
         return named, width > 1, count, width
@@ -145,14 +140,14 @@ class Opener:
         return next((n for n in full if filled[n] >= least), 0)
 
     def _delimited(self, name: str, place: str, path: Path, header: Row, mark: str) -> Raw:
-        names = _header(header, place)
+        names = column_names(header, place)
         columns = ", ".join(f"c{n}: 'VARCHAR'" for n in range(len(names)))
         query = (
             f"FROM read_csv({_pattern(path)}, auto_detect = false, header = true, quote = '\"', "
             f"escape = '\"', delim = {literal(mark)}, hive_partitioning = false, "
             f"columns = {{{columns}}})"
         )
-        return Raw(name, place, self._keep(query), names, ["VARCHAR"] * len(names))
+        return Raw(name, place, self._keep(query), header, ["VARCHAR"] * len(names))
 
     def _rows(
         self, name: str, place: str, rows: Iterator[tuple[int, Row]], top: bool = False
@@ -163,36 +158,26 @@ class Opener:
             raise GelogError(f"{place}: this is empty. A table needs a header and rows.")
         start = 0 if top else self._header_row([row for _, row in head])
         header = head[start][1]
-        with scratch("tidy.csv") as tidy, tidy.open("w", encoding="utf-8", newline="") as file:
+        with tempfile.TemporaryFile("w+", encoding="utf-8", newline="") as file:
             writer = csv.writer(file, quoting=csv.QUOTE_ALL)
             for line, row in itertools.chain(head[start:], rows):
                 self.database.clock.check()
                 if "".join(row[len(header) :]).strip() or "".join(header[len(row) :]).strip():
+                    count = "1 cell" if len(row) == 1 else f"{len(row)} cells"
                     raise GelogError(
-                        f"{place}:{line}: this row has {len(row)} cell{'s' * (len(row) != 1)}, and "
+                        f"{place}:{line}: this row has {count}, and "
                         f"the header has {len(header)}. Complete or remove it, and put quotes "
                         "round cells that hold the separator."
                     )
                 writer.writerow([*row, *[""] * (len(header) - len(row))][: len(header)])
-            file.flush()
-            return Opener(self.database, self.wanted)._delimited(name, place, tidy, header, ",")
+            eager = Opener(self.database, self.wanted)
+            return eager._delimited(name, place, path_of(file), header, ",")
 
     def _workbook(self, path: Path) -> list[Raw]:
-        require("tables", "python_calamine")
-        import python_calamine
-
-        try:
-            with python_calamine.CalamineWorkbook.from_path(path) as book:
-                sheets = {
-                    n: book.get_sheet_by_name(n, load_merged_cells=False).to_python()
-                    for n in book.sheet_names
-                }
-        except python_calamine.CalamineError as error:
-            raise GelogError(f"{path}: this cannot be read ({error}). Save it again.") from None
-        sheets = {name: rows for name, rows in sheets.items() if len(rows) > 1}
-        if len(sheets) <= 1:
-            return [self._rows(path.stem, str(path), _texts(next(iter(sheets.values()), [])))]
-        return [self._rows(name, f"{path}, {name}", _texts(rows)) for name, rows in sheets.items()]
+        found = sheets(path, self.database.clock)
+        if len(found) <= 1:
+            return [self._rows(path.stem, str(path), _texts(next(iter(found.values()), [])))]
+        return [self._rows(name, f"{path}, {name}", _texts(rows)) for name, rows in found.items()]
 
     def _sqlite(self, path: Path) -> Iterator[Raw]:
         address = f"{path.absolute().as_uri()}?mode=ro"
@@ -202,14 +187,15 @@ class Opener:
             for (name,) in source.execute(f"{listing} AND name NOT GLOB 'sqlite_*'").fetchall():
                 cursor = source.execute(f"SELECT * FROM {identifier(name)}")
                 rows = itertools.chain([[each[0] for each in cursor.description]], cursor)
-                raw = self._rows(name, f"{path}, {name}", _texts(rows), top=True)
-                keys = "SELECT name FROM pragma_table_info(?) WHERE pk"
-                raw.keys = [key for (key,) in source.execute(keys, [name])]
-                links = (
-                    'SELECT "from", "table", "to" FROM pragma_foreign_key_list(?) '
-                    "GROUP BY id HAVING count(*) = 1"
-                )
-                raw.links = {own: (table, to) for own, table, to in source.execute(links, [name])}
+                raw = self._rows(name, f"{path}, {name}", _texts(enumerate(rows, 1)), top=True)
+                keys = "SELECT name FROM pragma_table_info(?) WHERE pk ORDER BY pk"
+                raw.keys = [key.strip() for (key,) in source.execute(keys, [name])]
+                links = 'SELECT id, "from", "table", "to" FROM pragma_foreign_key_list(?)'
+                parts = source.execute(f"{links} ORDER BY id, seq", [name])
+                for _, group in itertools.groupby(parts, lambda part: part[0]):
+                    _, own, tables, to = zip(*group)
+                    columns = tuple(map(raw.named, own))
+                    raw.links.append(Link(columns, tables[0], tuple(filter(None, to))))
                 yield raw
 
     def _duckdb(self, path: Path) -> Iterator[Raw]:
@@ -226,9 +212,9 @@ class Opener:
                 f"AND table_oid = {number}"
             ):
                 if kind == "PRIMARY KEY":
-                    raw.keys = own
-                elif kind == "FOREIGN KEY" and len(own) == 1:
-                    raw.links[own[0]] = table, to[0]
+                    raw.keys = list(map(raw.named, own))
+                elif kind == "FOREIGN KEY":
+                    raw.links.append(Link(tuple(map(raw.named, own)), table, tuple(to)))
             yield raw
         if not self.lazy:
             database.run(f"DETACH {alias}")
@@ -257,8 +243,8 @@ def _records(path: Path, mark: str) -> Iterator[tuple[int, Row]]:
         ) from None
 
 
-def _texts(rows: Iterable[Sequence[object]]) -> Iterator[tuple[int, Row]]:
-    for line, row in enumerate(rows, 1):
+def _texts(rows: Iterable[tuple[int, Sequence[object]]]) -> Iterator[tuple[int, Row]]:
+    for line, row in rows:
         yield line, [_text(cell) for cell in row]
 
 
@@ -266,13 +252,3 @@ def _text(cell: object) -> str:
     if isinstance(cell, float):
         return repr(cell).removesuffix(".0")
     return "" if cell is None else str(cell).lower() if isinstance(cell, bool) else str(cell)
-
-
-def _header(cells: Row, place: str) -> list[str]:
-    if len(cells) > MAX_COLUMNS:
-        raise GelogError(f"{place}: over the limit of {MAX_COLUMNS:,} columns. Remove some.")
-    names = [cell.strip() or f"Unnamed: {n}" for n, cell in enumerate(cells)]
-    for name, count in Counter(names).most_common(1):
-        if count > 1:
-            raise GelogError(f"{place}: {count} columns are named {name}. Rename all but one.")
-    return names

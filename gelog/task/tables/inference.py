@@ -1,6 +1,7 @@
 """A schema from raw tables and what the user states about them."""
 
 import re
+from collections.abc import Iterator
 
 from msgspec.structs import replace
 
@@ -8,50 +9,60 @@ from gelog.errors import GelogError, suggestion
 from gelog.settings import TaskSettings
 from gelog.task.tables import cells
 from gelog.task.tables.database import Database
-from gelog.task.tables.files import Raw
-from gelog.task.tables.kinds import Sample, plain_numbers
-from gelog.task.tables.links import MIN_ROWS, Linker, Stated, is_identifier
+from gelog.task.tables.keys import MIN_ROWS, Keys, Stated, is_identifier
+from gelog.task.tables.kinds import Sample, count_cells, plain_numbers
+from gelog.task.tables.links import Linker
 from gelog.task.tables.margins import drop_margins
 from gelog.task.tables.names import find, words
+from gelog.task.tables.raw import Link, Raw
 from gelog.task.tables.schema import Column, Schema, Table
+from gelog.task.tables.spellings import twins
 
-KINDS = ("number", "date", "category", "key", "ignore")
+KINDS = ("number", "date", "category", "text", "key", "ignore")
+AS_ASKED = "as asked"
 
 
 def locate(name: str, raws: list[Raw], setting: str) -> list[tuple[Raw, str]]:
     """The columns that `COLUMN` or `TABLE.COLUMN` may mean."""
     splits = [(name[: dot.start()], name[dot.end() :]) for dot in re.finditer(r"\.", name)]
     for table, column in [*splits, (None, name)]:
-        owners = [r for r in raws if table is None or r.name == find(table, (r.name for r in raws))]
+        owners = [r for r in raws if table is None or r.name == find(table, [r.name for r in raws])]
         if found := [(raw, own) for raw in owners if (own := find(column, raw.names))]:
             return found
-    known = [f"{raw.name}." * (len(raws) > 1) + each for raw in raws for each in raw.names]
+    known = _column_names(raws)
     hint = suggestion(name, known) or f" Its columns are {listed(known)}."
     place = raws[0].place if len(raws) == 1 else setting
     raise GelogError(f"{place}: there is no column {name}.{hint}")
 
 
 def listed(names: list[str], most: int = 12) -> str:
-    return ", ".join(names[:most]) + f" and {len(names) - most:,} more" * (len(names) > most)
+    rest = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(names[:most]) + rest
 
 
 class Inference:
-    """`types` are those of the kb's modes, which a column may be given."""
+    """`types` are those of the kb's modes, which a column may be given.
+
+    `notes` tell of every guess that merges values, or that leaves a row or a column out.
+    """
 
     def __init__(
         self, database: Database, raws: list[Raw], settings: TaskSettings, types: set[str]
     ) -> None:
         self.database, self.types = database, types
-        self.notes: list[str] = []
         main, self.target = _target(raws, settings.target)
-        drop_margins(database, main, self.target)
+        self.notes = drop_margins(database, main, self.target)
         self.stated: Stated = {}
         for name, told in settings.columns.items():
-            for raw, column in locate(name, raws, "task.columns"):
+            for raw, column in _locate_parts(name, raws, told.strip()):
                 self.stated[raw.name, column] = self._checked(name, told.strip())
         self.stated[main.name, self.target] = "target"
-        self.linker = Linker(database, [main, *(r for r in raws if r is not main)], self.stated)
+        ordered = [main, *(raw for raw in raws if raw is not main)]
+        self.linker = Linker(
+            database, ordered, self.stated, Keys(database, ordered, self.stated, types)
+        )
         self.raws = self.linker.reachable()
+        self.notes += self.linker.notes
         if apart := [raw.name for raw in raws if raw not in self.raws]:
             self.notes.append(
                 f"No link leads from {main.name} to {listed(apart)}, so rules cannot use that. "
@@ -59,7 +70,21 @@ class Inference:
             )
 
     def schema(self) -> Schema:
-        return Schema([self._table(raw) for raw in self.raws], self.target)
+        main = self.raws[0]
+        if not self.database.rows(f"SELECT 1 FROM {main.relation} LIMIT 1"):
+            raise GelogError(f"{main.place}: this has a header and no rows. Add the examples.")
+        tables = [Table(raw.name, [], self.linker.keys.get(raw.name)) for raw in self.raws]
+        for table in tables:
+            links = self.linker.links[table.name].values()
+            table.columns = [Column(link.name, "link", link=link.table) for link in links]
+        schema = Schema(tables, self.target)
+        owned = schema.reached(backward=True)
+        for table, raw in zip(tables, self.raws):
+            table.columns = self._columns(raw, owned)
+            if table.key and (told := self.stated.get((raw.name, table.key), "")) in self.types:
+                table.type = told
+        self._note_unused(schema)
+        return schema
 
     def _checked(self, name: str, told: str) -> str:
         if told in self.types or told in (cells.POINT, cells.COMMA) or re.match("->|.*%", told):
@@ -71,18 +96,62 @@ class Inference:
         )
         raise GelogError(f"task.columns: {name} cannot be {told}.{hint}")
 
-    def _table(self, raw: Raw) -> Table:
-        if not self.database.rows(f"FROM {raw.relation} LIMIT 1") and raw is self.raws[0]:
-            raise GelogError(f"{raw.place}: this has a header and no rows. Add the examples.")
-        plain, key = plain_numbers(self.database, raw), self.linker.keys.get(raw.name)
-        table = Table(raw.name, [self._column(raw, n, n in plain) for n in raw.names], key)
-        if key and (told := self.stated.get((raw.name, key), "")) in self.types:
-            table.type = told
-        if any(column.notation == cells.COMMA for column in table.columns):
-            for column in table.columns:  # beside 1,5 a 1.500 is fifteen hundred
+    def _columns(self, raw: Raw, owned: set[str]) -> list[Column]:
+        """Those of a table, in its order. `owned` names the tables that are not for looking up."""
+        links = [self._link(raw, link, owned) for link in self.linker.links[raw.name].values()]
+        key, linking = self.linker.keys.get(raw.name), {link.name for link in links}
+        # The cells that name a row of a lookup table are also values, as they would be without it.
+        naming = {link.name for link in links if link.link in owned} | {key}
+        plain = plain_numbers(self.database, raw)
+        valued = [name for name in raw.names if name not in naming]
+        unsure = [name for name in valued if self._needs_sample(raw, name, name in plain)]
+        counted = dict(zip(unsure, count_cells(self.database, raw, unsure)))
+        columns = [Column(key, "key")] if key and key not in linking else []
+        for name in valued:
+            self.database.clock.check()
+            sample = Sample(self.database, raw, name, counted[name]) if name in counted else None
+            column = self._column(raw, name, sample)
+            if column.kind != "ignore" or name not in linking:
+                columns.append(column)
+        if any(column.notation == cells.COMMA for column in columns):
+            for column in columns:  # beside 1,5 a 1.500 is fifteen hundred
                 if column.name in plain and not column.notation and self._grouped(raw, column):
                     column.notation = cells.COMMA
-        return table
+        for column in (each for each in columns + links if each.name in raw.places):
+            place = raw.places[column.name]
+            if raw.header[place] != column.name or column.name == f"Unnamed: {place}":
+                column.place = place + 1
+        return sorted(columns + links, key=lambda each: raw.places.get(each.name, len(raw.names)))
+
+    def _link(self, raw: Raw, link: Link, owned: set[str]) -> Column:
+        both, own, far = self.linker.overlap(raw, link)
+        rows = far if link.table in owned else own
+        return Column(
+            link.name,
+            "link",
+            notation=link.notation,
+            link=link.table,
+            novelty=float(f"{(rows - both + 1) / (rows + 2):.2g}"),
+            parts=link.columns if len(link.columns) > 1 else (),
+            to=link.to,
+            complete=both == own,
+        )
+
+    def _told(self, raw: Raw, name: str) -> str:
+        told = self.stated.get((raw.name, name), "")
+        return "" if told.startswith("->") else told
+
+    def _needs_sample(self, raw: Raw, name: str, plain: bool) -> bool:
+        told = self._told(raw, name)
+        if told in ("ignore", cells.POINT, cells.COMMA):
+            return False
+        if not told:
+            return not plain or is_identifier(name, raw.name) or self._is_foreign(raw, name)
+        return not (plain and (told == "number" or (told in self.types and told not in KINDS)))
+
+    def _is_foreign(self, raw: Raw, name: str) -> bool:
+        """Whether a database says that the column names rows of some table."""
+        return any(link.columns == (name,) for link in raw.links)
 
     def _grouped(self, raw: Raw, column: Column) -> bool:
         if column.kind != "number" or raw.type(column.name) != "VARCHAR":
@@ -94,70 +163,141 @@ class Inference:
         )
         return bool(self.database.rows(query)[0][0])
 
-    def _column(self, raw: Raw, name: str, plain: bool) -> Column:
-        told = self.stated.get((raw.name, name), "")
-        if link := self.linker.links.get((raw.name, name)):
-            return Column(name, "link", link=link)
-        if name == self.linker.keys.get(raw.name):
-            return Column(name, "key")
+    def _column(self, raw: Raw, name: str, sample: Sample | None) -> Column:
+        """With no `sample`, the cells are plain numbers or the user has said what they are."""
+        told = self._told(raw, name)
         if told == "ignore":
-            return Column(name, "ignore", why="as asked")
-        if not told and (is_identifier(name, raw.name) or name in raw.links):
-            return Column(name, "ignore", why="an identifier")
+            return Column(name, "ignore", why=AS_ASKED)
         if not told and self._copies_target(raw, name):
             return Column(name, "ignore", why="a copy of the target")
-        kind = told if told in self.types and told not in KINDS else ""
+        keyed = raw.name in self.linker.keys
+        if not told and keyed and self.linker.finder.counts_rows(raw, name, keyed):
+            return Column(name, "ignore", why="it only counts the rows")
         if told in (cells.POINT, cells.COMMA):
             return Column(name, "number", notation=told)
-        if plain and (kind or told in ("", "number")):
+        kind = told if told in self.types and told not in KINDS else ""
+        if sample is None:
             return Column(name, "number", type=kind)
-        sample = Sample(self.database, raw, name)
         if "%" in told:
-            return sample.as_date(told)
-        if told == "target":
-            found = sample.category()
-            self._note_cases(raw, found, sample.texts)
-            respelt = found.notation in (cells.WHOLE, cells.DURATION)  # a class keeps its name
-            return replace(found, kind="target", notation="" if respelt else found.notation)
-        column = sample.as_kind(told) if told in KINDS else replace(sample.column(), type=kind)
-        if not told and not sample.texts and sample.distinct < 2:
-            return Column(name, "ignore", why="empty")
-        if column.kind == "category":
-            if not told and not self.types and MIN_ROWS <= sample.cells == len(sample.texts):
-                return Column(name, "ignore", why="no value repeats")
-            self._note_cases(raw, column, sample.texts)
+            column = sample.as_date(told)
+        elif told == "target":
+            column = replace(sample.category(), kind="target")
+            if column.notation in (cells.WHOLE, cells.DURATION):  # a class keeps its name
+                column = replace(column, notation="", seen=())
+        elif told:
+            column = replace(sample.column(), type=kind) if kind else sample.as_kind(told)
+        else:
+            column = self._guessed(raw, sample)
+        self.notes += _notes(raw, column, sample, told)
         return column
 
-    def _note_cases(self, raw: Raw, column: Column, texts: list[str]) -> None:
-        first: dict[str, str] = {}
-        for text in texts if "/" not in column.notation else ():
-            if text not in column.slips and first.setdefault(text.casefold(), text) != text:
-                self.notes.append(
-                    f"In {column.name} of {raw.name}, {first[text.casefold()]} and {text} count as "
-                    "different values. If they are one, spell them alike."
-                )
-                return
+    def _guessed(self, raw: Raw, sample: Sample) -> Column:
+        name = sample.name
+        if not sample.texts and sample.distinct < 2:
+            return Column(name, "ignore", why="empty")
+        if is_identifier(name, raw.name) or self._is_foreign(raw, name):
+            return (
+                sample.category() if sample.repeats else Column(name, "ignore", why="an identifier")
+            )
+        column = sample.column()
+        if column.kind != "category" or self.types:
+            return column
+        if sample.is_prose and (prose := sample.prose()).seen:
+            return prose
+        if MIN_ROWS <= sample.cells == len(sample.texts):
+            return Column(name, "ignore", why="no value repeats")
+        return column
+
+    def _note_unused(self, schema: Schema) -> None:
+        unused = []
+        for table, raw in zip(schema.tables, self.raws):
+            prefix = f"{table.name}." if len(self.raws) > 1 else ""
+            linking = {name for link in schema.incoming(table) for name in link.to}
+            linking |= {name for column in table.columns for name in column.parts}
+            unused += [
+                f"{prefix}{column.name} ({column.why})"
+                for column in table.columns
+                if column.kind == "ignore" and column.why != AS_ASKED and column.name not in linking
+            ]
+            key = table.key
+            known = not key or key in raw.keys or (raw.name, key) in self.stated
+            linked = schema.incoming(table)
+            if key and not (known or linked or is_identifier(key, table.name)):
+                unused.append(f"{prefix}{key} (the key, as each row has its own)")
+        if unused:
+            self.notes.append(
+                f"Not used in rules: {listed(unused)}. To use a column, name its kind, as in "
+                "--set task.columns.NAME=number."
+            )
 
     def _copies_target(self, raw: Raw, name: str) -> bool:
         """Whether a column named after the target repeats it, in its own row or across a link."""
-        main, keys = self.raws[0], self.linker.keys
+        main = self.raws[0]
         if f"_{words(self.target)}_" not in f"_{words(name)}_":
             return False
-        joins = ["a.rowid = b.rowid"] * (raw is main)
-        for (table, column), other in self.linker.links.items():
-            if {table, other} == {raw.name, main.name}:
-                own, far = ("b", "a") if table == raw.name else ("a", "b")
-                source, goal = (raw, main) if table == raw.name else (main, raw)
-                link, key = f"{own}.{source.cell(column)}", f"{far}.{goal.cell(keys[other])}"
-                joins.append(f"{cells.key(link)} = {cells.key(key)}")
+        joins = ["a.rowid = b.rowid"] if raw is main else []
+        for table, own, far in ((raw.name, "b", "a"), (main.name, "a", "b")):
+            for link in self.linker.links[table].values():
+                if {table, link.table} == {raw.name, main.name}:
+                    cell = self.linker.text(table, link.columns, link.notation, own)
+                    key = self.linker.text(
+                        link.table, self.linker.matched(link), link.notation, far
+                    )
+                    joins.append(f"{cell} = {key}")
         same = f"{cells.key(f'a.{main.cell(self.target)}')} = {cells.key(f'b.{raw.cell(name)}')}"
         query = f"SELECT bool_and({same}) FROM {main.relation} a JOIN {raw.relation} b ON "
         return any(self.database.rows(query + join)[0][0] for join in joins)
 
 
+def _notes(raw: Raw, column: Column, sample: Sample, told: str) -> Iterator[str]:
+    place, setting = f"In {column.name} of {raw.name}", f"task.columns.{column.name}"
+    merged = dict(column.slips)
+    if column.kind != "date" and "/" in column.notation:
+        usual = {word.lower(): word for word in column.notation.split("/")}
+        merged = {text: usual[text.lower()] for text in sample.texts if text not in column.seen}
+    if merged:
+        yield f"{place}, {listed([f'{slip} is read as {word}' for slip, word in merged.items()])}."
+    if column.kind in ("category", "target") and (alike := twins(column.seen)):
+        yield (
+            f"{place}, {alike[0]} and {alike[1]} count as different values. If they are one, spell "
+            "them alike."
+        )
+    if column.kind == "number" and not told and sample.padded:
+        yield (
+            f"{place}, digits padded with zeros are read as numbers. If they are codes, add "
+            f"--set '{setting}=category'."
+        )
+    if column.century and " from " not in told:
+        yield (
+            f"{place}, years of two digits are read as {column.century} to {column.century + 99}. "
+            f"For others, add --set '{setting}={column.notation} from YEAR'."
+        )
+
+
+def _column_names(raws: list[Raw]) -> list[str]:
+    if len(raws) == 1:
+        return raws[0].names
+    return [f"{raw.name}.{name}" for raw in raws for name in raw.names]
+
+
+def _locate_parts(name: str, raws: list[Raw], told: str) -> list[tuple[Raw, str]]:
+    """As `locate`, but a link may be from several columns: `TABLE.COLUMN+COLUMN`."""
+    first, *others = name.split("+")
+    whole = any(name.endswith(each) for raw in raws for each in raw.names if "+" in each)
+    if whole or not others or not told.startswith("->"):
+        return locate(name, raws, "task.columns")
+    found = locate(first.strip(), raws, "task.columns")
+    goal = told[2:].strip().partition(".")[0]
+    found = [each for each in found if not find(goal, [each[0].name])] or found
+    return [
+        (raw, "+".join([column, *(raw.named(each.strip()) for each in others)]))
+        for raw, column in found
+    ]
+
+
 def _target(raws: list[Raw], target: str | None) -> tuple[Raw, str]:
     if not target:
-        names = [f"{raw.name}." * (len(raws) > 1) + name for raw in raws for name in raw.names]
+        names = _column_names(raws)
         raise GelogError(f"say which column to predict with --target. There are {listed(names)}.")
     found = locate(target, raws, "--target")
     if len(found) > 1:

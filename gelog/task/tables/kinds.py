@@ -1,211 +1,292 @@
 """Tells from its cells whether a column holds numbers, dates or categories, and in what notation."""
 
+import itertools
 import re
-import unicodedata
 from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
+from typing import Literal, NamedTuple
 
 from msgspec.structs import replace
 
 from gelog.errors import GelogError
-from gelog.task.tables import cells
+from gelog.task.tables import cells, moments
 from gelog.task.tables.database import Database, QueryError, batches
-from gelog.task.tables.files import Raw
+from gelog.task.tables.keys import is_wordy
+from gelog.task.tables.names import words
+from gelog.task.tables.raw import Raw
 from gelog.task.tables.schema import Column
+from gelog.task.tables.spellings import slips
 
 SAMPLE = 2000  # distinct values
 MOSTLY = 0.85  # with this share of numbers or dates, the other cells are mistakes
 FEW = 8  # so few numbers beside a word are categories, as in 1, 2, 3, many
-SLIP = 0.25  # a spelling at most this common, beside the usual one, is the same value
+ROWS_PER_VALUE = 10  # with as many on average, an id or a phrase names a group: it is a category
+MIN_WORD_ROWS, MAX_WORDS = 3, 1000  # a rarer word could only single out its rows
+USUAL_YEAR, USUAL_BIRTH = 1995, 1970  # years of two digits are put as near to this as they can be
+MIN_YEAR_GAP = 10  # years in a row that no cell has, where the hundred can be taken to begin
 DATES = (
-    cells.ISO,
+    moments.ISO,
     *(
-        mark.join(order)
+        mark.join([*order, year])
         for year in ("%Y", "%y")
-        for mark in "/-."
-        for order in (("%d", "%m", year), ("%m", "%d", year))[: 1 if mark == "." else 2]
+        for mark in "/-"
+        for order in (("%d", "%m"), ("%m", "%d"))
     ),
-    *("%Y.%m.%d", "%Y-%m", "%d %b %Y", "%d %B %Y", "%d-%b-%Y", "%d-%b-%y"),
-    *("%b %d, %Y", "%B %d, %Y", "%b %d %Y", "%B %d %Y"),
+    *moments.UNAMBIGUOUS,
+    *("%d.%m.%y", "%Y-%m", "%d-%b-%y"),
 )
-_AMOUNT = re.compile(
+AMOUNT = re.compile(
     r"[-−+(]?([$€£¥₹]?) ?[-−]?\d[\d.,'’\s]*?(\s?[%$€£¥₹]|\s?[^\d\s.,()-]{1,5})?[-)]?"
 )
-_DATED = re.compile(r"\d+[-/.]\w+[-/.]\d+.*|\d{4}-\d\d|\w+ \w+,? \d{4}.*")
+DATED = re.compile(r"\d+[-/.]\w+[-/.]\d+.*|\d{4}-\d\d|\w+ \w+,? \d{4}.*")
 _WORD = re.compile(r"(?i)(?!nan|inf)[^\W\d]")
-_SERIAL = re.compile(r"\d{5}([.,]\d+)?")  # a spreadsheet's count of days, from 1927 to 2173
+SERIAL = re.compile(r"\d{5}([.,]\d+)?")  # a spreadsheet's count of days, from 1927 to 2173
 _CLOCKED = re.compile(f"(?=.*:){cells.SPAN}")
+_BLANK = re.compile(cells.NO_NUMBER)
+_CODE_NAME = re.compile(
+    r".*(zip|postal|postcode|plz|code|phone|fips|sku|isbn|account).*|(.*_)?(no|nr|number|ref)"
+)
 
 
 def plain_numbers(database: Database, raw: Raw) -> set[str]:
-    """The columns in which every cell is empty or a plain number. `007` is a code."""
-    tests, head = [], database.rows(f"SELECT COLUMNS(*)::VARCHAR FROM {raw.relation} LIMIT 20")
+    """The columns in which every cell is empty or a plain number, short and not padded."""
+    tests, head = {}, database.rows(f"SELECT COLUMNS(*)::VARCHAR FROM {raw.relation} LIMIT 20")
     for place, name in enumerate(raw.names):
         cell = raw.cell(name)
         if any(_WORD.match(row[place] or "") for row in head):  # casts that fail are slow
-            tests.append("false AND count(*) > 0")
-        elif raw.type(name) == "VARCHAR":
+            continue
+        if raw.type(name) == "VARCHAR":
             code = f"{cell} >= '00' AND {cell} < '0:' OR contains({cell}, '_')"
-            tests.append(
-                f"bool_and(TRY_CAST({cell} AS DOUBLE) IS NOT NULL AND NOT ({code}) "
-                f"OR {cell} IS NULL) AND count({cell}) > 0"
-            )
-        else:
-            numeric = re.fullmatch(r"\w*INT(EGER)?|DOUBLE|FLOAT|DECIMAL\([\d,]+\)", raw.type(name))
-            tests.append(f"{bool(numeric)} AND count({cell}) > 0")
-    queries = (f"SELECT {', '.join(batch)} FROM {raw.relation}" for batch in batches(tests))
+            short = f"coalesce(abs(TRY_CAST({cell} AS DOUBLE)) NOT BETWEEN 1e15 AND 1e38, false)"
+            tests[name] = f"bool_and({short} AND NOT ({code})) FILTER ({cell} IS NOT NULL)"
+        elif re.fullmatch(r"\w*INT(EGER)?|DECIMAL\([\d,]+\)", raw.type(name)):
+            tests[name] = f"max(abs({cell}::DOUBLE)) < 1e15"
+        elif raw.type(name) in ("DOUBLE", "FLOAT"):
+            tests[name] = f"count({cell}) > 0"
+    queries = (f"SELECT {', '.join(b)} FROM {raw.relation}" for b in batches(list(tests.values())))
     found = (plain for query in queries for plain in database.rows(query)[0])
-    return {name for name, plain in zip(raw.names, found) if plain}
+    return {name for name, plain in zip(tests, found) if plain}
 
 
-def folded(text: str) -> str:
-    return unicodedata.normalize("NFKC", text).strip().casefold().removesuffix(".")
+class Counted(NamedTuple):
+    """A column's commonest cells: as a relation of `cell` and `n`, and fetched."""
+
+    relation: str
+    cells: list[tuple[str, int]]
+    distinct: int  # in the whole column
+
+
+def count_cells(database: Database, raw: Raw, names: Sequence[str]) -> Iterator[Counted]:
+    for batch in batches(names):
+        texts = ", ".join(f"{raw.cell(name)}::VARCHAR" for name in batch)
+        table = database.store(
+            f"SELECT place, {cells.text('written')} AS cell, n, total, rank FROM ("
+            "SELECT place, written, count(*) AS n, count(*) OVER (PARTITION BY place) AS total, "
+            "row_number() OVER (PARTITION BY place ORDER BY n DESC, hash(written)) AS rank "
+            f"FROM (SELECT unnest(range({len(batch)})) AS place, unnest([{texts}]) AS written "
+            f"FROM {raw.relation}) WHERE written IS NOT NULL GROUP BY place, written) "
+            f"WHERE rank <= {SAMPLE}"
+        )
+        rows = database.rows(f"SELECT place, cell, n, total FROM {table} ORDER BY place, rank")
+        groups = {place: list(own) for place, own in itertools.groupby(rows, lambda row: row[0])}
+        for place in range(len(batch)):
+            own, relation = groups.get(place, []), f"(FROM {table} WHERE place = {place})"
+            yield Counted(relation, [row[1:3] for row in own], own[0][3] if own else 0)
 
 
 class Sample:
     """A column's distinct values, or as many as it takes to tell what they are."""
 
-    def __init__(self, database: Database, raw: Raw, name: str) -> None:
+    def __init__(
+        self, database: Database, raw: Raw, name: str, counted: Counted | None = None
+    ) -> None:
         self.database, self.raw, self.name = database, raw, name
-        self.table = database.store(
-            f"SELECT {cells.text('cell')} AS cell, n, total FROM (SELECT {raw.cell(name)}::VARCHAR "
-            f"AS cell, count(*) AS n, count(*) OVER () AS total FROM {raw.relation} "
-            f"WHERE cell IS NOT NULL GROUP BY cell ORDER BY n DESC, hash(cell) LIMIT {SAMPLE})"
-        )
-        rows = database.rows(f"SELECT cell, n, total, {cells.blank('cell')} FROM {self.table}")
-        self.counts = Counter[str]()
-        for text, count, *_ in (row for row in rows if not row[3]):
-            self.counts[text] += count
+        counted = counted or next(count_cells(database, raw, [name]))
+        self.table, self.whole = counted.relation, counted.distinct <= SAMPLE
+        self.written, self.counts = Counter[str](), Counter[str]()  # the second has no blanks
+        for text, count in counted.cells:
+            if text:
+                self.written[text] += count
+            if not _BLANK.fullmatch(text):
+                self.counts[text] += count
         self.texts, self.cells = list(self.counts), self.counts.total()
-        self.distinct = rows[0][2] if len(rows) == SAMPLE else len({row[0] for row in rows} - {""})
+        self.distinct = len(self.written) if self.whole else counted.distinct
+
+    @property
+    def repeats(self) -> bool:
+        """Whether its values name groups of rows."""
+        return self.whole and self.cells >= ROWS_PER_VALUE * len(self.texts) > 0
+
+    @property
+    def padded(self) -> bool:
+        return any(re.fullmatch(r"0\d+", text) for text in self.texts)
+
+    @property
+    def is_prose(self) -> bool:
+        return len(self.texts) > 2 * FEW and not self.repeats and is_wordy(self.texts)
 
     def column(self) -> Column:
         """What the cells suggest."""
-        for found, share in (self._number(), self._date()):
+        for guess in (self._number, self._date):
+            found, share = guess()
             if share == 1 or (share >= MOSTLY and len(self.texts) > FEW):
-                return found
+                return self._dated(found.notation) if found.kind == "date" else found
         return self.category()
 
     def as_kind(self, kind: str) -> Column:
-        """The column as a `number`, a `date` or a `category`, in the notation that fits best."""
-        if kind == "category":
-            return self.category()
-        return (self._number(told=True) if kind == "number" else self._date(told=True))[0]
+        """The column as that kind, in the notation that fits best."""
+        if kind == "number":
+            return self._number(told=True)[0]
+        if kind == "date":
+            return self._dated(self._date(told=True)[0].notation)
+        return self.prose() if kind == "text" else self.category()
 
-    def as_date(self, notation: str) -> Column:
-        moment = cells.moment(notation, "cell")
+    def as_date(self, told: str) -> Column:
+        """The column in a format such as `%d/%m/%Y`, or `%d/%m/%y from 1930`."""
+        notation, century = re.findall(r"(?s)^(.*?)(?: from (\d{4}))?$", told)[0]
         try:
-            timed = self.database.rows(f"SELECT bool_or({moment}::TIME > '0:00') FROM {self.table}")
+            return self._dated(notation, int(century or 0))
         except QueryError:
             raise GelogError(f"{notation} is not a date format. Write one like %d/%m/%Y.") from None
-        return Column(self.name, "date", notation=notation, timed=bool(timed[0][0]))
+
+    def prose(self) -> Column:
+        """The column as free text, with the words that enough rows have."""
+        own = f"list_distinct(string_split({cells.words(self.raw.cell(self.name))}, ' '))"
+        found = self.database.rows(
+            f"SELECT word FROM (SELECT unnest({own}) AS word FROM {self.raw.relation}) "
+            f"WHERE word <> '' GROUP BY word HAVING count(*) >= {MIN_WORD_ROWS} "
+            f"ORDER BY count(*) DESC, word LIMIT {MAX_WORDS}"
+        )
+        return Column(self.name, "text", seen=tuple(word for (word,) in found))
 
     def category(self) -> Column:
         column = Column(self.name, "category", values=self.distinct)
-        if self.texts and all(map(_CLOCKED.fullmatch, self.texts)):
+        if self._all(_CLOCKED.pattern):
             return replace(column, notation=cells.DURATION)
+        spelt = {text.lower(): text for text in reversed(self.texts)}
         for pair in zip(cells.TRUE, cells.FALSE):
-            spelt = {text.lower(): text for text in reversed(self.texts)}
             if spelt and set(spelt) <= set(pair):
-                return replace(column, notation="/".join(spelt.get(w, w) for w in pair), values=2)
-        if self.texts and all(re.fullmatch(r"-?\d+(\.0)?", text) for text in self.texts):
-            return replace(column, notation=cells.WHOLE)
-        if self.texts and all(re.fullmatch("[A-Z]{2,5}", text) for text in self.texts):
-            return replace(column, notation=cells.CODES)  # among which NA is one
-        usual: dict[str, str] = {}
-        for text, count in self.counts.most_common():
-            first = usual.setdefault(folded(text), text)
-            # In short codes, such as the genotypes AA and Aa, case has a meaning.
-            if text != first and len(first) > 2 and count <= SLIP * self.counts[first]:
-                column.slips[text] = first
-        return replace(column, values=column.values - len(column.slips))
+                both = [spelt.get(word, word) for word in pair]
+                return self._having(replace(column, notation="/".join(both), values=2), both)
+        if self._all(r"-?\d+(\.0)?"):
+            whole = [text.removesuffix(".0") for text in self.written]
+            return self._having(replace(column, notation=cells.WHOLE), whole)
+        if self._all("[A-Z]{2,5}"):  # among which NA is one
+            return self._having(replace(column, notation=cells.CODES), self.written)
+        column.slips = slips(self.counts)
+        column.values -= len(column.slips)
+        return self._having(column, [text for text in self.written if text not in column.slips])
+
+    def _having(self, column: Column, values: Collection[str]) -> Column:
+        if not self.whole:
+            return column
+        # Good and Turing: a new value is about as likely as one that was seen just once.
+        once = sum(count == 1 for count in self.written.values())
+        novelty = (once + 1) / (self.written.total() + 1)
+        return replace(column, seen=tuple(dict.fromkeys(values)), novelty=float(f"{novelty:.2g}"))
 
     def _number(self, told: bool = False) -> tuple[Column, float]:
         plain = Column(self.name, "number")
-        coded = any(re.fullmatch(r"0\d+|\d+_[\d_]+", text) for text in self.texts)
-        if not told and (coded or not self._many(r".*\d.*")):
+        if not told and (not self._many(r".*\d.*") or self._is_code()):
             return plain, 0
-        amounts = filter(None, map(_AMOUNT.fullmatch, self.texts))
-        units = [unit for match in amounts if (unit := _unit(match))]
+        amounts = filter(None, map(AMOUNT.fullmatch, self.texts))
+        units = [unit for match in amounts if (unit := unit_of(match))]
         alike = len(set(units)) == 1 and (not units[0].isalpha() or len(units) > FEW or told)
+        if not alike and self._many(r"[^\W\d]{2}.*(?<![Ii]nf)"):  # as in `item 12`
+            return plain, 0
         marks = (cells.COMMA, cells.POINT) if self.raw.semicolons else (cells.POINT, cells.COMMA)
         options = [
             plain,
             *(replace(plain, notation=m, unit=units[0] if alike else "") for m in marks),
         ]
+        if any(re.fullmatch(r"[-+]?\d{16,}", text) for text in self.texts):
+            options.insert(0, replace(plain, notation=cells.WHOLE))
         if any(map(_CLOCKED.fullmatch, self.texts)):
             options.append(replace(plain, notation=cells.DURATION, unit="in seconds"))
         shares = self._shares(options)
         return options[shares.index(max(shares))], max(shares)
 
+    def _is_code(self) -> bool:
+        """Digits padded with zeros are codes if they are few, are named so, or `07` is beside `7`."""
+        if any(re.fullmatch(r"\d+_[\d_]+", text) for text in self.texts):
+            return True
+        if not self.padded:
+            return False
+        merged = len({text.lstrip("0") for text in self.texts}) < len(self.texts)
+        return merged or len(self.texts) <= FEW or bool(_CODE_NAME.fullmatch(words(self.name)))
+
     def _date(self, told: bool = False) -> tuple[Column, float]:
         """Serial numbers among dates count as dates, so that they are refused and not passed over."""
-        dated = any(map(_DATED.fullmatch, self.texts))
-        if not (told or (dated and self._many(f"{_DATED.pattern}|{_SERIAL.pattern}"))):
+        dated = any(map(DATED.fullmatch, self.texts))
+        if not (told or (dated and self._many(f"{DATED.pattern}|{SERIAL.pattern}"))):
             return Column(self.name, "date"), 0
-        formats = [*DATES, *["%Y%m%d"] * told]
-        shares = self._shares([Column(self.name, "date", notation=each) for each in formats])
-        best, *rivals = (each for each, share in zip(formats, shares) if share == max(shares))
+        formats = [*DATES, "%Y%m%d"] if told else DATES
+        # Each format costs a query's planning, so only those with the cells' separators are tried.
+        marks = {mark for text in self.texts for mark in "/-., " if mark in text}
+        formats = [each for each in formats if set(each) & set("/-., ") <= marks]
+        options = [Column(self.name, "date", notation=each) for each in formats]
+        shares = self._shares(options[:1])
+        if shares[0] == 1:
+            return options[0], 1
+        shares += self._shares(options[1:]) if options[1:] else []
+        best, *rivals = (each for each, share in zip(options, shares) if share == max(shares))
         for rival in rivals if max(shares) >= MOSTLY else ():
-            one, other = (cells.moment(each, "cell") for each in (best, rival))
-            for (cell,) in self.database.rows(
-                f"SELECT cell FROM {self.table} WHERE {one} <> {other}"
-            ):
+            one, other = (moments.moment(each, "cell", "VARCHAR") for each in (best, rival))
+            query = f"SELECT cell FROM {self.table} WHERE {one} <> {other} ORDER BY rank LIMIT 1"
+            for (cell,) in self.database.rows(query):
                 raise GelogError(
-                    f"{self.raw.place}: in {self.name}, {cell} may be {best} or {rival}. Write "
-                    f"dates as 2024-12-31, or say which with --set 'task.columns.{self.name}={best}'."
+                    f"{self.raw.place}: in {self.name}, {cell} may be {best.notation} or "
+                    f"{rival.notation}. Write dates as 2024-12-31, or say which with "
+                    f"--set 'task.columns.{self.name}={best.notation}'."
                 )
-        serials = sum(count for text, count in self.counts.items() if _SERIAL.fullmatch(text))
+        serials = sum(count for text, count in self.counts.items() if SERIAL.fullmatch(text))
         share = (round(max(shares) * self.cells) + serials) / self.cells if max(shares) else 0
-        return self.as_date(best), share
+        return best, share
+
+    def _dated(self, notation: str, century: int = 0) -> Column:
+        """The column as dates: with their zone, their century and whether they have times."""
+        zoned = any(re.fullmatch(moments.OFFSET, text) for text in self.texts)
+        zone: Literal["UTC", "local"] = "UTC" if zoned else "local"
+        column = Column(self.name, "date", notation=notation, zone=zone, century=century)
+        moment = moments.moment(column, "cell", "VARCHAR")
+        timed, years = self.database.rows(
+            "SELECT bool_or(moment::TIME > '0:00'), list(DISTINCT year(moment) % 100) "
+            f"FROM (SELECT {moment} AS moment FROM {self.table}) WHERE moment IS NOT NULL"
+        )[0]
+        if "%y" in notation and years and not century:
+            column.century = self._century(notation, sorted(years))
+        return replace(column, timed=bool(timed))
+
+    def _century(self, notation: str, years: list[int]) -> int:
+        """The first of the hundred years that these are in, which begin within a gap between them."""
+        following = [*years[1:], years[0] + 100]
+        gaps = [(low, high) for low, high in zip(years, following) if high - low > MIN_YEAR_GAP]
+        if not gaps:
+            raise GelogError(
+                f"{self.raw.place}: the years in {self.name} have two digits, and may be of either "
+                "century. Write them in full, or name the earliest year that they can be, as in "
+                f"--set 'task.columns.{self.name}={notation} from 1930'."
+            )
+        usual = USUAL_BIRTH if re.search("birth|born|dob", words(self.name)) else USUAL_YEAR
+        starts = [base + (low + high + 1) // 2 for low, high in gaps for base in (1800, 1900, 2000)]
+        return min(
+            starts, key=lambda start: sum(abs(start + (y - start) % 100 - usual) for y in years)
+        )
+
+    def _all(self, pattern: str) -> bool:
+        return bool(self.texts) and all(re.fullmatch(pattern, text) for text in self.texts)
 
     def _many(self, pattern: str) -> bool:
         return sum(bool(re.fullmatch(pattern, text)) for text in self.texts) * 2 > len(self.texts)
 
     def _shares(self, options: list[Column]) -> list[float]:
-        counts = [f"sum(n) FILTER ({cells.parsed(each, 'cell')} IS NOT NULL)" for each in options]
+        counts = [
+            f"sum(n) FILTER ({cells.parsed(each, 'cell', 'VARCHAR')} IS NOT NULL)"
+            for each in options
+        ]
         query = f"SELECT {', '.join(counts)} FROM {self.table} WHERE NOT {cells.blank('cell')}"
         return [(count or 0) / max(self.cells, 1) for count in self.database.rows(query)[0]]
 
 
-def _unit(amount: re.Match[str]) -> str:
+def unit_of(amount: re.Match[str]) -> str:
     return amount[1] or (amount[2] or "").strip()
-
-
-def misfit(database: Database, raw: Raw, name: str, column: Column) -> tuple[int, str] | None:
-    """The number and text of the first cell that is not the number or date that it should be."""
-    cell = raw.cell(name)
-    found = database.rows(
-        f"SELECT rowid + 1, {cell}::VARCHAR FROM {raw.relation} WHERE NOT {cells.blank(cell)} "
-        f"AND {cells.parsed(column, cell, raw.type(name))} IS NULL ORDER BY rowid LIMIT 1"
-    )
-    return found[0] if found else None
-
-
-def complaint(column: Column, name: str, text: str) -> str:
-    """Why a cell does not fit its column, and what to do."""
-    bare = re.fullmatch(r"[-+]?[\d.,]+", text := text.strip())
-    if column.kind == "date" and _SERIAL.fullmatch(text):
-        return (
-            "a spreadsheet's serial number and not a date. Format the cells as dates, or write "
-            "them as 2024-12-31."
-        )
-    if column.kind == "number" and _DATED.fullmatch(text) and not _AMOUNT.fullmatch(text):
-        return (
-            "a date where numbers are expected. If those are a spreadsheet's serial numbers, "
-            "format them as dates and learn from that. Otherwise correct the cell."
-        )
-    if column.notation == cells.DURATION and bare:
-        return "a bare number where durations are expected. Write it like 26:30:00 or 2 days."
-    if column.unit == "%" and bare:
-        return "which may be a fraction or a percentage. Write it with %, as the others are."
-    amount = _AMOUNT.fullmatch(text) if column.kind == "number" else None
-    if amount and (unit := _unit(amount)) not in ("", column.unit):
-        expected = f"are in {column.unit.removeprefix('in ')}" if column.unit else "have no unit"
-        return (
-            f"which is not a number like the others: it has {unit}, and they {expected}. "
-            "Write it as they are."
-        )
-    return (
-        f"which is not a {column.kind} like the others. Correct or empty the cell, or learn with "
-        f"--set 'task.columns.{name}=category'."
-    )

@@ -14,8 +14,9 @@ from gelog.task.tables import cells
 from gelog.task.tables.amounts import amount_reading, numbers, row_weights
 from gelog.task.tables.dataset import Dataset
 from gelog.task.tables.inference import listed, locate
-from gelog.task.tables.kinds import Sample, folded
+from gelog.task.tables.kinds import Sample
 from gelog.task.tables.schema import Column
+from gelog.task.tables.spellings import folded, is_word
 
 MAX_CLASSES = 200
 FEW_CLASSES = 20  # up to this many are allowed however few the rows are
@@ -131,7 +132,7 @@ class Labels:
     def _class_numbers(self, classes: list[str], training: "Labels") -> Indices:
         schema, numbers = self.dataset.schema, []
         for text in self.counts:
-            value = _same(text, training.counts) or text
+            value = _same(text, training.counts, any_case=is_word(text)) or text
             if schema.positive:
                 numbers.append(0 if value in schema.positive else 1)
                 continue
@@ -148,7 +149,7 @@ class Labels:
         return labels
 
 
-def _same(text: str, values: Collection[str]) -> str | None:
+def _same(text: str, values: Collection[str], any_case: bool = True) -> str | None:
     """The value that is this text, or else the only one that is the same number, truth or word."""
 
     def meaning(each: str) -> object:
@@ -156,7 +157,9 @@ def _same(text: str, values: Collection[str]) -> str | None:
             return each if each[:1] == "0" and each[1:2].isdigit() else float(each)
         except ValueError:
             word = folded(each)
-            return str(word in cells.TRUE) if word in cells.TRUE + cells.FALSE else word
+            if word in cells.TRUE + cells.FALSE:
+                return str(word in cells.TRUE)
+            return word if any_case else each
 
     if text in values:
         return text

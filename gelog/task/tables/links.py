@@ -1,143 +1,167 @@
-"""Keys and links: as the user or a database states them, or else from names and values."""
+"""Links between tables: as the user or a database states them, or else from names and values."""
 
 import functools
+import itertools
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from gelog.errors import GelogError, suggestion
 from gelog.task.tables import cells
 from gelog.task.tables.database import Database
-from gelog.task.tables.files import Raw
+from gelog.task.tables.keys import OWN_ID, Keys, Stated, repeated
 from gelog.task.tables.names import find, singular, without_id, words
+from gelog.task.tables.raw import Link, Raw
 
-Stated = dict[tuple[str, str], str]  # by table and column
-_OWN_ID = re.compile(r"id|key|pk|uuid|guid|index|idx|row|row_?(id|no|number|names?)|unnamed_0")
-_ANY_ID = re.compile(r"(.*_)?(id|uuid|guid)\d*|id_.*")
 _UPWARD = re.compile(r"(parent|manager|boss|supervisor|mother|father|reports_to|referre[dr]).*")
 NAMED_SHARE, UNNAMED_SHARE = 0.5, 0.95  # of a link's values that must be keys
-MIN_ROWS = 10  # in fewer, any text may be unique
+MAX_SHARED = 4  # tables with more column names in common are of one kind, and not linked by them
 
 
-def is_identifier(name: str, table: str) -> bool:
-    own = words(name)
-    named = own != without_id(name) == singular(table) and own.endswith(("id", "key", "no", "nr"))
-    return bool(_ANY_ID.fullmatch(own) or named or own == "unnamed_0")
+class Overlap(NamedTuple):
+    """Counts of distinct values."""
+
+    both: int
+    own: int  # in the link's cells
+    far: int  # in the rows that it may name
 
 
 class Linker:
-    """`links` maps a table and column to the table that it points at, and `keys` has each key."""
+    """`links` has each table's links by their names, and `keys` each table's key."""
 
-    def __init__(self, database: Database, raws: list[Raw], stated: Stated) -> None:
+    def __init__(self, database: Database, raws: list[Raw], stated: Stated, finder: Keys) -> None:
         self.database, self.raws, self.stated = database, raws, stated
-        self.keys: dict[str, str] = {}
-        self.links: dict[tuple[str, str], str] = {}
-        self._unique = functools.cache(self._count_unique)
-        self._keys = functools.cache(self._store_keys)
-        self._first_rows = functools.cache(
-            lambda relation: database.rows(f"SELECT COLUMNS(*)::VARCHAR FROM {relation} LIMIT 200")
-        )
+        self.overlap = functools.cache(self._count_overlap)
+        self._values = functools.cache(self._store_values)
         self._by_name = {raw.name: raw for raw in raws}
+        self.finder = finder
+        self.keys = {raw.name: key for raw in raws if (key := self.finder.key(raw))}
+        self.links: dict[str, dict[str, Link]] = {raw.name: {} for raw in raws}
+        self.notes: list[str] = []
         for raw in raws:
-            if key := self._key(raw):
-                self.keys[raw.name] = key
+            for link in itertools.chain(self._stated(raw), self._declared(raw)):
+                self._add(raw, link)
         for raw in raws:
-            for name in raw.names:
-                if table := self._link(raw, name):
-                    self.links[raw.name, name] = table
+            for link in self._guessed(raw):
+                self._add(raw, link)
+        for raw, other in itertools.permutations(raws, 2):
+            if shared := self._shared_columns(raw, other):
+                self._add(raw, shared)
+        self._drop_borrowed_keys()
 
     def reachable(self) -> list[Raw]:
         """The first table, and all that links lead to from it, either way."""
+        pairs = [(name, link.table) for name, own in self.links.items() for link in own.values()]
         found = [self.raws[0].name]
         for name in found:
-            for (table, _), other in self.links.items():
-                found += [
-                    b for a, b in ((table, other), (other, table)) if a == name and b not in found
-                ]
-        return [self._by_name[name] for name in dict.fromkeys(found)]
+            for pair in pairs:
+                found += [other for other in pair if name in pair and other not in found]
+        return [self._by_name[name] for name in found]
 
-    def _key(self, raw: Raw) -> str | None:
-        told = [name for name in raw.names if self.stated.get((raw.name, name)) == "key"]
-        if len(told) > 1:
-            raise GelogError(f"task.columns gives {raw.name} two keys. Set one to ignore.")
-        pointed = [
-            find(to, raw.names)
-            for other in self.raws
-            for table, to in other.links.values()
-            if to and find(table, [raw.name])
-        ]
-        declared = [*raw.keys * (len(raw.keys) == 1), *filter(None, pointed)]
-        free = [name for name in raw.names if self._may_be_key(raw, name)]
-        if told or (declared := [name for name in declared if name in free]):
-            return (told or declared)[0]
-        elsewhere = {words(name) for other in self.raws if other is not raw for name in other.names}
-        ranks = (
-            lambda name: without_id(name) == singular(raw.name) != words(name),
-            lambda name: _OWN_ID.fullmatch(words(name)) and words(name) != "unnamed_0",
-            lambda name: _ANY_ID.fullmatch(words(name)),
-            lambda name: (
-                words(name) in elsewhere | {singular(raw.name)} and self._is_text(raw, name)
-            ),
-            lambda name: words(name) in elsewhere and without_id(name) != words(name),
-            lambda name: name == raw.names[0] and self._is_text(raw, name, len(self.raws) == 1),
-            lambda name: name == raw.names[0] and self._is_serial(raw, name),
-            lambda name: words(name) == "unnamed_0",
-        )
-        options = (name for rank in ranks for name in free if rank(name))
-        return next((name for name in options if self._unique(raw.name, name)), None)
+    def matched(self, link: Link) -> tuple[str, ...]:
+        return link.to or (self.keys[link.table],)
 
-    def _may_be_key(self, raw: Raw, name: str) -> bool:
-        told = self.stated.get((raw.name, name), "")
-        return told not in ("target", "number", "date", "category", "ignore") and "%" not in told
-
-    def _is_text(self, raw: Raw, name: str, long: bool = False) -> bool:
-        """Whether its first cells are words or codes, not numbers or dates."""
-        place = raw.names.index(name)
-        texts = [row[place] for row in self._first_rows(raw.relation) if row[place]]
-        measured = (
-            r"[\W\d]*\d[\W\d]*([T ][\d:.+Z-]+|e[-+]\d+| \w+|[- ]\w{3,9}[- ]\d+)?|\w+ \d+, \d{4}"
-        )
-        worded = sum(not re.fullmatch(f"{measured}|{cells.SPAN}", text) for text in texts)
-        return len(texts) >= (MIN_ROWS if long else 1) and worded * 2 > len(texts)
-
-    def _is_serial(self, raw: Raw, name: str) -> bool:
-        """Whether it is named like `patientid` or `Order No.`, and holds whole numbers."""
-        whole = f"SELECT bool_and({raw.cell(name)}::VARCHAR ~ '[0-9]+') FROM {raw.relation}"
-        named = name == "#" or re.fullmatch(r".*id|(.*_)?(no|nr|key)", words(name))
-        return bool(named and self.database.rows(whole)[0][0])
-
-    def _count_unique(self, table: str, name: str) -> bool:
-        return repeated_key(self.database, self._by_name[table], name) is None
-
-    def _store_keys(self, table: str) -> str:
+    def text(self, table: str, names: tuple[str, ...], notation: str, alias: str) -> str:
+        """SQL for what a link's cells, or those that it names, are matched by."""
         raw = self._by_name[table]
-        key = cells.key(raw.cell(self.keys[table]))
-        return self.database.store(f"SELECT {key} AS k FROM {raw.relation}")
+        return cells.match(notation, [cells.key(f"{alias}.{raw.cell(name)}") for name in names])
 
-    def _link(self, raw: Raw, name: str) -> str | None:
-        told = self.stated.get((raw.name, name), "")
-        if told.startswith("->"):
-            return self._stated_link(raw, name, told[2:].strip())
-        if told not in ("", "key"):
-            return None
-        if name in raw.links:
-            table, to = find(raw.links[name][0], self.keys), raw.links[name][1]
-            return table if table and (to is None or find(to, [self.keys[table]])) else None
-        ranked = sorted(self._candidates(raw, name), key=lambda pair: -pair[0])
-        for rank, other in ranked:
-            if self._share(raw, name, other) >= (NAMED_SHARE if rank > 1 else UNNAMED_SHARE):
-                return other.name
-        return None
+    def _drop_borrowed_keys(self) -> None:
+        """A link that happens never to repeat is no key: in new data it may."""
+        named = {link.table for own in self.links.values() for link in own.values()}
+        for raw in (each for each in self.raws[1:] if each.name not in named):
+            key = self.keys.get(raw.name, "")
+            if key in self.links[raw.name] and self.stated.get((raw.name, key)) != "key":
+                del self.keys[raw.name]
 
-    def _stated_link(self, raw: Raw, name: str, wanted: str) -> str:
-        table, place = (
-            find(wanted, self._by_name),
-            f"task.columns links {raw.name}.{name} to {wanted}",
+    def _add(self, raw: Raw, link: Link) -> None:
+        if link.to == (self.keys.get(link.table),):
+            link = link._replace(to=())
+        link = self._loosened(raw, link)
+        own, name = self.links[raw.name], link.name
+        while name in own:  # a database may link one column to several tables
+            name += "'"
+        own[name] = link
+        if link.notation:
+            self.notes.append(
+                f"{link.name} of {raw.name} is matched with {link.table} in {link.notation}."
+            )
+
+    def _loosened(self, raw: Raw, link: Link) -> Link:
+        """The link with no regard to case or to leading zeros, if then it finds more rows."""
+        exact = self.overlap(raw, link)
+        if exact.both == exact.own:
+            return link
+        options = [link._replace(notation=each) for each in ("", cells.ANY_CASE, cells.ANY_ZEROS)]
+        apart = [each for each in options if self.overlap(raw, each).far == exact.far]
+        return min(
+            apart, key=lambda each: self.overlap(raw, each).own - self.overlap(raw, each).both
         )
+
+    def _stated(self, raw: Raw) -> Iterator[Link]:
+        for (table, name), told in self.stated.items():
+            if table == raw.name and told.startswith("->"):
+                columns = (name,) if name in raw.places else tuple(name.split("+"))
+                yield self._stated_link(raw, columns, told[2:].strip())
+
+    def _stated_link(self, raw: Raw, columns: tuple[str, ...], wanted: str) -> Link:
+        """`wanted` is `TABLE`, `TABLE.COLUMN` or `TABLE.COLUMN+COLUMN`."""
+        place = f"task.columns links {raw.name}.{'+'.join(columns)} to {wanted}"
+        name, _, rest = (wanted, "", "") if find(wanted, self._by_name) else wanted.partition(".")
+        table = find(name, self._by_name)
         if table is None:
-            raise GelogError(f"{place}, which is not a table.{suggestion(wanted, self._by_name)}")
-        if table not in self.keys:
-            raise GelogError(f"{place}, which has no key. Set one of its columns to key.")
-        return table
+            raise GelogError(f"{place}, which is not a table.{suggestion(name, self._by_name)}")
+        other = self._by_name[table]
+        if not rest and len(columns) == 1:
+            if table not in self.keys:
+                raise GelogError(f"{place}, which has no key. Set one of its columns to key.")
+            return Link(columns, table)
+        to = tuple(other.named(each.strip()) for each in (rest.split("+") if rest else columns))
+        if len(to) != len(columns):
+            raise GelogError(f"{place}. Name as many columns on each side.")
+        if found := repeated(self.database, other, to, allow_empty=True):
+            raise GelogError(
+                f"{place}, but its row {found[0]:,} repeats {found[1]!r}. A link names one row."
+            )
+        return Link(columns, table, to)
+
+    def _declared(self, raw: Raw) -> Iterator[Link]:
+        for link in raw.links:
+            if self.stated.get((raw.name, link.name), "key") != "key":
+                continue
+            if any(
+                self.stated.get((raw.name, name)) in ("target", "ignore") for name in link.columns
+            ):
+                continue
+            other = self._by_name.get(find(link.table, self._by_name) or "")
+            to = (
+                tuple(find(name, other.names) or "" for name in link.to or other.keys)
+                if other
+                else ()
+            )
+            if other is None or len(to) != len(link.columns) or not all(to):
+                fault = "which the tables lack"
+            elif repeated(self.database, other, to, allow_empty=True):
+                fault = f"where {'+'.join(to)} does not tell the rows apart"
+            else:
+                yield Link(link.columns, other.name, to)
+                continue
+            self.notes.append(
+                f"The link from {raw.name}.{link.name} to {link.table}, {fault}, is not used."
+            )
+
+    def _guessed(self, raw: Raw) -> Iterator[Link]:
+        declared = {name for link in raw.links for name in link.columns}
+        for name in raw.names:
+            if name in declared or self.stated.get((raw.name, name), "key") != "key":
+                continue
+            for rank, other in sorted(self._candidates(raw, name), key=lambda pair: -pair[0]):
+                link = Link((name,), other.name)
+                if rank > 1:
+                    link = self._loosened(raw, link)
+                if self._share(raw, link) >= (NAMED_SHARE if rank > 1 else UNNAMED_SHARE):
+                    yield link._replace(notation="")
+                    break
 
     def _candidates(self, raw: Raw, name: str) -> Iterator[tuple[int, Raw]]:
         """The tables that a column may point at, with how strongly the names say so."""
@@ -147,55 +171,67 @@ class Linker:
             key = self.keys.get(other.name)
             if key is None or (other is raw and is_key):
                 continue
-            if is_key and self.links.get((other.name, key)) == raw.name:
+            back = self.links[other.name].get(key)
+            if back and back.table == raw.name and self.matched(back) == (name,):
                 continue
             owners = singular(other.name), words(other.name), without_id(key)
             if stem and stem in owners[:2]:
                 yield 4, other
             elif is_key and without_id(name) == singular(raw.name):
                 continue
-            elif words(name) == words(key) and not _OWN_ID.fullmatch(words(key)):
+            elif words(name) == words(key) and not OWN_ID.fullmatch(words(key)):
                 yield 3, other
             elif any(owner and owner in stem.split("_") for owner in owners):
                 yield (2 if without_id(name) != words(name) else 1), other
             elif other is raw and _UPWARD.fullmatch(stem) and without_id(name) != words(name):
                 yield 1, other
-            elif self._is_text(raw, name) and self._is_text(other, key):
+            elif self.finder.is_text(other, key) and self.finder.is_text(raw, name):
                 yield 0, other
-            elif is_key and words(name) == words(key) and self._extends(raw, other):
+            elif is_key and words(name) == words(key) and _extends(raw, other):
                 yield 1, other
 
-    def _extends(self, raw: Raw, other: Raw) -> bool:
-        """Whether a table is named as more about another: `customer_details`."""
-        return words(raw.name).startswith(f"{singular(other.name)}_") and not any(
-            without_id(name) == singular(other.name) for name in raw.names
-        )
+    def _shared_columns(self, raw: Raw, other: Raw) -> Link | None:
+        """A link by the columns that two tables share, such as `store` and `day`.
 
-    def _share(self, raw: Raw, name: str, other: Raw) -> float:
-        """Of a column's values that are keys, or of the keys that it holds if that is more."""
-        distinct = f"SELECT DISTINCT {raw.cell(name)} AS cell FROM {raw.relation}"
-        own, keys = (
-            f"SELECT DISTINCT {cells.key('cell')} AS k FROM ({distinct})",
-            self._keys(other.name),
-        )
-        both, values, rows = self.database.rows(
-            f"SELECT count(*) FILTER (k IN (FROM {keys})), count(k), (SELECT count(k) FROM {keys}) "
-            f"FROM ({own})"
-        )[0]
+        It is looked for from the target's table, and to or from a table that nothing else reaches.
+        """
+        reachable = self.reachable()
+        if raw is not self.raws[0] and (raw in reachable) == (other in reachable):
+            return None
+        for one, another in ((raw, other), (other, raw)):
+            if any(link.table == another.name for link in self.links[one.name].values()):
+                return None
+        free = [n for n in raw.names if self.stated.get((raw.name, n)) not in ("target", "ignore")]
+        shared = tuple(name for name in free if name in other.places)
+        if not 2 <= len(shared) <= MAX_SHARED or repeated(self.database, other, shared):
+            return None
+        link = Link(shared, other.name, shared)
+        return link if self._share(raw, link) >= UNNAMED_SHARE else None
+
+    def _share(self, raw: Raw, link: Link) -> float:
+        """Of a link's values that are keys, or of the keys that it holds if that is more."""
+        both, own, far = self.overlap(raw, link)
         # Rows that are held out leave links that lead nowhere.
-        named = without_id(name) == singular(other.name) != words(name)
-        return float(both / max(min(values, rows) if named else values, 1))
+        named = without_id(link.name) == singular(link.table) != words(link.name)
+        return both / max(min(own, far) if named else own, 1)
+
+    def _count_overlap(self, raw: Raw, link: Link) -> Overlap:
+        own = self._distinct(raw.name, link.columns, link.notation)
+        far = self._values(link.table, self.matched(link), link.notation)
+        counts = f"count(*) FILTER (k IN (FROM {far})), count(k), (SELECT count(k) FROM {far})"
+        return Overlap(*self.database.rows(f"SELECT {counts} FROM ({own})")[0])
+
+    def _store_values(self, table: str, names: tuple[str, ...], notation: str) -> str:
+        return self.database.store(self._distinct(table, names, notation))
+
+    def _distinct(self, table: str, names: tuple[str, ...], notation: str) -> str:
+        raw = self._by_name[table]
+        written = f"SELECT DISTINCT {', '.join(map(raw.cell, names))} FROM {raw.relation}"
+        return f"SELECT DISTINCT {self.text(table, names, notation, 'w')} AS k FROM ({written}) w"
 
 
-def filled(raw: Raw) -> str:
-    """SQL for whether a row has any cell."""
-    return f"({' OR '.join(f'{raw.cell(name)} IS NOT NULL' for name in raw.names)})"
-
-
-def repeated_key(database: Database, raw: Raw, name: str) -> tuple[int, str | None] | None:
-    """The number and cell of a row that keeps the column from being a key."""
-    found = database.rows(
-        f"SELECT max(rowid) + 1 AS n, {cells.key(raw.cell(name))} AS k FROM {raw.relation} "
-        f"WHERE {filled(raw)} GROUP BY k HAVING count(*) > 1 OR k IS NULL ORDER BY n LIMIT 1"
+def _extends(raw: Raw, other: Raw) -> bool:
+    """Whether a table is named as more about another: `customer_details`."""
+    return words(raw.name).startswith(f"{singular(other.name)}_") and not any(
+        without_id(name) == singular(other.name) for name in raw.names
     )
-    return found[0] if found else None

@@ -3,11 +3,13 @@
 from pathlib import Path
 from typing import Any
 
-from gelog.errors import GelogError, suggestion
+from gelog.errors import GelogError
 from gelog.logic.programs import Predicate
 from gelog.task.tables.database import Database
-from gelog.task.tables.files import Opener, Raw
+from gelog.task.tables.files import Opener
 from gelog.task.tables.names import find
+from gelog.task.tables.new_data import check_fit
+from gelog.task.tables.raw import Raw
 from gelog.task.tables.schema import Schema, Table
 
 
@@ -15,9 +17,9 @@ def match_tables(schema: Schema, raws: list[Raw], place: str) -> dict[str, Raw]:
     """Each of the schema's tables among new ones: by its name, or else by its columns."""
     found: dict[str, Raw] = {}
     for table in schema.tables:
-        name = find(table.name, (raw.name for raw in raws))
-        others = [r for r in raws if not find(r.name, (each.name for each in schema.tables))]
-        alike = [r for r in others if all(find(c.name, r.names) for c in table.spoken)]
+        name = find(table.name, [raw.name for raw in raws])
+        others = [r for r in raws if not find(r.name, [each.name for each in schema.tables])]
+        alike = [r for r in others if all(_has(r, c.sources) for c in table.spoken)]
         if len(raws) == 1 and table is schema.main:
             alike = raws
         options = [raw for raw in raws if raw.name == name] or alike
@@ -41,10 +43,13 @@ def open_tables(
 ) -> tuple[Schema, dict[str, Raw]]:
     """New data, and the part of the schema that is `called` or, with `spare`, that is there."""
     needed = schema.narrowed(called)
-    wanted = [column.name for column in needed.main.columns]
-    raws = Opener(database, wanted, lazy).open(data, schema.main.name)
+    wanted = [name for column in needed.main.columns for name in column.sources]
+    dates = [column for table in schema.tables for column in table.spoken if column.kind == "date"]
+    local = {column.name for column in dates if column.zone != "UTC"}
+    raws = Opener(database, wanted, lazy, local).open(data, schema.main.name)
     place = str(data) if isinstance(data, str | Path) else "the data"
     found = match_tables(needed, raws, place)
+    check_fit(database, needed, found)
     if spare:
         names = [raw.name for raw in raws]
         there = {t.name: r for t in schema.tables for r in raws if r.name == find(t.name, names)}
@@ -53,20 +58,15 @@ def open_tables(
             predicate
             for predicate, (table, column) in schema.predicates().items()
             if {table.name, column.link or table.name} <= set(there)
-            and find(column.name, there[table.name].names)
+            and _has(there[table.name], column.sources)
         }
         return schema.narrowed(called), there
     return needed, found
 
 
+def _has(raw: Raw, names: tuple[str, ...]) -> bool:
+    return all(name in raw.places or find(name, raw.names) for name in names)
+
+
 def key_of(table: Table, raw: Raw) -> str | None:
     return find(table.key, raw.names) if table.key else None
-
-
-def cell_of(raw: Raw, name: str) -> str:
-    """The name under which new data has one of the schema's columns."""
-    found = find(name, raw.names)
-    if found is None:
-        hint = suggestion(name, raw.names).replace("you mean", "it become") or " Add it."
-        raise GelogError(f"{raw.place}: the column {name} is missing.{hint}")
-    return found

@@ -11,7 +11,7 @@ from gelog.logic.terms import atom
 from gelog.prolog.session import Prolog
 from gelog.task.tables import cells
 from gelog.task.tables.database import Database
-from gelog.task.tables.files import Raw
+from gelog.task.tables.raw import Raw
 from gelog.task.tables.schema import ABOVE, AT_MOST, DIFFERS, Column, Schema
 
 # `\+ colour(Row, red)` would hold of an empty cell, so only some modes may be negated.

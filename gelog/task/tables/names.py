@@ -1,8 +1,9 @@
 """Names as users write them, and names for Prolog."""
 
+import functools
 import re
 import unicodedata
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection
 from itertools import chain, count
 
 from gelog.logic.programs import Predicate
@@ -14,6 +15,7 @@ from gelog.task.tables.schema import Schema
 RESERVED = {"modeh", "modeb", "mode", "determination", "set", "pos", "neg", "end_of_file"}
 
 
+@functools.lru_cache(1 << 15)
 def words(name: str) -> str:
     """`Petal Length (cm)` and `petalLengthCm` are both `petal_length_cm`."""
     plain = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", name))
@@ -21,11 +23,11 @@ def words(name: str) -> str:
     return "_".join(re.findall(r"[^\W_]+", spaced.casefold()))
 
 
-def find(name: str, names: Iterable[str]) -> str | None:
+def find(name: str, names: Collection[str]) -> str | None:
     """The name itself, or the only one that differs from it in just case and punctuation."""
-    names, wanted = list(names), words(name).replace("_", "")
     if name in names:
         return name
+    wanted = words(name).replace("_", "")
     alike = [each for each in names if wanted and words(each).replace("_", "") == wanted]
     return alike[0] if len(alike) == 1 else None
 
@@ -72,15 +74,19 @@ def name_predicates(schema: Schema, prolog: Prolog) -> None:
     for table in schema.tables:
         table.type = table.type or new_type(singular(table.name) if schema.tables[1:] else "row")
     for table in schema.tables:
-        others = {words(c.name) for t in schema.tables if t is not table for c in t.columns}
+        elsewhere = [c for t in schema.tables if t is not table for c in t.columns]
+        others = {words(column.name) for column in elsewhere if column.kind not in ("key", "link")}
         for column in table.columns:
             stem = words(column.name)
             if column.kind == "link":
-                stem = f"{singular(table.name)}_{without_id(stem) or singular(column.link)}"
+                own = "" if column.parts else without_id(stem)
+                stem = f"{singular(table.name)}_{own or singular(column.link)}"
                 column.type = schema.table(column.link).type
-            elif column.kind not in ("number", "date", "category"):
+            elif column.kind not in ("number", "date", "category", "text"):
                 continue
             elif stem in others:
                 stem = f"{singular(table.name)}_{stem}"
+            if column.kind == "text":
+                stem = f"{stem}_word"
             column.predicate = claim(stem, lambda name: unused(name, 2))
             column.type = column.type or new_type(unquote(column.predicate).removeprefix("has_"))

@@ -10,9 +10,10 @@ from gelog.logic.terms import unquote
 from gelog.prolog.session import Prolog
 from gelog.settings import TaskSettings
 from gelog.task.declarations import read_declarations
+from gelog.task.tables.as_of import future_note, set_dates
 from gelog.task.tables.database import Database
 from gelog.task.tables.dataset import Dataset
-from gelog.task.tables.files import Opener, Raw
+from gelog.task.tables.files import Opener
 from gelog.task.tables.formats import table_files
 from gelog.task.tables.inference import Inference
 from gelog.task.tables.labels import HeldOut, Labels
@@ -20,6 +21,8 @@ from gelog.task.tables.margins import drop_margins
 from gelog.task.tables.matching import match_tables
 from gelog.task.tables.modes import LIMITS, adopt_types, body_modes, head_mode
 from gelog.task.tables.names import find, name_predicates
+from gelog.task.tables.new_data import check_fit
+from gelog.task.tables.raw import Raw
 from gelog.task.tables.rows import Rows, Tables
 from gelog.task.tables.schema import Schema
 from gelog.task.task import Bias, Task
@@ -56,6 +59,8 @@ def _read(settings: TaskSettings, prolog: Prolog, database: Database) -> Task:
     types = {unquote(kind) for mode in declared.body for kind in mode.types}
     inference = Inference(database, raws, settings, types)
     schema, by_name = inference.schema(), {raw.name: raw for raw in inference.raws}
+    if settings.as_of:
+        set_dates(schema, inference.raws, settings.as_of)
     adopt_types(schema, by_name, database, declared.body, prolog)
     name_predicates(schema, prolog)
     schema.kb_compares = any(schema.expresses({mode.predicate}) for mode in declared.body)
@@ -64,13 +69,15 @@ def _read(settings: TaskSettings, prolog: Prolog, database: Database) -> Task:
             f"{by_name[schema.main.name].place}: no column is left to learn from.\n{schema.text()}"
         )
 
-    labels = Labels(Dataset(database, schema, by_name))
+    labels = Labels(Dataset(database, schema, by_name, training=True))
     labels.define_target(settings)
     classes = list(schema.classes)
     every = labels.examples(prolog, classes, labels)
     head, train = head_mode(schema), every[every.labels >= 0]
     bias = Bias([head], body_modes(schema, declared.body), LIMITS, places=declared.places)
     bias.notes, bias.constrained = inference.notes, declared.constrained
+    if not settings.as_of and (note := future_note(labels.dataset)):
+        bias.notes.append(note)
     if len(train) < len(every):
         lack = (
             f"no {schema.target}, or a weight of 0," if settings.weight else f"no {schema.target}"
@@ -80,7 +87,8 @@ def _read(settings: TaskSettings, prolog: Prolog, database: Database) -> Task:
     task = Task(prolog, bias, {head.predicate: train}, {}, kb, "prolog", kb_files, files + tests)
     if settings.test:
         given = _test_tables(schema, opener.open(settings.test), by_name, settings.test)
-        drop_margins(database, given[schema.main.name], schema.target)
+        bias.notes += drop_margins(database, given[schema.main.name], schema.target)
+        check_fit(database, schema, given, scored=True)
         held = Labels(Dataset(database, schema, given))
         every = held.examples(prolog, classes, labels)
         every.args[:, 0] = np.array(list(map(HeldOut, every.args[:, 0])), object)

@@ -9,10 +9,11 @@ from numpy.typing import NDArray
 from gelog.logic.programs import Predicate
 from gelog.prolog.session import Prolog
 from gelog.task.examples import Examples, Indices
-from gelog.task.tables.database import scratch
-from gelog.task.tables.dataset import ROW, Dataset
+from gelog.task.tables.dataset import Dataset
+from gelog.task.tables.facts import load_facts
 from gelog.task.tables.inference import locate
 from gelog.task.tables.labels import HeldOut
+from gelog.task.tables.queries import ROW
 from gelog.task.tables.schema import Column, Schema
 
 MAX_EAGER_CELLS = 300_000
@@ -53,9 +54,7 @@ class Rows:
         new = new[~self._loaded[new]]
         if len(new):
             numbers = self.dataset.row_numbers[new] if self._piecemeal else None
-            with scratch("facts.pl") as path:
-                self.dataset.write_facts(path, numbers, self._columns)
-                prolog.load([path])
+            load_facts(prolog, self.dataset, numbers, self._columns)
             self._loaded[new] = True
         return bool(len(new))
 

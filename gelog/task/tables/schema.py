@@ -127,6 +127,9 @@ class Schema(Struct, omit_defaults=True):
     def links(self) -> list[tuple[Table, Column]]:
         return [(t, column) for t in self.tables for column in t.columns if column.link]
 
+    def incoming(self, table: Table) -> list[Column]:
+        return [column for _, column in self.links() if column.link == table.name]
+
     def all_steps(self) -> list[Step]:
         return [Step(*link, backward) for link in self.links() for backward in (False, True)]
 

@@ -12,11 +12,13 @@ if TYPE_CHECKING:
     from gelog.errors import GelogError
     from gelog.learner import Result, learn, load
     from gelog.operators.registry import operator as register_operator
+    from gelog.regressor import GelogRegressor
 
 __version__ = "0.1.0"
 __all__ = [
     "GelogClassifier",
     "GelogError",
+    "GelogRegressor",
     "Result",
     "learn",
     "load",
@@ -26,6 +28,7 @@ __all__ = [
 _HOMES = {
     "GelogClassifier": "classifier:GelogClassifier",
     "GelogError": "errors:GelogError",
+    "GelogRegressor": "regressor:GelogRegressor",
     "Result": "learner:Result",
     "learn": "learner:learn",
     "load": "learner:load",

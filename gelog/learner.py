@@ -18,9 +18,11 @@ from gelog.learning.summary import Summary
 from gelog.model.applying import kb_of
 from gelog.model.explaining import explain
 from gelog.model.model import Model
-from gelog.model.predicting import predict
+from gelog.model.predicting import Predictions, check_probabilities, predict
 from gelog.model.scores import Scores
 from gelog.prolog.process import Process
+from gelog.report.notebook import outcome_html
+from gelog.report.rules import rules_frame, rules_text
 from gelog.report.text import outcome_text
 from gelog.runs.folder import Folder
 from gelog.runs.run import Options, Outcome, start
@@ -46,10 +48,37 @@ class Result:
         return outcome_text(self._outcome)
 
     def __repr__(self) -> str:
-        return f"<gelog.Result\n{self.program}>"
+        model = self._outcome.model
+        rules = rules_text(model, self.summary.covers) if model.schema else self.program
+        return f"<gelog.Result\n{rules}>"
+
+    def _repr_html_(self) -> str:
+        return outcome_html(self._outcome)
+
+    @property
+    def rules(self) -> Any:
+        """The rules as a pandas data frame."""
+        return rules_frame(self._outcome.model, self.summary.covers)
 
     def predict(self, data: Any, bk: Prolog | Sequence[Prolog] = ()) -> list[Any]:
-        """For facts as text, or a file of them: True or False. For rows of tables: their classes."""
+        """For facts as text, or a file of them: True or False. For rows: classes or amounts."""
+        answers = self._predictions(data, bk).answers.tolist()
+        return [self._values.get(answer, answer) for answer in answers]
+
+    def predict_proba(
+        self, data: Any, bk: Prolog | Sequence[Prolog] = ()
+    ) -> list[dict[Any, float]]:
+        """For each example, a dict from every answer that `predict` can give to its probability."""
+        check_probabilities(self._outcome.model)
+        found = self._predictions(data, bk)
+        classes, shares = (
+            [self._values.get(c, c) for c in found.classes],
+            found.estimates.probabilities,
+        )
+        assert shares is not None
+        return [dict(zip(classes, row)) for row in shares.tolist()]
+
+    def _predictions(self, data: Any, bk: Prolog | Sequence[Prolog]) -> Predictions:
         model = self._outcome.model
         if (
             model.schema is None
@@ -60,8 +89,7 @@ class Result:
             data = [data]
         with tempfile.TemporaryDirectory() as scratch:
             kb = kb_of(self.folder, model, _files(bk, Path(scratch), "bk"))
-            answers: list[str] = predict(model, data, kb).answers.tolist()
-        return [self._values.get(answer, answer) for answer in answers]
+            return predict(model, data, kb)
 
     def explain(self, example: object, data: Any = None, bk: Prolog | Sequence[Prolog] = ()) -> str:
         """The proof of a fact or of a row, given by its key; or where each rule fails."""
@@ -153,6 +181,8 @@ def write_frames(frames: Any, folder: Path) -> Path:
 def _class_values(frames: Any, model: Model) -> dict[str, Any]:
     """Each class as the frame holds it, so that numbers and truth values come back as such."""
     assert model.schema
+    if model.is_amount:
+        return {}
     frame = frames[model.schema.main.name] if isinstance(frames, Mapping) else frames
     column = next(frame[name] for name in frame.columns if str(name).strip() == model.schema.target)
     values = {str(value).lower(): value for value in np.asarray(column, object).tolist()}

@@ -18,6 +18,7 @@ from gelog.model.estimates import (
     calibrated,
     rule_labels,
 )
+from gelog.model.expressible import in_sql
 from gelog.model.judging import NO_RULE
 from gelog.model.metrics import Curves
 from gelog.model.model import Model, Rule
@@ -108,7 +109,7 @@ class Evaluation:
     def _contributions(self, examples: Examples) -> Contributions:
         """On tables SQL gives them, and Prolog checks a sample."""
         session, tables = self._learning.session, self._task.tables
-        if not (tables and tables.schema.expresses(self.model.called())):
+        if not (tables and in_sql([rule.clause for rule in self.model.rules()], tables.schema)):
             return by_prolog(session.admit(examples), self.model, examples)
         chosen, rows = examples.sample(REPROVED, 0), tables.rows_of(examples)
         sample = examples[chosen]

@@ -13,13 +13,17 @@ from gelog.logic.printing import letter
 from gelog.logic.programs import Predicate
 from gelog.logic.terms import WHOLE_NUMBER, Compound, Term, as_compound, atom, show
 from gelog.model.applying import Applied, applied
-from gelog.model.model import Model, RuleSet
+from gelog.model.cell_text import name_text, value_text
+from gelog.model.explaining_sums import sum_lines
+from gelog.model.model import Model, Rule, RuleSet
 from gelog.model.proofs import Attempt, Goal, Prover
+from gelog.model.wording import aggregate_name, answer_text, worded
 from gelog.prolog.process import Process
 from gelog.prolog.session import CUT_SHORT, FAILED, PROVED, RAISED
 from gelog.task.examples import Examples
 from gelog.task.tables.database import Database
 from gelog.task.tables.inference import listed
+from gelog.task.tables.schema import Column
 
 OUTCOMES = {FAILED: "fails", CUT_SHORT: "does not finish", RAISED: "raises an error"}
 
@@ -73,6 +77,8 @@ def _fact(rules: Applied, example: str) -> Goal:
 def _instances(rules: Applied, goal: Goal) -> list[Goal]:
     if not any(arg.startswith("_") for arg in goal.args):
         return []
+    if rules.model.link:
+        raise GelogError("weighted rules judge whole facts. Give a value for every argument.")
     owners = [each for each in rules.model.rule_sets if each.target == goal.predicate]
     provers = (_prover(rules, owner) for owner in owners)
     return list(dict.fromkeys(each for prover in provers for each in prover.instances(goal)))
@@ -121,14 +127,23 @@ def _admit_row(rules: Applied, example: str, data: Any) -> str:
 
 
 def _cells(rules: Applied, key: str) -> Iterator[str]:
-    """The row's own cells that any rule looks at."""
-    assert rules.model.schema
-    called, cells = rules.model.called(), []
-    for column in rules.model.schema.main.spoken:
-        if (predicate := Predicate(column.predicate, 2)) in called:
-            values = rules.prolog.answers(predicate, [0], [key], 1 << 60, 1).values
-            cells.append(f"  {column.name}: {values[0] if values else 'unknown'}")
-    yield from ["", "The row has", *cells] if cells else ()
+    """The row's own cells and aggregates that any rule looks at."""
+    schema, called = rules.model.schema, rules.model.called()
+    assert schema
+    shown: dict[Predicate, tuple[str, Column | None]] = {
+        predicate: (name_text(column.name), column)
+        for column in schema.main.spoken
+        if (predicate := Predicate(column.predicate, 2)) in called
+    }
+    for rule in rules.model.rules():
+        for call in rule.clause.body:
+            if call.predicate.aggregate and call.args[:-1] == rule.clause.head.args:
+                shown[call.predicate] = aggregate_name(call, rule, schema)
+    if shown:
+        yield from ["", "The row has"]
+    for predicate, (name, column) in shown.items():
+        values = rules.prolog.answers(predicate, [0], [key], 1 << 60, 1).values
+        yield f"  {name}: {', '.join(value_text(each, column) for each in values) or 'unknown'}"
 
 
 def _prover(rules: Applied, owner: RuleSet) -> Prover:
@@ -137,6 +152,8 @@ def _prover(rules: Applied, owner: RuleSet) -> Prover:
 
 def _lines(rules: Applied, goal: Goal) -> list[str]:
     """The verdict, and then each rule up to the one that holds."""
+    if rules.model.link:
+        return sum_lines(rules, goal)
     model, fact = rules.model, call_text(goal.predicate, list(goal.args))
     reasons, first, numbered = [], 1, model.rules()
     for owner in model.rule_sets:
@@ -157,14 +174,31 @@ def _lines(rules: Applied, goal: Goal) -> list[str]:
             if goal in proof:
                 number, steps = first + proof[goal].number, list(prover.lines(proof, goal, first))
             answer = "true" if owner.label is None else owner.label
-            rule = numbered[number - 1].text()
+            rule = _rule_text(model, numbered[number - 1])
             proved = ["", f"Rule {number} holds:", *steps, "", f"Rule {number} is", rule]
             earlier = [] if owner.label is None else reasons  # only ordered rules stand in the way
-            return [f"{fact} is {answer}, by rule {number}.", *earlier, *proved]
+            chance = _chance(model, number, answer)
+            return [f"{fact} is {answer}, by rule {number}.", *earlier, *proved, *chance]
         first += len(owner.program.clauses)
     if model.default is None:
         return [f"{fact} is false: no rule proves it.", *reasons]
-    return [f"{fact} is {model.default}, the default: no rule holds.", *reasons]
+    chance = _chance(model, 0, model.default)
+    return [f"{fact} is {model.default}, the default: no rule holds.", *reasons, *chance]
+
+
+def _rule_text(model: Model, rule: Rule) -> str:
+    if model.schema is None:
+        return rule.text()
+    answer = answer_text(model.schema, str(rule.owner.label))
+    return f"IF {worded(rule, model.schema).text} THEN {answer}"
+
+
+def _chance(model: Model, number: int, answer: str) -> list[str]:
+    """For a row, the probability of a plain rule's answer."""
+    if not (model.schema and model.probabilities):
+        return []
+    probability = model.probabilities[number][model.classes.index(answer)]
+    return ["", f"The probability of {answer} is {probability:.3f}."]
 
 
 def _failure(

@@ -14,13 +14,13 @@ from gelog.logic.modes import call_text
 from gelog.logic.printing import letter
 from gelog.logic.programs import Aggregate, Argument, Literal, Predicate, is_member
 from gelog.logic.terms import unquote
-from gelog.model.cell_text import name_text, value_text
-from gelog.model.model import Model, Rule
+from gelog.model.cell_text import category_text, name_text, value_text
+from gelog.model.model import Model, Points, Rule
 from gelog.model.tables import latest_date
 from gelog.task.tables.schema import ABOVE, AT_MOST, Column, Schema, Table
 
 SIGNS = {"=<": "<=", ">": ">", "<": "<", ">=": ">=", "==": "=", "=:=": "=", "\\=": "!="}
-REDUCERS = {"sum": "sum", "mean": "mean", "min": "least", "max": "greatest"}
+REDUCERS = {"sum": "sum of", "mean": "mean of", "min": "least", "max": "greatest"}
 
 
 class Condition(NamedTuple):
@@ -28,6 +28,7 @@ class Condition(NamedTuple):
 
     text: str
     tests: int = 1  # that it spells out, links included
+    side: str = ""  # `above` or `below`, if it is the threshold from which a linear term starts
 
 
 class Worded(NamedTuple):
@@ -35,24 +36,37 @@ class Worded(NamedTuple):
 
     conditions: list[Condition]
     quantity: str = ""  # what its points are a multiple of, if it is a linear term
+    points: str = ""  # that it adds, with their sign, if it is weighted
 
     @property
     def text(self) -> str:
         return _conjunction(self.conditions)
 
 
-def worded(rule: Rule, schema: Schema) -> Worded:
-    scope = _Scope({rule.clause.head.args[0]: _Row("")})
-    conditions = _Wording(schema, rule).conditions(rule.clause.body, scope)
-    variable = rule.points.variable if rule.points else None
-    return Worded(conditions, "" if variable is None else scope.terms[variable].name)
+def worded(rule: Rule, schema: Schema | None) -> Worded:
+    """With no schema, the rule is of a Prolog task, and its literals stay as they are."""
+    points = rule.points
+    if schema is None:
+        conditions, quantity = [Condition(text) for text in rule.parts()[1]], rule.quantity
+    else:
+        scope = _Scope({rule.clause.head.args[0]: _Row("")})
+        conditions = _Wording(schema, rule).conditions(rule.clause.body, scope)
+        variable = points.variable if points else None
+        quantity = "" if variable is None else scope.terms[variable].name
+    return Worded(
+        conditions, quantity, _points_text(points, quantity, conditions) if points else ""
+    )
 
 
-def points_text(rule: Rule, quantity: str) -> str:
-    """What a weighted rule adds, with its sign."""
-    assert rule.points
-    text = rule.points.formula(f"({quantity})" if " " in quantity else quantity)
-    return text if text.startswith("-") else f"+{text}"
+def aggregate_name(call: Literal, rule: Rule, schema: Schema) -> tuple[str, Column | None]:
+    """What an aggregate of the rule's row is, and the column whose notation its value has."""
+    assert call.predicate.aggregate
+    scope = _Scope({call.args[0]: _Row("")})
+    return _Wording(schema, rule).aggregate(call.predicate.aggregate, [call.args[0]], scope)
+
+
+def answer_text(schema: Schema, label: str) -> str:
+    return f"{name_text(schema.target)} = {category_text(label)}"
 
 
 def condition_count(model: Model, schema: Schema | None) -> int:
@@ -67,6 +81,17 @@ def condition_count(model: Model, schema: Schema | None) -> int:
         programs = (each.program for each in model.rule_sets)
         return count + sum(len(c.body) for program in programs for c in program.learned_clauses)
     return count + sum(each.tests for rule in rules for each in worded(rule, schema).conditions)
+
+
+def _points_text(points: Points, quantity: str, conditions: list[Condition]) -> str:
+    weight, origin = points.weight, points.origin
+    if points.variable is None:
+        return f"{weight:+.15g}"
+    if len(conditions) == 1 and (side := conditions[0].side):
+        return f"{weight if side == 'above' else -weight:+.15g} for each unit {side} {origin:.15g}"
+    if origin:
+        return f"{weight:+.15g} * ({quantity} {'-' if origin > 0 else '+'} {abs(origin):.15g})"
+    return f"{weight:+.15g} * {quantity}"
 
 
 class _Row(NamedTuple):
@@ -163,7 +188,7 @@ class _Wording:
                 return self._equal(_Row(owner.name).cell(column), value, scope)
         elif predicate.aggregate:
             *inputs, value = literal.args
-            return self._equal(self._aggregate(predicate.aggregate, inputs, scope), value, scope)
+            return self._equal(self.aggregate(predicate.aggregate, inputs, scope), value, scope)
         elif is_member(predicate):
             return [self._membership(literal, scope)]
         elif predicate.name in SIGNS and predicate.arity == 2:
@@ -201,7 +226,10 @@ class _Wording:
         if is_threshold and column and column.kind == "date":
             right = latest_date(int(float(right)), column.timed)
         sides = [_operand(each, column, scope) for each in (left, right)]
-        return Condition(f" {SIGNS[literal.predicate.name]} ".join(sides), 0 if is_hinge else 1)
+        text = f" {SIGNS[literal.predicate.name]} ".join(sides)
+        if is_hinge:
+            return Condition(text, 0, "above" if literal.predicate == ABOVE else "below")
+        return Condition(text)
 
     def _membership(self, literal: Literal, scope: _Scope) -> Condition:
         name, *values = (_operand(a, scope.column(literal.args[0]), scope) for a in literal.args)
@@ -209,13 +237,13 @@ class _Wording:
             f"{name} is {'none' if literal.negated else 'one'} of {{{', '.join(values)}}}"
         )
 
-    def _aggregate(self, aggregate: Aggregate, inputs: list[Argument], scope: _Scope) -> _Value:
+    def aggregate(self, aggregate: Aggregate, inputs: list[Argument], scope: _Scope) -> _Value:
         given = [scope.terms.get(arg) or _Value(_operand(arg, None, scope)) for arg in inputs]
         inner = _Scope(dict(enumerate(given)))
         filters = self._tests(aggregate.body, inner, aggregate.value)
         column = None
         if aggregate.value is None:
-            name = f"number of {' and their '.join(inner.rows) or 'cases'}"
+            name = f"number of {inner.rows[-1]} rows" if inner.rows else "number of cases"
         else:
             name = f"{REDUCERS[aggregate.reducer]} {_operand(aggregate.value, None, inner)}"
             column = inner.column(aggregate.value)

@@ -10,8 +10,10 @@ from gelog.model.scores import Scores
 from gelog.report.ancestry import Ancestry, ancestry, clauses_of, last_searches
 from gelog.report.curves import leaders, learning_curves, operator_curves
 from gelog.report.logs import Statistic, Use, read_log, unguarded
+from gelog.report.quality_plots import quality_plots
+from gelog.report.rules import reading, rule_rows
 from gelog.report.schema_plots import schema_figures
-from gelog.report.text import REASONS
+from gelog.report.text import REASONS, TITLES, figure_text, figures_of
 from gelog.runs.folder import Folder
 
 MAX_ROWS = 100
@@ -44,12 +46,17 @@ def contents(folder: Folder) -> dict[str, Any]:
     uses, rows = read_log(path / "operators.csv", Use), leaders(statistics)
     parts = {name: s for name, s in (("held out", summary.test), ("training", summary.train)) if s}
     rules = model.rules()
-    covers = summary.covers if len(summary.covers) == len(rules) else [None] * len(rules)
+    covers = summary.covers if len(summary.covers) == len(rules) else []
     return {
         "model": model,
         "summary": summary,
         "reason": REASONS.get(summary.stop_reason, summary.stop_reason),
-        "rules": list(zip(rules, covers)),
+        "rules": rules,
+        "rows": rule_rows(model, covers),
+        "reading": reading(model),
+        "program": model.text(),
+        "figures": {name: _figures(scores) for name, scores in parts.items()},
+        "quality": summary.curves and quality_plots(summary.curves, model.is_amount),
         "parts": {name: (scores, Matrix.of(scores)) for name, scores in parts.items()},
         "curves": rows and learning_curves(rows),
         "probabilities": uses and operator_curves(uses, rows),
@@ -63,6 +70,11 @@ def contents(folder: Folder) -> dict[str, Any]:
         "max_mistakes": MAX_MISTAKES,
         "max_rows": MAX_ROWS,
     }
+
+
+def _figures(scores: Scores) -> dict[str, str]:
+    figures = figures_of(scores).items()
+    return {TITLES.get(name, name): figure_text(name, value) for name, value in figures}
 
 
 def _totals(uses: Sequence[Use]) -> list[tuple[str, str, int, int]]:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from gelog.errors import require
 from gelog.model.cell_text import category_text, name_text
 from gelog.model.model import Model, Rule, RuleSet
-from gelog.model.wording import points_text, worded
+from gelog.model.wording import answer_text, worded
 from gelog.runs.run import cover_text
 
 LINE = 100
@@ -26,6 +26,11 @@ class RuleRow(NamedTuple):
     probability: float | None = None  # of the label, under a plain rule
     cover: tuple[int, int] | None = None
     support: str = ""  # the cover in words
+
+    @property
+    def notes(self) -> str:
+        probability = "" if self.probability is None else f"p = {self.probability:.3f}"
+        return "; ".join(filter(None, [self.support, probability]))
 
 
 def rule_rows(model: Model, covers: Covers) -> list[RuleRow]:
@@ -92,17 +97,14 @@ def rules_frame(model: Model, covers: Covers) -> Any:
 
 def _row(model: Model, rule: Rule, cover: tuple[int, int] | None) -> RuleRow:
     label, points = None if model.is_amount else rule.owner.label or "true", rule.points
-    if model.schema:
-        words = worded(rule, model.schema)
-        conditions, quantity = [each.text for each in words.conditions], words.quantity
-    else:
-        conditions, quantity = rule.parts()[1], rule.quantity
+    words = worded(rule, model.schema)
+    conditions = [each.text for each in words.conditions]
     support = cover_text(model, rule, *cover) if cover else ""
     row = RuleRow(rule.number, conditions, "", label, cover=cover, support=support)
     if points:
-        outcome = _for_class(model, points_text(rule, quantity), label)
+        outcome = _for_class(model, words.points, label)
         return row._replace(
-            outcome=outcome, points=points.weight, quantity=quantity, origin=points.origin
+            outcome=outcome, points=points.weight, quantity=words.quantity, origin=points.origin
         )
     outcome = _answer(model, str(label)) if model.schema else rule.parts()[0]
     return row._replace(outcome=outcome, probability=_probability(model, rule.number, str(label)))
@@ -110,7 +112,7 @@ def _row(model: Model, rule: Rule, cover: tuple[int, int] | None) -> RuleRow:
 
 def _start(model: Model, owner: RuleSet) -> RuleRow:
     label = None if model.is_amount else owner.label or "true"
-    outcome = _for_class(model, f"{owner.intercept:+}", label)
+    outcome = _for_class(model, f"{owner.intercept:+.15g}", label)
     if model.schema is None and len(model.rule_sets) > 1:
         outcome += f" for {owner.target}"
     return RuleRow(0, [], outcome, label, owner.intercept)
@@ -125,7 +127,7 @@ def _for_class(model: Model, points: str, label: str | None) -> str:
 
 
 def _answer(model: Model, label: str) -> str:
-    return f"{name_text(model.schema.target)} = {category_text(label)}" if model.schema else label
+    return answer_text(model.schema, label) if model.schema else label
 
 
 def _probability(model: Model, number: int, label: str) -> float | None:
@@ -136,10 +138,7 @@ def _probability(model: Model, number: int, label: str) -> float | None:
 
 def _lines(model: Model, row: RuleRow, width: int, alone: bool) -> Iterator[str]:
     """On one line if that fits, and else with a line for each condition."""
-    notes = [row.support] if row.support else []
-    if row.probability is not None:
-        notes.append(f"p = {row.probability:.3f}")
-    ending = f"{row.outcome}  [{'; '.join(notes)}]" if notes else row.outcome
+    ending = f"{row.outcome}  [{row.notes}]" if row.notes else row.outcome
     margin = " " * (width + 2)
     if not row.number:
         word = "START with" if model.link else "ALWAYS" if alone else "ELSE"

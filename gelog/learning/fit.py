@@ -38,6 +38,10 @@ class Fit:
         self.learning = Learning(session, self.task, settings, recorder, workers, checkpoint)
         self._process = session.prolog.process
         self._evaluation: Evaluation | None = None
+        # No helper may take the name of a predicate of the kb, or of a column.
+        self._taken = {each.rpartition("/")[0] for each in session.prolog.user_predicates()}
+        if self.task.tables:
+            self._taken |= {each.name for each in self.task.tables.schema.predicates()}
 
     def learn(self) -> None:
         """Search, but leave time to score. Raises Stopped if it is stopped with nothing learned."""
@@ -54,7 +58,7 @@ class Fit:
         Plain rules have their probabilities once `summary` has scored them.
         """
         model = self._evaluation.model if self._evaluation else self.learning.model
-        return with_schema(model, self.task)
+        return with_schema(model, self.task).with_helper_names(self._taken)
 
     def summary(self) -> Summary:
         """With the scores that there is time to prove: on training examples, then held-out ones."""

@@ -125,6 +125,8 @@ def _run(folder: Folder, settings: Settings, checkpoint: Checkpoint, options: Op
     folder.write_json("model.json", model)
     folder.write("best.pl", model.text(rule_comments(model, summary)))
     folder.write_json("summary.json", summary)
+    if helpers := model.helpers_text():
+        folder.write("helpers.pl", helpers)
     if task.tables:
         from gelog.runs.exports import write_exports
 

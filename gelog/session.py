@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from gelog.bias.survey import Finding, Survey
+from gelog.bias.survey import Survey
 from gelog.coverage.oracle import Oracle
+from gelog.finding import Finding
 from gelog.fitness.negatives import presumed_negatives
 from gelog.fitness.problem import Problem
 from gelog.fitness.weighted import WeightedProblem
@@ -34,7 +35,7 @@ class Session:
             self.prolog.close()
             raise
         self.oracle = Oracle(self.prolog, settings.evaluation)
-        self._held_out: Prolog | None = None
+        self._held_out: Prolog | None = self.task.test_prolog
 
     def __enter__(self) -> "Session":
         return self
@@ -55,9 +56,9 @@ class Session:
         """The language for one target. Of the other targets, it may call those learned earlier."""
         self.admit(examples)
         others = {each.predicate for each in bias.heads} - {head.predicate}
-        called = {mode.predicate for mode in bias.body_of(head.predicate)} & others
+        called = {target for each in bias.heads for target in bias.targets_called_by(each)}
         for rules in earlier:
-            if rules.target in called:
+            if rules.target in called & others:  # if not by this one, then perhaps by one it calls
                 self.install(rules)
                 others.remove(rules.target)
         body = [mode for mode in bias.body if mode.predicate not in others]
@@ -71,12 +72,15 @@ class Session:
 
     def install(self, rules: RuleSet) -> None:
         """Make a learned program part of the background knowledge."""
-        self.prolog.define("user", rules.target, rules.program.clauses)
+        for prolog in filter(None, [self.prolog, self.task.test_prolog]):
+            prolog.define("user", rules.target, rules.program.clauses)
         self.oracle.forget()
 
     def admit(self, examples: Examples) -> Prolog:
-        """The Prolog that has the facts about these examples. Test tables get one of their own."""
+        """The Prolog that has the facts about these examples. Held-out facts get one of their own."""
         tables = self.task.tables
+        if examples.own_facts and self.task.test_prolog:
+            return self.task.test_prolog
         if tables is None:
             return self.prolog
         if (rows := tables.rows_of(examples)) is tables.train:

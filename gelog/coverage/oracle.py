@@ -13,7 +13,7 @@ from gelog.coverage.symbols import Symbols
 from gelog.errors import GelogError
 from gelog.logic.modes import INPUT, Mode, call_text
 from gelog.logic.programs import ORDERINGS, Aggregate, Predicate
-from gelog.prolog.session import Answers, Prolog
+from gelog.prolog.session import Answers, Prolog, Trouble
 from gelog.settings import EvaluationSettings
 
 COMPARISONS: dict[str, Callable[[Any, Any], Any]] = {
@@ -55,6 +55,8 @@ class Oracle:
         self.symbols = Symbols()
         self.cache = Cache(settings.memory)
         self.errors: dict[Predicate, str] = {}  # the first trouble that each predicate gave
+        # Call patterns that left an output unbound. Their rows are in doubt, for Prolog to decide.
+        self.partly_bound: set[tuple[Predicate, tuple[int, ...]]] = set()
         self._inputs: dict[Predicate, list[tuple[int, ...]]] = {}
         self._troubled: set[Predicate] = set()
         self._raised: dict[tuple[Predicate, tuple[int, ...]], str] = {}  # by call pattern
@@ -129,8 +131,10 @@ class Oracle:
             counts += answers.counts
             if min(answers.counts) < 0:
                 self._troubled.add(predicate)
-                allowed -= answers.counts.count(-2)
-            if -3 in answers.counts:
+                allowed -= answers.counts.count(Trouble.CUT_SHORT)
+                if Trouble.UNBOUND in answers.counts:
+                    self.partly_bound.add((predicate, tuple(bound)))
+            if Trouble.RAISED in answers.counts:
                 self._raised.setdefault((predicate, tuple(bound)), answers.error)
             if not allowed:
                 break
@@ -195,8 +199,10 @@ class Oracle:
                 args[position] = self.symbols.texts[column[row]]
             call = call_text(predicate, args)[:200]
             trouble = f"does not finish within {self.limit:,} inferences, as in {call}"
-        else:
+        elif (predicate, bound) in self._raised:
             trouble = f"raises an error: {self._raised[predicate, bound]}"
+        else:
+            return
         self.errors[predicate] = trouble
         if runaway:
             raise Runaway(
@@ -235,7 +241,7 @@ class Oracle:
         counts = np.concatenate([old.counts[before], found])
         starts = np.concatenate([old.starts[before], len(old.values) + found.cumsum() - found])
         doubt = np.concatenate([old.doubt[before], new < 0])
-        cut = np.concatenate([table.cut[before], new == -2])
+        cut = np.concatenate([table.cut[before], new == Trouble.CUT_SHORT])
         all_values = np.concatenate([old.values, values])
         known = Solutions(counts[order], starts[order], all_values, doubt[order])
         return Table(index, keys, known, cut[order])

@@ -6,7 +6,6 @@ A theory may state its probabilities as a weighted model's best.pl does, in `TAR
 
 import contextlib
 import itertools
-import tempfile
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -228,14 +227,7 @@ class _Theory:
         if prolog not in self._holders:
             self._holders.append(prolog)
             defined = prolog.user_predicates()
-            with tempfile.TemporaryDirectory() as scratch:
-                lines = [
-                    f":- abolish({each}), retractall(gelog:bulk({each.name}, {each.arity})).\n"
-                    for each in self.targets
-                    if str(each) in defined
-                ]
-                (before := Path(scratch, "before.pl")).write_text("".join(lines), encoding="utf-8")
-                prolog.load([before, self.path], self.task.dialect)
+            prolog.load_theory(self.path, self.task.dialect, self.targets)
             if rows and any(map(prolog.volatile, self.targets)):  # it may call a name that it makes
                 rows.ask_for(self.columns - self._named_columns(), every_row=True)
                 self.session.admit(examples)

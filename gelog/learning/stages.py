@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gelog.logic.modes import Mode
-from gelog.task.task import Task
+from gelog.task.task import Bias, Task
 
 
 class Stage(NamedTuple):
@@ -25,13 +25,19 @@ def stages(task: Task, weighted: bool = False) -> list[Stage]:
         order = class_order(task)
         ruled = order if weighted and len(order) > 2 else order[:-1]
         return [Stage(heads[0], label) for label in ruled]
-    called = {
-        m.predicate
-        for h in heads
-        for m in task.bias.body_of(h.predicate)
-        if m.predicate != h.predicate
-    }
-    return [Stage(head) for head in sorted(heads, key=lambda head: head.predicate not in called)]
+    waiting, order_of_heads = list(heads), []
+    while waiting:
+        order_of_heads.append(_next_target(task.bias, waiting))
+        waiting.remove(order_of_heads[-1])
+    return [Stage(head) for head in order_of_heads]
+
+
+def _next_target(bias: Bias, waiting: list[Mode]) -> Mode:
+    """One that waits for no other. If each does, the first declared of those that are called."""
+    left = {head.predicate for head in waiting}
+    needs = {head: bias.targets_called_by(head) & left for head in waiting}
+    called = set().union(*needs.values())
+    return min(waiting, key=lambda head: (bool(needs[head]), head.predicate not in called))
 
 
 def class_order(task: Task) -> list[int]:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from gelog.bias.survey import unrepeatable
+from gelog.bias.repeatable import unrepeatable
 from gelog.coverage.arrays import Flags, Ids
 from gelog.coverage.plain import CHUNK, NEVER, WHOLE_PROOF, define
 from gelog.logic.programs import Clause, Literal, Predicate, Program

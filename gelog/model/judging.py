@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from gelog.bias.survey import unrepeatable
+from gelog.bias.repeatable import unrepeatable
 from gelog.coverage.arrays import Ids
 from gelog.coverage.plain import CHUNK, define, doing, proof_limit
 from gelog.model.model import RuleSet

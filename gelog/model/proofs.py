@@ -11,10 +11,16 @@ from gelog.logic.printing import literal_text
 from gelog.logic.programs import Clause, Literal, Predicate
 from gelog.logic.terms import Constant, Variable
 from gelog.model.model import RuleSet
-from gelog.prolog.session import CUT_SHORT, FAILED, PROVED, RAISED, Prolog
+from gelog.prolog.session import CUT_SHORT, FAILED, PROVED, RAISED, Prolog, Trouble
 
 MAX_GOALS = 5000
 MAX_INDENT = 40  # levels
+_OUTCOMES = {
+    0: FAILED,
+    Trouble.CUT_SHORT: CUT_SHORT,
+    Trouble.RAISED: RAISED,
+    Trouble.UNBOUND: RAISED,
+}
 
 
 class Goal(NamedTuple):
@@ -163,7 +169,7 @@ class Prover:
         query = Predicate(str(self.rules.target), len(free), f"once({body})" if once else body)
         values, (count,), _ = self.prolog.answers(query, (), [""], self.limit, 1)
         rows = [values[n * len(free) : (n + 1) * len(free)] for n in range(count)]
-        outcome = {0: FAILED, -2: CUT_SHORT, -3: RAISED}.get(count, PROVED)
+        outcome = _OUTCOMES.get(count, PROVED)
         return outcome, [dict(zip(free, row)) for row in rows]
 
     def _shown(self, literal: Literal, values: Mapping[Variable, Constant]) -> str:

@@ -105,11 +105,22 @@ changeable(Term) :-
 note(Fact) :- ( call(Fact) -> true ; assertz(Fact) ).
 
 user_predicates :-
-    forall(( current_predicate(user:Name/Arity),
-             functor(Head, Name, Arity),
-             predicate_property(user:Head, implementation_module(user)),
-             predicate_property(user:Head, number_of_clauses(Count)),
-             Count > 0,
-             \+ sub_atom(Name, 0, _, _, $),
-             \+ ( predicate_property(user:Head, multifile), \+ bulk(Name, Arity) ) ),
+    forall(( clause_count(Name/Arity, Count), Count > 0 ),
            format(reply, "~k/~d~n", [Name, Arity])).
+
+% First arguments are tried first, since a search of any other makes Prolog build an index.
+has_fact_with(Values) :-
+    findall(Position-Fact,
+            ( clause_count(Name/Arity, _),
+              functor(Fact, Name, Arity),
+              predicate_property(user:Fact, number_of_rules(0)),
+              between(1, Arity, Position) ),
+            Places),
+    keysort(Places, Sorted),
+    (   element(Position-Fact, Sorted),
+        element(Value, Values),
+        arg(Position, Fact, Value),
+        clause(user:Fact, true)
+    ->  write(reply, yes)
+    ;   true
+    ).

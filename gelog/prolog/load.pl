@@ -1,95 +1,95 @@
-% Loads background knowledge with the real loader, and keeps what it declares to gelog.
+% Loads background knowledge with the real loader, so that it means what it means to consult/1.
+% There is one difference, for the files that are listed in a request: a later one adds to the
+% predicates of an earlier one, and does not read a file again that an earlier one has read.
 
-:- dynamic loading/0, problem/1, declared/3, section/1, bulk/2, reached/2.
+:- dynamic dialect/1,
+           replacing/0,                 % the listed files replace predicates, as consult/1 does
+           reached/2,                   % Part, File: loading has got to this part of the file
+           read_under/2,                % File, number of the listed file that brought it in
+           defined_under/3.             % Name, Arity, number of a listed file with clauses for it
 
-load(Wrapper, Dialect) :-
-    retractall(problem(_)),
-    retractall(declared(_, _, _)),
-    retractall(reached(_, _)),
+load(Files, Dialect) :-
+    loading_files(Dialect, load_listed(Files)).
+
+load_replacing(Files, Dialect) :-
+    setup_call_cleanup(assertz(replacing), load(Files, Dialect), retractall(replacing)).
+
+% Loads Files. Of the predicates that they do not define, those with rules come from Others.
+load_with_rules_of(Files, Others, Dialect) :-
+    loading_files(Dialect, ( load_listed(Files),
+                             findall(Predicate-Count, clause_count(Predicate, Count), Own),
+                             load_listed(Others),
+                             forall(clause_count(Each, _), keep_own_or_rules(Each, Own)),
+                             abolish_all_tables )).
+
+loading_files(Dialect, Goal) :-
+    forall(element(Old, [ problem(_), declared(_, _, _), inline_example(_, _, _), section(_),
+                          reached(_, _), read_under(_, _), dialect(_) ]),
+           retractall(Old)),
+    assertz(dialect(Dialect)),
     operators(Dialect),
-    setup_call_cleanup(assertz(loading),
-                       catch(load_files(user:Wrapper, [encoding(utf8)]), Ball, escaped(Ball)),
-                       retractall(loading)),
+    style_check([-singleton, -discontiguous]),
+    setup_call_cleanup(assertz(loading), catch(Goal, Ball, escaped(Ball)), retractall(loading)),
     forall(once(problem(Text)), ( atom_string(Atom, Text), emit(problem(Atom)) )),
-    forall(user_file(Wrapper, File), emit(file(File))),
-    forall(declared(Term, File, Line), emit(declared(Term, File, Line))).
+    forall(user_file(File), emit(file(File))),
+    forall(declared(Term, File, Line), emit(declared(Term, File, Line))),
+    remarks.
 
-% The loader reports errors itself, but lets any other ball through.
-escaped(Ball) :-
-    error_text(Ball, Text),
-    ( nb_current(gelog_directive, Place) -> true ; Place = 'the kb' ),
-    refuse("~w: ~w. Mend or remove this directive.", [Place, Text]).
+load_listed(Files) :-
+    forall(element(File, Files),
+           ( flag(gelog_listed, Number, Number + 1),
+             load_files(user:File, [encoding(utf8)]) )).
 
-operators(prolog) :-
-    op(200, fy, user:(#)).
-operators(aleph) :-
-    op(500, fy, user:(#)),
-    op(500, fy, user:(*)),
-    op(900, xfy, user:because).
+listed_number(Number) :-
+    get_flag(gelog_listed, Number).
 
-user_file(Wrapper, File) :-
-    current_prolog_flag(home, Home),
-    module_property(gelog, file(Own)),
-    % source_file/1 forgets a file that defines nothing, such as one of modes.
-    setof(Each, Part^( source_file(Each) ; reached(Part, Each) ), Sources),
-    element(Source, Sources),
-    Source \== Own,
-    \+ sub_atom(Source, 0, _, _, Home),
+user_file(File) :-
+    read_under(Source, _),
     (   File = Source
-    ;   source_file_property(Source, includes(File, _))
+    ;   source_file_property(Source, includes(File, _))     % an empty one is never reached
     ),
-    \+ same_file(File, Wrapper),
+    \+ library_file(File),
     exists_file(File).
 
-:- multifile user:message_hook/3.
-user:message_hook(Message, Kind, Lines) :-
+library_file(File) :-
+    current_prolog_flag(home, Home),
+    sub_atom(File, 0, _, _, Home).
+
+% Fails if there is no such file.
+source_path(Spec, File) :-
+    absolute_file_name(Spec, File, [file_type(prolog), access(read), file_errors(fail)]).
+
+read_earlier(File) :-
+    listed_number(Now),
+    read_under(Other, Then),
+    Then < Now,
+    same_file(File, Other),
+    !.
+
+% If this succeeds, the loader does no more about the file.
+:- multifile user:prolog_load_file/2.
+user:prolog_load_file(Module:Spec, Options) :-
     loading,
-    fatal(Kind, Message),
-    problem_text(Message, Lines, Text),
-    assertz(problem(Text)).
-
-fatal(error, _).
-fatal(warning, io_warning(_, _)).
-fatal(warning, goal_failed(_, directive)).
-
-problem_text(error(syntax_error(What), Where), _, Text) :-
-    syntax_place(Where, File, Line),
-    !,
-    syntax_text(File, Line, What, Text).
-problem_text(Message, Lines, Text) :-
-    (   Message = io_warning(Stream, _)
-    ->  stream_property(Stream, file_name(File)),
-        line_count(Stream, Line),
-        Cause = "this is not UTF-8 text. Save it as UTF-8"
-    ;   ( source_location(File, Line) -> true ; File-Line = 'the kb'-0 ),
-        cause(Message, Lines, Cause)
-    ),
-    format(string(Text), "~w:~d: ~w.", [File, Line, Cause]).
-
-cause(error(permission_error(_, static_procedure, Predicate), _), _, Cause) :-
-    !,
-    format(string(Cause), "~q is built into Prolog. Give your predicate another name, or \c
-                           look for a full stop that should be a comma", [Predicate]).
-cause(error(Formal, Context), _, Cause) :- !, error_text(error(Formal, Context), Cause).
-cause(_, Lines, Cause) :- lines_text(Lines, Cause).
-
-syntax_place(file(File, Line, _, _), File, Line).
-syntax_place(stream(Stream, Line, _, _), File, Line) :-
-    stream_property(Stream, file_name(File)).
-
-syntax_text(File, Line, What, Text) :-
-    error_text(error(syntax_error(What), _), Cause),
-    format(string(Text), "~w:~d: ~w. Check the brackets, commas and full stops there and on \c
-                          the line before.", [File, Line, Cause]).
+    (   aleph_itself(Spec)
+    ->  operators(aleph)
+    ;   Module == user,
+        Spec \= library(_),
+        source_path(Spec, File),
+        (   read_earlier(File)
+        ->  \+ source_file_property(File, module(_))        % its exports may still be wanted
+        ;   dialect(aleph),
+            load_progol(File, Options)
+        )
+    ).
 
 :- multifile system:term_expansion/2.
 :- dynamic system:term_expansion/2.
-system:term_expansion(Term, Expanded) :-
+system:term_expansion(Term, []) :-
     loading,
     nonvar(Term),
     advance,
     prolog_load_context(module, user),
-    intercept(Term, Expanded).
+    taken(Term).
 
 % A catch-all that swallowed the inference limit would leave the rest of the proof with none.
 :- multifile system:goal_expansion/2.
@@ -113,109 +113,101 @@ advance :-
     \+ reached(Part, File),
     !,
     assertz(reached(Part, File)),
+    listed_number(Number),
+    ( read_under(File, _) -> true ; assertz(read_under(File, Number)) ),
     heartbeat.
 advance.
 
-intercept((:- Directive), []) :-
+% Succeeds if the term has been dealt with, and fails to leave it to the loader.
+taken(begin_of_file) :-
+    !,
+    prolog_load_context(file, File),    % a file that is loaded again replaces what it gave
+    retractall(declared(_, File, _)),
+    retractall(inline_example(_, _, File)),
+    fail.
+taken(end_of_file) :- !, fail.
+taken(Term) :-
+    directive(Term, Goal),
+    !,
     source_location(File, Line),
-    format(string(Place), "~w:~d", [File, Line]),
-    nb_setval(gelog_directive, Place),
-    nonvar(Directive),
-    directive(Directive),
+    nb_setval(gelog_directive, directive(Goal, File, Line)),
+    nonvar(Goal),
+    (   Goal = include(Spec)
+    ->  source_path(Spec, Included),
+        read_earlier(Included)
+    ;   section_mark(Goal)
+    ).
+taken(Term) :-
+    declared_by_clause(Term),
     !.
-intercept(end_of_file, _) :- !, fail.
-intercept(begin_of_file, _) :- !, fail.
-intercept(Term, []) :-
-    section(Label),
-    Term \= (:- _),
-    !,
-    Example =.. [Label, Term],
-    declare(Example).
-intercept((Head :- Body), Expanded) :-
-    !,
-    ( Head == false ; Head == aleph_false ),
-    declare(constraint),
-    Expanded = ('$gelog_constraint' :- Body).
-intercept(Fact, []) :-
-    ( Fact = modeh(_, _) ; Fact = modeb(_, _) ),
-    !,
-    declare(Fact).
-intercept(Fact, []) :-
-    in_bulk(Fact),
-    assertz(user:Fact),
-    prolog_load_context(stream, In),
-    more_facts(In).
+taken(Term) :-
+    store_facts_from(Term),
+    !.
+taken(Term) :-
+    clause_predicate(Term, Name, Arity),
+    will_define(Name, Arity),
+    fail.
 
-directive(use_module(library(aleph))) :- operators(aleph).
-directive(aleph).
-directive(begin_bg).
-directive(end_bg).
-directive(begin_in_pos) :- assertz(section(pos)).
-directive(begin_in_neg) :- assertz(section(neg)).
-directive(end_in_pos) :- retractall(section(_)).
-directive(end_in_neg) :- retractall(section(_)).
-directive(module(_, Exports)) :-        % a kb file is included, so it needs no module
-    prolog_load_context(file, File),
-    \+ prolog_load_context(source, File),
-    forall(element(op(P, T, Name), Exports), op(P, T, user:Name)).
-directive(Term) :-
-    callable(Term),
-    functor(Term, Name, Arity),
-    memberchk(Name/Arity,
-              [ modeh/2, modeb/2, mode/2, determination/2, set/2, aleph_set/2, noset/1,
-                abducible/1, lazy_evaluate/1, commutative/1, symmetric/1, positive_only/1,
-                model/1 ]),
-    \+ current_predicate(user:Name/Arity),
-    declare(Term).
+directive((:- Goal), Goal).
+directive((?- Goal), Goal).
 
-declare(Term) :-
-    source_location(File, Line),
-    assertz(declared(Term, File, Line)).
+clause_predicate(Term, Name, Arity) :-
+    (   ( Term = (Left :- _) ; Term = (Left => _) )
+    ->  Hidden = 0
+    ;   Term = (Left --> _)
+    ->  Hidden = 2
+    ;   Left-Hidden = Term-0
+    ),
+    ( nonvar(Left), Left = (Head, _) -> true ; Head = Left ),
+    callable(Head),
+    functor(Head, Name, Shown, _),
+    Arity is Shown + Hidden.
 
-% The loader takes five times as long as assertz/1, so runs of ground facts bypass it.
-in_bulk(Fact) :-
-    callable(Fact),
-    ground(Fact),
-    functor(Fact, Name, Arity),
-    (   bulk(Name, Arity)
+% Without multifile/1, the loader would drop the clauses that an earlier listed file gave.
+will_define(Name, Arity) :-
+    listed_number(Number),
+    (   defined_under(Name, Arity, Number)
     ->  true
-    ;   \+ memberchk(Name, [:-, ?-, -->, =>, :, '[|]', end_of_file, modeh, modeb]),
-        \+ current_predicate(system:Name/Arity),
-        \+ current_predicate(user:Name/Arity),
-        \+ ( predicate_property(user:term_expansion(_, _), number_of_clauses(N)), N > 0 ),
-        \+ '$get_predicate_attribute'(user:Fact, tabled, 1),
-        dynamic(user:Name/Arity),
-        multifile(user:Name/Arity),
-        assertz(bulk(Name, Arity))
+    ;   (   retract(defined_under(Name, Arity, _)),
+            \+ replacing,
+            current_predicate(user:Name/Arity)
+        ->  multifile(user:Name/Arity)
+        ;   true
+        ),
+        assertz(defined_under(Name, Arity, Number))
     ).
 
-more_facts(In) :-
-    between(1, infinite, Count),
-    stream_property(In, position(Before)),
-    (   read_term(In, Term, [module(user), syntax_errors(quiet)]),
-        in_bulk(Term)
-    ->  assertz(user:Term),
-        Count /\ 0xfff =:= 0,
-        advance,
-        fail
-    ;   !,
-        set_stream_position(In, Before)
+% Each predicate that the user's files define.
+clause_count(Name/Arity, Count) :-
+    current_predicate(user:Name/Arity),
+    functor(Head, Name, Arity),
+    predicate_property(user:Head, implementation_module(user)),
+    predicate_property(user:Head, number_of_clauses(Count)),
+    \+ sub_atom(Name, 0, _, _, $),
+    (   defined_under(Name, Arity, _)
+    ->  true
+    ;   \+ predicate_property(user:Head, multifile)         % as SWI-Prolog's own hooks are
     ).
 
-% Aleph's `false :- ...` constraints and prune/1 judge a candidate clause.
-vetoed(Clause, Limit) :-
-    (   Clause = (Head :- Body)
-    ->  true
-    ;   Head-Body = Clause-true
-    ),
-    (   current_predicate(user:hypothesis/3)
-    ->  true
-    ;   assertz(user:(hypothesis(H, B, C) :- b_getval(gelog_hypothesis, h(H, B, C))))
-    ),
-    b_setval(gelog_hypothesis, h(Head, Body, (Head :- Body))),
-    (   element(Hook, ['$gelog_constraint', prune((Head :- Body))]),
-        current_predicate(_, user:Hook),
-        attempt(user:Hook, Limit, 0'1)
-    ->  write(reply, yes)
+keep_own_or_rules(Name/Arity, Own) :-
+    functor(Head, Name, Arity),
+    (   memberchk(Name/Arity-Count, Own)
+    ->  keep_first(Count, Head)
+    ;   only_facts(Head)
+    ->  keep_first(0, Head)
     ;   true
     ).
+
+keep_first(Count, Head) :-
+    predicate_property(user:Head, number_of_clauses(Count)),
+    !.
+keep_first(Count, Head) :-
+    functor(Head, Name, Arity),
+    dynamic(user:Name/Arity),
+    findall(Reference, clause(user:Head, _, Reference), References),
+    length(Kept, Count),
+    forall(( '$append'(Kept, Rest, References), element(Each, Rest) ), erase(Each)).
+
+undefine(Predicates) :-
+    forall(( element(Predicate, Predicates), clause_count(Predicate, _) ),
+           abolish(user:Predicate)).

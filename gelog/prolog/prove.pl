@@ -23,8 +23,8 @@ attempt(Goal, Limit, Outcome) :-
 all_facts(Outputs, Goal) :-
     forall(user:Goal, emit_values(Outputs)).
 
-% For each key, all answers. Three lines: their values, how many each key had (-2 and -3 stand
-% for outcomes 2 and 3), and the first error. It gives up after MaxCut keys that were cut short.
+% For each key, all answers. Three lines: their values, how many each key had (or else a
+% `Trouble` of session.py), and the first error. It gives up after MaxCut keys that were cut short.
 answers(Key, Outputs, Goal, Limit, MaxCut, Keys) :-
     retractall(ask(_, _)),
     retractall(raised(_)),
@@ -36,17 +36,19 @@ answers(Key, Outputs, Goal, Limit, MaxCut, Keys) :-
 grounded(Outputs) :-
     (   ground(Outputs), acyclic_term(Outputs)
     ->  true
-    ;   throw(refusal("it leaves an output unbound"))
+    ;   throw(gelog_unbound)
     ).
 
 answer_each([], _, _, _, []) :- !.
 answer_each(_, _, _, 0, []) :- !.
 answer_each([Key|Keys], Outputs, Limit, MaxCut, [Count|Counts]) :-
     forget_helper_tables,
-    attempt(findall(Answer, ask(Key, Answer), Answers), Limit, Outcome),
-    (   Outcome == 0'1
-    ->  emit_distinct(Answers, Count)
-    ;   Count is 0'0 - Outcome
+    attempt(catch(findall(Answer, ask(Key, Answer), Answers), gelog_unbound, true), Limit, Outcome),
+    (   Outcome \== 0'1
+    ->  Count is 0'0 - Outcome
+    ;   var(Answers)
+    ->  Count = -4
+    ;   emit_distinct(Answers, Count)
     ),
     ( Outcome == 0'2 -> Left is MaxCut - 1 ; Left = MaxCut ),
     answer_each(Keys, Outputs, Limit, Left, Counts).

@@ -1,10 +1,15 @@
 % The request loop. A request is a goal of this module, and its reply is what it writes.
-% The user's code lives in `user`, as in plain swipl. No library is used here: loading one
-% costs start-up time.
+% The user's code lives in `user`, as in plain swipl. No library is used at the start:
+% loading one costs time.
 :- module(gelog, []).
 :- set_module(base(system)).
 
+:- dynamic loading/0.                   % the hooks into the loader act only on the user's files
+
+:- include(problems).
 :- include(load).
+:- include(bulk).
+:- include(aleph).
 :- include(read).
 :- include(inspect).
 :- include(prove).
@@ -97,6 +102,10 @@ emit_node(Term) :-
     forall(element(Argument, Arguments), emit_node(Argument)).
 emit_node(Term) :-
     format(reply, "0\t~k\t", [Term]).
+
+% The text by which gelog knows a ground term.
+canonical(Term) :-
+    emit_values([Term]).
 
 % Values end in a tab, which quoted text never holds.
 emit_values([]).

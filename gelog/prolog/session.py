@@ -1,7 +1,7 @@
 """What gelog asks of SWI-Prolog. Each method is a predicate of the .pl files beside this one."""
 
+import enum
 import itertools
-import tempfile
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -15,12 +15,28 @@ from gelog.logic.terms import CONS, Compound, Term, as_compound, atom, chain, sh
 from gelog.prolog.process import Process
 
 MAX_TERM_DEPTH = 10_000
+START_AGAIN = "\x04"  # cancels the examples before it: see read.pl
 FAILED, PROVED, CUT_SHORT, RAISED = b"0123"
 
 
+class Trouble(enum.IntEnum):
+    """Why a call has no answers to give. It stands in place of their count, as prove.pl writes it."""
+
+    CUT_SHORT = -2
+    RAISED = -3
+    UNBOUND = -4  # it succeeds, but leaves a variable in an output
+
+
 class Declaration(NamedTuple):
+    """A directive that is meant for a learner, and not for Prolog."""
+
     term: Compound
-    place: str  # file:line
+    file: Path
+    line: int
+
+    @property
+    def place(self) -> str:
+        return f"{self.file}:{self.line}"
 
 
 class LoadError(GelogError):
@@ -42,7 +58,7 @@ class Definition(NamedTuple):
 
 class Answers(NamedTuple):
     values: list[str]
-    counts: list[int]  # for each key; -2 if cut short, -3 if it raised
+    counts: list[int]  # for each key, or else a Trouble
     error: str
 
 
@@ -51,6 +67,8 @@ class Prolog:
 
     def __init__(self, process: Process | None = None) -> None:
         self.process = process or Process()
+        self.notes: list[str] = []  # on what was passed over in the files so far
+        self.files_of_examples: dict[Path, list[Path]] = {}  # those that each one read has loaded
         self._definitions: dict[Predicate, Definition] = {}
         self._volatile: set[Predicate] = set()
         self._helpers: set[tuple[str, str]] = set()  # each one's module and name
@@ -60,28 +78,33 @@ class Prolog:
         self.process.close()
 
     def load(self, files: Sequence[Path], dialect: str = "prolog") -> Loaded:
-        """Load files as one, so that a predicate may have clauses in several."""
-        self._definitions.clear()
-        with tempfile.TemporaryDirectory() as scratch:
-            wrapper = Path(scratch, "kb.pl")
-            lines = [f":- include({_name(file)}).\n" for file in files]
-            wrapper.write_text(":- style_check(-singleton).\n" + "".join(lines), encoding="utf-8")
-            doing = "loading " + ", ".join(file.name for file in files)
-            terms = self._terms(f"load({atom(str(wrapper))}, {dialect})", doing, loading=True)
-        found = [_readable(Path(unquote(t.args[0]))) for t in terms if t.name == "file"]
-        declarations = [
-            Declaration(as_compound(t.args[0]), f"{unquote(t.args[1])}:{t.args[2]}")
-            for t in terms
-            if t.name == "declared"
-        ]
-        if terms and terms[0].name == "problem":
-            raise LoadError(unquote(terms[0].args[0]), declarations)
-        return Loaded(list(dict.fromkeys([*(f.absolute() for f in files), *found])), declarations)
+        """Consult the files. Each adds to the predicates of those before it, in this call or earlier."""
+        return self._load(f"load({_file_list(files)}, {dialect})", files)
+
+    def load_theory(self, file: Path, dialect: str, targets: Sequence[Predicate]) -> None:
+        """Consult a file that replaces the targets, and any other predicate that it defines."""
+        names = ",".join(f"({each.name})/{each.arity}" for each in targets)
+        self._load(f"undefine([{names}]), load_replacing([{_name(file)}], {dialect})", [file])
+
+    def load_with_rules_of(
+        self, files: Sequence[Path], others: Sequence[Path], dialect: str
+    ) -> Loaded:
+        """Consult the files. For what they do not define, `others` supply rules but no facts."""
+        request = f"load_with_rules_of({_file_list(files)}, {_file_list(others)}, {dialect})"
+        return self._load(request, files)
 
     def read_examples(self, file: Path, default: str = "none") -> str:
         """A line for each example, with its label, name and arguments each ending in a tab."""
-        request = f"read_examples({_name(file)},{default},{MAX_TERM_DEPTH})"
-        return self.process.ask(request, f"reading {file.name}")
+        doing = f"reading {file.name}"
+        reply = self.process.ask(f"read_examples({_name(file)},{default},{MAX_TERM_DEPTH})", doing)
+        _, consulted, lines = reply.rpartition(START_AGAIN)
+        loaded = self._take_remarks(self._terms("remarks", doing)) if consulted else []
+        self.files_of_examples[file] = [each for each in loaded if not each.samefile(file)]
+        return lines
+
+    def inline_examples(self) -> str:
+        """As `read_examples`, for those that the last load met in Aleph's sections."""
+        return self.process.ask("inline_examples", "reading examples")
 
     def read_terms(self, file: Path) -> list[tuple[Term, str]]:
         """Each term with its place."""
@@ -94,13 +117,18 @@ class Prolog:
         except GelogError as error:
             raise GelogError(f"cannot read {text!r} as a Prolog term: {error}.") from None
 
+    def canonical(self, term: Term) -> str:
+        """A ground term as examples and answers spell it."""
+        if isinstance(term, str):
+            return term
+        return self.process.ask(f"canonical(({show(term)}))", "writing a term").removesuffix("\t")
+
     def definition(self, predicate: Predicate) -> Definition:
         if predicate not in self._definitions:
             self._define_helper(predicate)
             request = f"inspect(({_goal(predicate)}))"
-            kind, clauses, missing, volatile = self._terms(request, f"inspecting {predicate}")[
-                0
-            ].args
+            (found,) = self._terms(request, f"inspecting {predicate}")
+            kind, clauses, missing, volatile = found.args
             if volatile == "true":
                 self._volatile.add(predicate)
             names = ["/".join(map(show, as_compound(t).args)) for t in chain(missing, CONS)]
@@ -115,6 +143,10 @@ class Prolog:
     def user_predicates(self) -> list[str]:
         """`name/arity` of all that the kb defines."""
         return sorted(self.process.ask("user_predicates", "listing predicates").split("\n")[:-1])
+
+    def has_fact_with(self, values: Sequence[str]) -> bool:
+        """Whether any of the values is an argument of a fact."""
+        return bool(self.process.ask(f"has_fact_with([{','.join(values)}])", "searching the facts"))
 
     def all_facts(self, predicate: Predicate) -> list[str]:
         """The arguments of every fact, one after another."""
@@ -178,6 +210,26 @@ class Prolog:
         request = f"vetoed(({clause_text(clause)}), {limit})"
         return bool(self.process.ask(request, "checking constraints and prune/1"))
 
+    def _load(self, request: str, files: Sequence[Path]) -> Loaded:
+        self._definitions.clear()
+        doing = "loading " + ", ".join(file.name for file in files)
+        terms = self._terms(request, doing, loading=True)
+        found = self._take_remarks(terms)
+        declarations = [
+            Declaration(as_compound(t.args[0]), Path(unquote(t.args[1])), int(str(t.args[2])))
+            for t in terms
+            if t.name == "declared"
+        ]
+        if terms and terms[0].name == "problem":
+            raise LoadError(unquote(terms[0].args[0]), declarations)
+        return Loaded(list(dict.fromkeys([*(f.absolute() for f in files), *found])), declarations)
+
+    def _take_remarks(self, terms: list[Compound]) -> list[Path]:
+        """Keep the notes among the terms, and return the files that they name."""
+        notes = [unquote(term.args[0]) for term in terms if term.name == "note"]
+        self.notes += [note for note in dict.fromkeys(notes) if note not in self.notes]
+        return [_readable(Path(unquote(term.args[0]))) for term in terms if term.name == "file"]
+
     def _define_helper(self, predicate: Predicate) -> None:
         if predicate.definition and ("helpers", predicate.name) not in self._helpers:
             call = Literal(predicate, ())
@@ -215,6 +267,10 @@ def _readable(file: Path) -> Path:
 
 def _name(file: Path) -> str:
     return atom(str(_readable(file).absolute()))
+
+
+def _file_list(files: Sequence[Path]) -> str:
+    return f"[{','.join(map(_name, files))}]"
 
 
 def _clause_list(clauses: Sequence[Clause]) -> str:

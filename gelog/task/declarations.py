@@ -1,88 +1,111 @@
 """A bias from Aleph's declarations, which gelog's own kb files use too."""
 
 import re
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
-from gelog.errors import GelogError
-from gelog.logic.modes import (
-    ALL_ANSWERS,
-    ANY_TYPE,
-    CONSTANT,
-    INPUT,
-    OUTPUT,
-    Mode,
-    is_place,
-    parse_mode,
-)
+from gelog.errors import GelogError, suggestion
+from gelog.logic.modes import ALL_ANSWERS, ANY_TYPE, CONSTANT, INPUT, Mode, parse_mode
 from gelog.logic.programs import Predicate
 from gelog.logic.terms import Compound, Term, as_compound, show
 from gelog.prolog.session import Declaration
-from gelog.task.task import Bias, mode_name
+from gelog.task.heads import flattened, merged
+from gelog.task.restrictions import most_new_variables, most_uses
+from gelog.task.task import Bias
 
+MODES = ("modeh", "modeb", "mode")
+SETTERS = ("set", "aleph_set")
+OBEYED = (*MODES, *SETTERS, "noset", "determination", "read_all", "constraint")
 LIMITS = {
     "clauselength": "max_body",
     "i": "max_depth",
-    "clauses": "max_clauses",
     "noise": "max_negatives",
     "minpos": "min_positives",
     "minacc": "min_accuracy",
 }
+RESTRICTIONS = {"language": most_uses, "newvars": most_new_variables}
 FILE_SETTINGS = ("train_pos", "train_neg", "test_pos", "test_neg")
 REFUSED = {
     "abducible": "abducible/1 asks for abduction",
     "lazy_evaluate": "lazy_evaluate/1 computes constants from all examples at once",
     "model": "model/1 asks for a model tree",
 }
+NEGATION = Predicate("not", 1)
 
 
-def read_declarations(declarations: list[Declaration], targets: set[Predicate]) -> Bias:
-    """`targets` are the predicates with examples: `mode/2` gives a head only to those."""
+def read_declarations(
+    declarations: Sequence[Declaration], targets: set[Predicate], defined: Collection[str] = ()
+) -> Bias:
+    """`mode/2` gives a head only to `targets`, which have examples. The kb's hooks are `defined`."""
     refuse_unsupported(declarations)
-    bias, determined, dependent = Bias(), [], 0
-    for declaration in declarations:
-        term, place = declaration
-        if term.name in ("modeh", "modeb", "mode"):
-            _add_mode(bias, declaration, targets)
-        elif term.name == "determination":
-            determined.append([as_compound(side).args or (side, "0") for side in term.args])
-        elif term.name in ("set", "aleph_set") and term.args[0] == "dependent":
-            dependent = int(show(term.args[1])) if show(term.args[1]).isdecimal() else 0
-        elif term.name in ("set", "aleph_set"):
-            _apply_setting(bias, show(term.args[0]), term.args[1], place)
-        elif term.name == "constraint":
-            bias.constrained = True
-        elif term.name not in ("pos", "neg"):
-            bias.ignored.append(f"{term.name}/{len(term.args)}")
+    bias, settings = Bias(), settings_in(declarations)
+    called = _read_modes(bias, _named(declarations, MODES), targets)
+    determinations = list(map(_determination, _named(declarations, ["determination"])))
     if not bias.heads and not bias.body:
-        _from_determinations(bias, determined, targets)
-    if dependent:  # a classification tree's class is a constant of the head
-        bias.heads = [_with_constant(head, dependent - 1) for head in bias.heads]
-    for head in bias.heads:
-        names = {show(body[0]) for target, body in determined if target[0] == head.predicate.name}
-        if names:
-            bias.determinations[head.predicate] = {"not" if n == "\\+" else n for n in names}
+        called = _stand_in_for_modes(bias, determinations, targets)
+    if bias.heads:
+        _apply_determinations(bias, determinations, called)
+    unused = [f"set({name})" for name, each in settings.items() if not _apply(bias, name, each)]
+    unused += _apply_hooks(bias, settings, defined)
+    bias.constrained |= bool(_named(declarations, ["constraint"]))
+    bias.note_unused([*unused, *(described(d) for d in declarations if not is_obeyed(d))])
     return bias
 
 
-def refuse_unsupported(declarations: list[Declaration]) -> None:
-    for term, place in declarations:
-        if term.name in REFUSED:
-            raise refusal(place, REFUSED[term.name])
+def add_body_modes(bias: Bias, declarations: Iterable[Declaration]) -> None:
+    """Add `modeb` lines from outside the bias. No determination bars them, and `any` is no type."""
+    for declaration in declarations:
+        mode = _mode(declaration)[1]
+        types = tuple(ANY_TYPE if kind == "any" else kind for kind in mode.types)
+        bias.add([Mode(mode.predicate, mode.marks, types, mode.recall, mode.negated)])
+        bias.places.setdefault(mode.predicate, declaration.place)
 
 
-def refusal(place: str, reason: str) -> GelogError:
-    return GelogError(f"{place}: {reason}, which gelog does not do. Remove it to learn rules.")
+def settings_in(declarations: Iterable[Declaration]) -> dict[str, Declaration]:
+    """The last `set/2` of each setting, unless `noset/1` has undone it."""
+    settings = {}
+    for declaration in _named(declarations, (*SETTERS, "noset")):
+        name = show(declaration.term.args[0])
+        settings[name] = declaration
+        if declaration.term.name == "noset":
+            del settings[name]
+    return settings
 
 
-def unknown_determinations(bias: Bias) -> list[str]:
-    declared = {mode_name(mode) for mode in bias.body}
-    return sorted({name for names in bias.determinations.values() for name in names} - declared)
+def is_obeyed(declaration: Declaration) -> bool:
+    """Whether it is one of Aleph's that gelog reads, with the arguments that Aleph's has."""
+    name, arity = declaration.term.name, len(declaration.term.args)
+    arities = {"noset": [1], "read_all": [1, 2, 3], "constraint": [0]}.get(name, [2])
+    return name in OBEYED and arity in arities
 
 
-def _add_mode(bias: Bias, declaration: Declaration, targets: set[Predicate]) -> None:
-    (kind, (recall, term)), place = declaration
-    if not (recall == "*" or (str(recall).isdigit() and isinstance(recall, str) and int(recall))):
+def described(declaration: Declaration) -> str:
+    term = declaration.term
+    hint = "" if term.name in OBEYED else suggestion(term.name, OBEYED, closeness=0.75)
+    place = f"{declaration.file.name}:{declaration.line}"
+    return f"{term.name}/{len(term.args)} ({place}{'.' + hint if hint else ''})"
+
+
+def refuse_unsupported(declarations: Iterable[Declaration]) -> None:
+    for declaration in declarations:
+        if declaration.term.name in REFUSED:
+            raise _refusal(declaration, REFUSED[declaration.term.name])
+
+
+def _refusal(declaration: Declaration, reason: str) -> GelogError:
+    return GelogError(
+        f"{declaration.place}: {reason}, which gelog does not do. Remove it to learn rules."
+    )
+
+
+def _named(declarations: Iterable[Declaration], names: Collection[str]) -> list[Declaration]:
+    return [each for each in declarations if each.term.name in names and is_obeyed(each)]
+
+
+def _mode(declaration: Declaration) -> tuple[Compound, Mode]:
+    (recall, term), place = declaration.term.args, declaration.place
+    if not (recall == "*" or (isinstance(recall, str) and recall.isdecimal() and int(recall))):
         raise GelogError(f"{place}: a recall is * or a whole number above 0, not {show(recall)}.")
     if isinstance(term, int) or not _is_name(as_compound(term).name):
         raise GelogError(f"{place}: {show(term)} is not a mode. Write one like p(+type, -type).")
@@ -90,28 +113,116 @@ def _add_mode(bias: Bias, declaration: Declaration, targets: set[Predicate]) -> 
     mode = parse_mode(goal, ALL_ANSWERS if recall == "*" else int(recall))
     if goal.args and not mode.marks:
         raise GelogError(f"{place}: mark each argument of {show(goal)} with +, - or #.")
-    is_target = Predicate(goal.name, len(goal.args)) in targets
-    if kind == "modeh" or (kind == "mode" and is_target):
-        mode, unpacking = _flatten(goal, mode)
-        if all(head.predicate != mode.predicate for head in bias.heads):
-            bias.heads.append(mode)
-        bias.body += unpacking
-    if kind != "modeh":
-        mode = _flatten(goal, mode)[0] if is_target else mode
-        bias.body += [mode] * (mode not in bias.body)
-    bias.places.setdefault(mode.predicate, place)
+    return goal, mode
 
 
-def _from_determinations(bias: Bias, determined: list[list[Any]], targets: set[Predicate]) -> None:
+def _is_name(text: str) -> bool:
+    return not (text[0].isdigit() or text[0] == '"' or text in ("[]", "'[|]'", "','", ";", ":-"))
+
+
+def _read_modes(
+    bias: Bias, declarations: list[Declaration], targets: set[Predicate]
+) -> dict[Mode, Predicate]:
+    """Returns, for each body mode, the predicate by which a determination names it."""
+    heads: dict[Predicate, list[Mode]] = {}
+    unpacking: dict[Predicate, list[Mode]] = {}
+    called = {}
+    for declaration in declarations:
+        kind, (goal, mode) = declaration.term.name, _mode(declaration)
+        predicate = Predicate(goal.name, len(goal.args))
+        if kind == "modeh" or predicate in targets:
+            mode, parts = flattened(goal, mode.recall)
+            if kind != "modeb":
+                heads.setdefault(predicate, []).append(mode)
+                unpacking.setdefault(predicate, []).extend(parts)
+        if kind != "modeh":
+            called[mode] = NEGATION if mode.negated else predicate
+        bias.places.setdefault(mode.predicate, declaration.place)
+    bias.add(called)
+    joined = list(map(merged, heads.values()))
+    bias.heads = [head for head, _ in joined]
+    for head, equalities in joined:
+        bias.imply(head.predicate, unpacking[head.predicate] + equalities)
+    return called
+
+
+def _determination(declaration: Declaration) -> tuple[Predicate, Predicate]:
+    sides = []
+    for side in map(as_compound, declaration.term.args):
+        if (side.name, len(side.args)) != ("/", 2) or not re.fullmatch(
+            r"\d\d?", show(side.args[1])
+        ):
+            raise GelogError(
+                f"{declaration.place}: a determination names two predicates with their arities. "
+                "Write one like determination(target/2, parent/2)."
+            )
+        name, arity = map(show, side.args)
+        sides.append(NEGATION if name == "\\+" else Predicate(name, int(arity)))
+    return sides[0], sides[1]
+
+
+def _stand_in_for_modes(
+    bias: Bias, determinations: list[tuple[Predicate, Predicate]], targets: set[Predicate]
+) -> dict[Mode, Predicate]:
     """With no modes at all, any argument may be any variable, as in an untyped Popper bias."""
-    for pair in determined:
-        if all(len(side) == 2 and re.fullmatch(r"\d\d?", str(side[1])) for side in pair):
-            target, called = (Predicate(show(name), int(arity)) for name, arity in pair)
-            for predicate, modes in ((target, bias.heads), (called, bias.body)):
-                mode = Mode(predicate, INPUT * predicate.arity, (ANY_TYPE,) * predicate.arity)
-                modes += [mode] * (target in targets and mode not in modes)
-            bias.undirected |= {called} - targets
+
+    def untyped(predicate: Predicate) -> Mode:
+        return Mode(predicate, INPUT * predicate.arity, (ANY_TYPE,) * predicate.arity)
+
+    pairs = [(target, called) for target, called in determinations if target in targets]
+    bias.heads = list(dict.fromkeys(untyped(target) for target, _ in pairs))
+    bias.add(untyped(called) for _, called in pairs)
+    bias.undirected = {called for _, called in pairs} - targets
     bias.free_facts = True
+    return {mode: mode.predicate for mode in bias.body}
+
+
+def _apply_determinations(
+    bias: Bias, determinations: list[tuple[Predicate, Predicate]], called: dict[Mode, Predicate]
+) -> None:
+    """A target that has determinations may use only the modes that they name."""
+    heads = [head.predicate for head in bias.heads]
+    for head in heads:
+        if named := {body for target, body in determinations if target == head}:
+            barred = (mode for mode, predicate in called.items() if predicate not in named)
+            bias.barred.setdefault(head, set()).update(barred)
+    for side, known, kind in ((0, set(heads), "head"), (1, set(called.values()), "body")):
+        for name in dict.fromkeys(
+            str(pair[side]) for pair in determinations if pair[side] not in known
+        ):
+            hint = suggestion(name, sorted(map(str, known)))
+            bias.notes.append(f"A determination names {name}, which has no {kind} mode.{hint}")
+
+
+def _apply(bias: Bias, name: str, declaration: Declaration) -> bool:
+    """Obey a setting. False if it means nothing here."""
+    value = declaration.term.args[1]
+    if (name, value) in (("tree_type", "regression"), ("tree_type", "model"), ("evalfn", "mse")):
+        raise _refusal(declaration, f"set({name}, {value}) asks for a regression or model tree")
+    if name not in (*LIMITS, *RESTRICTIONS, "dependent"):
+        return name in FILE_SETTINGS
+    if show(value) in ("inf", "+(inf)"):
+        return True
+    number = _number(name, value, declaration.place)
+    if name == "dependent":  # a classification tree's class is a constant of the head
+        bias.heads = [_with_constant(head, int(number) - 1) for head in bias.heads]
+    elif name in RESTRICTIONS:
+        implied = {mode.predicate for mode in bias.implied}
+        bias.restrictions.append(RESTRICTIONS[name](int(number), implied))
+    else:
+        change: dict[str, Any] = {LIMITS[name]: number - 1 if name == "clauselength" else number}
+        bias.limits = replace(bias.limits, **change)
+    return True
+
+
+def _number(name: str, value: Term, place: str) -> float:
+    try:
+        number = float(show(value)) if name == "minacc" else int(show(value))
+    except ValueError:
+        number = -1
+    if not 0 <= number < 1e9:
+        raise GelogError(f"{place}: {name} takes a number of 0 or more, not {show(value)}.")
+    return number
 
 
 def _with_constant(head: Mode, position: int) -> Mode:
@@ -119,44 +230,20 @@ def _with_constant(head: Mode, position: int) -> Mode:
     return Mode(head.predicate, "".join(marks), head.types, head.recall)
 
 
-def _is_name(text: str) -> bool:
-    return not (text[0].isdigit() or text[0] == '"' or text in ("[]", "'[|]'", "','", ";", ":-"))
+def _apply_hooks(
+    bias: Bias, settings: dict[str, Declaration], defined: Collection[str]
+) -> list[str]:
+    """Obey or refuse the predicates that Aleph would call, and return those that are unused."""
+    hooks = set(defined) - {str(mode.predicate) for mode in bias.body}
+    if "cost/3" in hooks and "evalfn" in settings:
+        raise _refusal(settings["evalfn"], "cost/3 replaces the measure of a clause")
+    bias.constrained = "prune/1" in hooks
+    if "refine/2" not in hooks or "refine" not in settings:
+        return []
+    if not bias.body:
+        raise _refusal(settings["refine"], "refine/2 stands in for modes")
+    return ["refine/2"]
 
 
-def _flatten(goal: Compound, mode: Mode) -> tuple[Mode, list[Mode]]:
-    """A target's mode with plain arguments, and body modes that take the structured ones apart."""
-    places, unpacking = [], []
-    for number, arg in enumerate(goal.args):
-        if is_place(arg):
-            places.append(arg)
-        elif isinstance(arg, Compound):
-            types = parse_mode(Compound("=", (arg,))).types
-            kind = types[-1] if arg.name == "'[|]'" and types else f"argument{number + 1}"
-            places.append(Compound(INPUT, (kind,)))
-            unpacking.append(parse_mode(Compound("=", (places[-1], _as_outputs(arg)))))
-        else:
-            places.append(Compound("#", (f"argument{number + 1}",)))
-    return parse_mode(Compound(goal.name, tuple(places)), mode.recall), unpacking
-
-
-def _as_outputs(term: Term) -> Term:
-    if not isinstance(term, Compound):
-        return term
-    name = OUTPUT if is_place(term) and term.name == INPUT else term.name
-    return Compound(name, tuple(map(_as_outputs, term.args)))
-
-
-def _apply_setting(bias: Bias, name: str, value: Term, place: str) -> None:
-    if (name, value) in (("tree_type", "regression"), ("tree_type", "model"), ("evalfn", "mse")):
-        raise refusal(place, f"set({name}, {value}) asks for a regression or model tree")
-    if name not in LIMITS:
-        bias.ignored += [f"set({name})"] * (name not in FILE_SETTINGS)
-    elif value != "inf":
-        try:
-            number = float(show(value)) if name == "minacc" else int(show(value))
-        except ValueError:
-            number = -1
-        if not 0 <= number < 1e9:
-            raise GelogError(f"{place}: {name} takes a number of 0 or more, not {show(value)}.")
-        change: dict[str, Any] = {LIMITS[name]: number - (name == "clauselength")}
-        bias.limits = replace(bias.limits, **change)
+def unknown_determinations(bias: Bias) -> list[str]:
+    return []

@@ -25,6 +25,7 @@ class Examples:
     labels: NDArray[np.intp]  # 1 and 0 for positive and negative, or else the class's number
     amounts: Floats | None = None  # if the target is an amount
     weights: Floats | None = None  # how much each counts, above 0; None if all count alike
+    own_facts: bool = False  # they are about a test folder's facts, and not those of training
 
     def __len__(self) -> int:
         return len(self.labels)
@@ -32,7 +33,8 @@ class Examples:
     def __getitem__(self, which: slice | NDArray[Any]) -> "Examples":
         amounts = None if self.amounts is None else self.amounts[which]
         weights = None if self.weights is None else self.weights[which]
-        return Examples(self.predicate, self.args[which], self.labels[which], amounts, weights)
+        args, labels = self.args[which], self.labels[which]
+        return Examples(self.predicate, args, labels, amounts, weights, self.own_facts)
 
     def __add__(self, other: "Examples") -> "Examples":
         args = np.concatenate([self.args, other.args])
@@ -90,6 +92,7 @@ class Examples:
 
 
 ByTarget: TypeAlias = dict[Predicate, Examples]
+Labelled: TypeAlias = list[tuple[Path, str]]  # files, each with the label of its bare facts
 
 
 def tenths(amounts: Floats) -> Indices:
@@ -106,9 +109,29 @@ def no_examples(predicate: Predicate) -> Examples:
     return Examples(predicate, np.empty((0, predicate.arity), object), np.empty(0, np.intp))
 
 
+def aleph_examples(stem: Path) -> Labelled:
+    pairs = [(Path(f"{stem}.f"), "pos"), (Path(f"{stem}.n"), "neg")]
+    return [pair for pair in pairs if pair[0].exists()]
+
+
+def example_files(path: str | None) -> Labelled:
+    """The file, or else Aleph's pair that it names."""
+    if path is None:
+        return []
+    file = Path(path)
+    if file.suffix in (".f", ".n") and file.exists():
+        return aleph_examples(file.with_suffix(""))
+    return [(file, "none")] if file.exists() else aleph_examples(file) or [(file, "none")]
+
+
 def read_examples(prolog: Prolog, files: Iterable[tuple[Path, str]]) -> ByTarget:
     """Examples from files, each given with the label of its bare facts (`none` refuses them)."""
-    return parse_examples("".join(prolog.read_examples(file, label) for file, label in files))
+    texts = {file.resolve(): (file, prolog.read_examples(file, label)) for file, label in files}
+    for path, (file, _) in list(texts.items()):
+        if path in texts:  # a file that another one loads counts once, as it does for consult/1
+            for loaded in prolog.files_of_examples[file]:
+                texts.pop(loaded.resolve(), None)
+    return parse_examples("".join(text for _, text in texts.values()))
 
 
 def parse_examples(text: str) -> ByTarget:

@@ -7,45 +7,88 @@ from pathlib import Path
 from gelog.errors import GelogError, suggestion
 from gelog.files import existing, read_text
 from gelog.logic.programs import Predicate
-from gelog.logic.terms import CONS, as_compound, chain, show, unquote
+from gelog.logic.terms import CONS, Term, chain, unquote
 from gelog.prolog.session import Declaration, LoadError, Prolog
 from gelog.settings import TaskSettings
-from gelog.task.declarations import read_declarations, refusal, refuse_unsupported
-from gelog.task.examples import ByTarget, no_examples, parse_examples, read_examples
+from gelog.task.declarations import (
+    add_body_modes,
+    described,
+    is_obeyed,
+    read_declarations,
+    refuse_unsupported,
+    settings_in,
+)
+from gelog.task.examples import (
+    ByTarget,
+    Labelled,
+    aleph_examples,
+    example_files,
+    no_examples,
+    parse_examples,
+    read_examples,
+)
+from gelog.task.held_out import read_held_out
 from gelog.task.task import Bias, Task
 
 MAX_BIAS_BYTES = 64 << 20
-Labelled = list[tuple[Path, str]]
+_POPPERS = re.compile(r"(?m)^[^%\n]*\bhead_pred\s*\(")
+_ALEPHS = re.compile(r"(?m)^[^%\n]*\b(mode[hb]?\s*\((?!\s*[a-z]\w*\s*,\s*\d)|determination\s*\()")
 
 
 def read_prolog_task(settings: TaskSettings, prolog: Prolog) -> Task:
     kb, examples, bias_file, dialect = _locate(settings)
-    text = read_text(bias_file, MAX_BIAS_BYTES) if bias_file else ""
-    in_popper = not re.search(r"(?m)^[^%\n]*\bmode[hb]?\s*\(", text)
     try:
         files, declarations = prolog.load(kb, dialect)
     except LoadError as error:
         refuse_unsupported(error.declarations)  # mending the error would not help
         raise
-    examples += _named_files(declarations, "train")
-    train = _merge(_inline_examples(declarations), read_examples(prolog, examples))
-    if bias_file and in_popper:
-        from gelog.task.popper import read_popper_bias
-
-        bias = read_popper_bias(bias_file, text)
-    else:
-        if bias_file:
-            declarations = prolog.load([bias_file], "aleph").declarations
-        bias = read_declarations(declarations, set(train))
-        bias.constrained |= _apply_hooks(bias, prolog, kb[-1])
-        if settings.source or bias_file:
-            bias.lenient, bias.limits = True, replace(bias.limits, negation=False)
-    tests = example_files(settings.test) or _named_files(declarations, "test")
-    data = [file for file, _ in examples + tests] + [bias_file] * bool(bias_file)
-    task = Task(prolog, bias, train, read_examples(prolog, tests), kb, dialect, files)
-    task.data_files = [file for file in data if file]
+    inline = parse_examples(prolog.inline_examples())
+    examples += _named_files(declarations, "train") + _files_read_by_aleph(declarations)
+    train = _merge(inline, read_examples(prolog, examples))
+    bias = _read_bias(settings, prolog, bias_file, declarations, set(train))
+    task = Task(prolog, bias, train, {}, kb, dialect, files)
+    for file, _ in examples:
+        task.data_files += [file, *prolog.files_of_examples[file]]
+    read_held_out(task, settings.test, _named_files(declarations, "test"))
+    if bias_file:
+        task.data_files.append(bias_file)
     _match_targets(task, bias_file or kb[-1], (examples or [(kb[-1], "")])[0][0])
     return task
+
+
+def _read_bias(
+    settings: TaskSettings,
+    prolog: Prolog,
+    file: Path | None,
+    in_kb: list[Declaration],
+    targets: set[Predicate],
+) -> Bias:
+    """From its own file, if it has one. Body modes in further kb files add to another tool's bias."""
+    if not (settings.source or file):
+        return read_declarations(in_kb, targets, prolog.user_predicates())
+    added = _added_modes(settings, in_kb)
+    others = [each for each in in_kb if each not in added]
+    text = read_text(file, MAX_BIAS_BYTES) if file else ""
+    if file and (_POPPERS.search(text) or not _ALEPHS.search(text)):
+        from gelog.task.popper import read_popper_bias
+
+        bias = read_popper_bias(file, text, prolog.user_predicates())
+    else:
+        declarations = prolog.load([file], "aleph").declarations if file else others
+        bias = read_declarations(declarations, targets, prolog.user_predicates())
+        bias.lenient, bias.limits = True, replace(bias.limits, negation=False, invention=False)
+    if file:  # the task's own bias needs no mention if the user has named another
+        bias.note_unused(described(d) for d in others if not (settings.bias and is_obeyed(d)))
+    add_body_modes(bias, added)
+    return bias
+
+
+def _added_modes(settings: TaskSettings, declarations: list[Declaration]) -> list[Declaration]:
+    """The `modeb` lines of those files in `task.kb` that declare no target."""
+    files = {Path(each).resolve() for each in settings.kb}
+    files -= {each.file.resolve() for each in declarations if each.term.name == "modeh"}
+    modes = [each for each in declarations if each.term.name == "modeb" and is_obeyed(each)]
+    return [each for each in modes if each.file.resolve() in files]
 
 
 def _locate(settings: TaskSettings) -> tuple[list[Path], Labelled, Path | None, str]:
@@ -64,7 +107,7 @@ def _locate(settings: TaskSettings) -> tuple[list[Path], Labelled, Path | None, 
             kb = [source]
         else:
             kb = [existing(background if background.exists() or stem != source else source)]
-            examples = _aleph_examples(stem)
+            examples = aleph_examples(stem)
     if settings.examples:
         examples = [pair for path in settings.examples for pair in example_files(path)]
     kb += map(Path, settings.kb)
@@ -73,57 +116,40 @@ def _locate(settings: TaskSettings) -> tuple[list[Path], Labelled, Path | None, 
     return kb, examples, Path(settings.bias) if settings.bias else bias, dialect
 
 
-def _aleph_examples(stem: Path) -> Labelled:
-    pairs = [(Path(f"{stem}.f"), "pos"), (Path(f"{stem}.n"), "neg")]
-    return [pair for pair in pairs if pair[0].exists()]
-
-
-def example_files(path: str | None) -> Labelled:
-    if path is None:
-        return []
-    file = Path(path)
-    if file.suffix in (".f", ".n") and file.exists():
-        return _aleph_examples(file.with_suffix(""))
-    return [(file, "none")] if file.exists() else _aleph_examples(file) or [(file, "none")]
-
-
 def _named_files(declarations: list[Declaration], role: str) -> Labelled:
     """The files that settings such as `train_pos` name."""
-    found = []
-    for term, place in declarations:
-        if term.name in ("set", "aleph_set") and term.args[0] in (f"{role}_pos", f"{role}_neg"):
-            label, folder = str(term.args[0])[-3:], Path(place).parent
-            for name in chain(term.args[1], CONS):
-                file = folder / unquote(name)
-                suffixed = Path(f"{file}.{'f' if label == 'pos' else 'n'}")
-                found += [(suffixed if suffixed.exists() else file, label)] * (name != "[]")
+    settings, found = settings_in(declarations), Labelled()
+    for label in ("pos", "neg"):
+        if declaration := settings.get(f"{role}_{label}"):
+            found += _files_named(declaration.term.args[1], declaration.file.parent, label)
     return found
 
 
-def _inline_examples(declarations: list[Declaration]) -> ByTarget:
-    lines = []
-    for term, _ in declarations:
-        if term.name in ("pos", "neg"):
-            goal = as_compound(term.args[0])
-            lines.append("\t".join([term.name, goal.name, *map(show, goal.args), "\n"]))
-    return parse_examples("".join(lines))
+def _files_read_by_aleph(declarations: list[Declaration]) -> Labelled:
+    """The examples of `read_all(Stem)`, `read_all(Kb, Examples)` and `read_all(Kb, Pos, Neg)`."""
+    found = []
+    for term, file, _ in declarations:
+        if term.name == "read_all":
+            positives = term.args[1] if len(term.args) == 3 else term.args[-1]
+            found += _files_named(positives, file.parent, "pos")
+            negatives = _files_named(term.args[-1], file.parent, "neg")
+            found += [pair for pair in negatives if pair[0].is_file()]
+    return found
+
+
+def _files_named(names: Term, folder: Path, label: str) -> Labelled:
+    """From one name or a list, with or without the suffix."""
+    found = []
+    for name in chain(names, CONS):
+        if name != "[]":
+            file = folder / unquote(name)
+            suffixed = Path(f"{file}.{'f' if label == 'pos' else 'n'}")
+            found.append((suffixed if suffixed.exists() else file, label))
+    return found
 
 
 def _merge(one: ByTarget, other: ByTarget) -> ByTarget:
     return one | {p: one[p] + each if p in one else each for p, each in other.items()}
-
-
-def _apply_hooks(bias: Bias, prolog: Prolog, file: Path) -> bool:
-    """Refuse or ignore Aleph's hooks, and tell whether prune/1 is there."""
-    defined = prolog.user_predicates()
-    declared = {str(mode.predicate) for mode in bias.body}
-    if "cost/3" in defined and "cost/3" not in declared and "set(evalfn)" in bias.ignored:
-        raise refusal(str(file), "cost/3 replaces the measure of a clause")
-    if "refine/2" in defined and "set(refine)" in bias.ignored:
-        if not bias.body:
-            raise refusal(str(file), "refine/2 stands in for modes")
-        bias.ignored.append("refine/2")
-    return "prune/1" in defined and "prune/1" not in declared
 
 
 def _match_targets(task: Task, bias_file: Path, examples_file: Path) -> None:

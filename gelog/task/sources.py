@@ -21,12 +21,15 @@ def open_task(settings: Settings, prolog: Prolog) -> Task:
     if names_tables(settings.task):
         from gelog.task.tables.reader import read_table_task
 
-        return read_table_task(settings.task, prolog)
-    if settings.task.weight:
+        task = read_table_task(settings.task, prolog)
+    elif settings.task.weight:
         raise GelogError(
             "task.weight names a column, and this task has no tables. Use task.class_weights."
         )
-    return read_prolog_task(settings.task, prolog)
+    else:
+        task = read_prolog_task(settings.task, prolog)
+    task.bias.notes = [*prolog.notes, *task.bias.notes]
+    return task
 
 
 def configured(task: Task, settings: Settings) -> Task:

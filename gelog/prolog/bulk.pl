@@ -1,0 +1,49 @@
+% Runs of facts go straight to the loader's last step, which is four times as fast as all of it.
+% The steps that they miss expand terms, so this is only for facts that no expansion could match.
+
+:- dynamic unexpanded/2.                % Name, Arity: checked since the last directive or rule
+
+% Stores the fact and those that follow it in the file. Fails if it is no such fact.
+store_facts_from(Fact) :-
+    retractall(unexpanded(_, _)),
+    plain_fact(Fact),
+    prolog_load_context(source, Owner),
+    prolog_load_context(stream, In),
+    source_location(File, Line),
+    '$record_clause'(user:Fact, Owner, File:Line),
+    store_facts(In, Owner, File:Line).
+
+store_facts(In, Owner, Place) :-
+    between(1, infinite, Count),
+    stream_property(In, position(Before)),
+    (   read_term(In, Term, [module(user), syntax_errors(quiet)]),
+        plain_fact(Term)
+    ->  '$record_clause'(user:Term, Owner, Place),
+        Count /\ 0xfff =:= 0,
+        advance,
+        fail
+    ;   !,
+        set_stream_position(In, Before)
+    ).
+
+plain_fact(Fact) :-
+    callable(Fact),
+    functor(Fact, Name, Arity, _),
+    (   unexpanded(Name, Arity)
+    ->  true
+    ;   \+ memberchk(Name, [ :-, ?-, -->, =>, ?=>, :=, :, '[|]', end_of_file,
+                             term_expansion, modeh, modeb, determination ]),
+        \+ current_predicate(system:Name/Arity),
+        \+ expansion_for(Name, Arity),
+        will_define(Name, Arity),
+        assertz(unexpanded(Name, Arity))
+    ).
+
+% SWI-Prolog's expansion for dicts and gelog's own match any term, and change no plain fact.
+expansion_for(Name, Arity) :-
+    functor(General, Name, Arity),
+    element(Module, [user, system]),
+    element(Hook, [term_expansion(General, _), term_expansion(General, _, _, _)]),
+    clause(Module:Hook, Body),
+    Body \= '$dicts':_,
+    Body \= gelog:_.

@@ -53,8 +53,7 @@ def notes(result):
 def test_a_popper_folder(popper):
     result = gelog.learn(popper("enable_pi.\n:- body_literal(_, male, _, _).\n"))
     assert exact(result)
-    assert "invented predicates" in notes(result)
-    assert "1 answer-set constraints" in notes(result)
+    assert "the constraint at bias.pl:7" in notes(result)
 
 
 @pytest.mark.parametrize(

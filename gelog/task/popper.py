@@ -76,7 +76,7 @@ class _Reading:
 
     def _modes(self, keys: Collection[str]) -> list[Mode]:
         modes = []
-        for key, name, arity in [(each, *row) for each in keys for row in self.facts[each]]:
+        for key, (name, arity) in [(each, row) for each in keys for row in self.facts[each]]:
             predicate = Predicate(atom(text_of(name)), number(self.path, key, arity, 0, MAX_ARITY))
             if predicate not in self.directions:
                 self.bias.undirected.add(predicate)

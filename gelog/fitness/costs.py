@@ -24,6 +24,10 @@ def recursive_program(literals: int, examples: int, cut_short: bool) -> float:
     return 300 + 2 * examples * literals + (8000 if cut_short else 0)
 
 
+def first_outputs(literals: int, examples: int) -> float:
+    return 600 + examples * (30 + 4 * literals)
+
+
 # Prefixes, and the conditions that may follow them
 
 PREFIX_LOOKUP = 50

@@ -14,6 +14,7 @@ from gelog.coverage.plain import PlainProver
 from gelog.fitness import costs
 from gelog.fitness.confusion import Confusion
 from gelog.fitness.evidence import evidence
+from gelog.fitness.functions import FunctionObjective, Reading
 from gelog.fitness.measures import CoverageObjective, DescriptionLength, PaperFitness
 from gelog.fitness.objective import LOWEST, Objective, Residual
 from gelog.fitness.strays import SURCHARGE, Strays
@@ -71,6 +72,7 @@ class Problem:
         if settings.fitness.measure == "paper":
             self.measure = PaperFitness(settings.fitness, *totals)
         self.objective: Objective = self.measure  # a weighted problem has another
+        self.function: FunctionObjective | None = None  # if the target may be one
         self.strays = Strays(self.fast)
         self.work = 0
         self._clock = oracle.prolog.process.clock
@@ -109,6 +111,15 @@ class Problem:
             if not all(self.admits(each.tp, each.fp) for each in alone):
                 return Score(LOWEST, counts)
         return Score(self.fitness(coverage, program), counts)
+
+    def judge(self, program: Program, inherited: Collection[Clause] = ()) -> Reading:
+        """What evolution selects by: the program's `score`, unless it is read as a function."""
+        fitness, counts, _ = self.score(program, inherited)
+        if self.function is None or fitness <= LOWEST:
+            return Reading(fitness, counts, is_function=False)
+        if self.function.asks_prolog(counts):
+            self.charge(costs.first_outputs(program.literals, self.positives))
+        return self.function.read(program, counts, fitness)
 
     def fitness(self, coverage: Coverage, program: Program, surcharge: int = 0) -> float:
         return self.measure.fitness_at(*self.totals(coverage), program, surcharge)

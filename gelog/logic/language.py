@@ -20,13 +20,19 @@ from gelog.logic.programs import (
 )
 from gelog.logic.terms import Constant, Variable
 
+LONG_CLAUSE = 60  # literals or variables, where a function may have long clauses
+
+
+class Default(int):
+    """A limit that neither the bias nor the settings state."""
+
 
 @dataclass(frozen=True)
 class Limits:
     max_clauses: int = 100
     max_recursive_clauses: int = 100  # for a program that is recursive or has helpers
-    max_body: int = 10
-    max_vars: int = 10
+    max_body: int = Default(10)
+    max_vars: int = Default(10)
     max_depth: int = 100  # layers of literals that feed each other: Aleph's `i`
     negation: bool = True  # of any predicate
     negatable: frozenset[str] = frozenset()  # names that may be negated even without `negation`
@@ -61,6 +67,9 @@ class Language:
     standalone: frozenset[Predicate] = frozenset()  # few answers even with nothing bound
     branching: float = 2.0  # the most answers, on average, that a call on the head's values has
     veto: Callable[[Clause], bool] | None = None
+    outputs: tuple[int, ...] = ()  # the head's, if the target may be a function
+    must_be_function: bool = False
+    long_clauses: bool = False  # a function's many small steps may go past the default limits
 
     def __post_init__(self) -> None:
         self.target = self.head.predicate
@@ -72,6 +81,14 @@ class Language:
         # Without constants, recursion or a choice of answers, a literal has few ways to fit noise.
         free = self.recursive or any(CONSTANT in mode.marks for mode in self.body)
         self.narrow = self.branching < 1.5 and not free
+        self.computes = any(mode.predicate not in self.facts for mode in self.background)
+        self.may_recurse = self.recursive or (
+            self.limits.invention and self.limits.recursive_invention
+        )
+        self._max_body, self._max_vars = (
+            LONG_CLAUSE if self.long_clauses and isinstance(limit, Default) else limit
+            for limit in (self.limits.max_body, self.limits.max_vars)
+        )
         self.allows = functools.lru_cache(1 << 14)(self._allows)
         self._allows_definition = functools.lru_cache(1 << 12)(self._check_definition)
 
@@ -103,7 +120,12 @@ class Language:
         """The language of a helper with this head, whose clauses may also call `more`."""
         body = tuple(dict.fromkeys([*self.body, *more]))
         return replace(
-            self, head=head, body=body, constants={**self.constants, head: [()]}, veto=None
+            self,
+            head=head,
+            body=body,
+            constants={**self.constants, head: [()]},
+            veto=None,
+            outputs=(),
         )
 
     def of_facts(self, predicate: Predicate) -> bool:
@@ -186,8 +208,8 @@ class Language:
         return arranged if arranged and self.allows(arranged) else None
 
     def _allows(self, clause: Clause) -> bool:
-        scope, limits = self.open_scope(clause.head), self.limits
-        if scope is None or len(clause.body) > limits.max_body:
+        scope = self.open_scope(clause.head)
+        if scope is None or len(clause.body) > self._max_body:
             return False
         for index, literal in enumerate(clause.body):
             if literal.negated and not self._ready(scope, literal, clause.body[index:]):
@@ -198,7 +220,7 @@ class Language:
                 return False
             if not self.enter(scope, literal):
                 return False
-        if len(scope.depths) < len(scope.types) or len(clause.variables) > limits.max_vars:
+        if len(scope.depths) < len(scope.types) or len(clause.variables) > self._max_vars:
             return False
         return not (self.veto and self.veto(clause))
 

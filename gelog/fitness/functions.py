@@ -1,0 +1,121 @@
+"""Targets that may be functions, which are judged by their first answers.
+
+Positives that give each input one output do not show that the target is a function: so may a few
+of a list's members. A program is therefore read as a function or as a relation, and a function that
+fits stands above every relation.
+"""
+
+import functools
+from typing import NamedTuple
+
+import numpy as np
+
+from gelog.coverage.arrays import Flags
+from gelog.coverage.oracle import Oracle
+from gelog.coverage.plain import define, doing, proof_limit
+from gelog.fitness.confusion import Confusion
+from gelog.fitness.priors import Priors, spelling_bits
+from gelog.logic.language import Language
+from gelog.logic.programs import Program
+from gelog.prolog.functions import first_outputs
+from gelog.task.examples import Examples
+
+NOTHING, BEST_RELATION, HIGHEST = 50.0, 75.0, 100.0  # fitness
+FITS = 0.75  # of the positives, if no negatives are given: a few labels may be wrong
+SAMPLE = 100  # positives from which the priors are taken
+
+
+class Reading(NamedTuple):
+    fitness: float
+    counts: Confusion
+    is_function: bool
+
+
+class FunctionObjective:
+    """Says how a program is to be read, and what it is worth then.
+
+    As a function, it is worth the bits that it saves over writing the outputs down.
+    """
+
+    def __init__(
+        self, oracle: Oracle, language: Language, examples: Examples, presumed: bool, size: float
+    ) -> None:
+        """The `examples` have their positives first. `size` weighs a program's price."""
+        self.oracle, self.language, self.size = oracle, language, size
+        self.presumed = presumed  # the negatives only stand in, and a function needs none
+        self.positives = examples[: examples.positives]
+        self._sample = self.positives.args[:: len(self.positives) // SAMPLE + 1]
+        outputs = language.outputs
+        self.output_bits = sum(spelling_bits(self._sample[:, n].tolist()) for n in outputs)
+        self.inputs = [n for n in range(language.target.arity) if n not in outputs]
+        # Pairs alone, with predicates that compute, are the usual way to ask for a function.
+        self.expected = language.must_be_function or (presumed and language.computes)
+
+    @functools.cached_property
+    def priors(self) -> Priors:
+        return Priors(self.oracle, self.language, self._sample.tolist())
+
+    def asks_prolog(self, counts: Confusion) -> bool:
+        """Whether the first answers of a program with these counts could change its worth."""
+        return bool(counts.tp) and (self.expected or not counts.errors)
+
+    def read(self, program: Program, counts: Confusion, fitness: float) -> Reading:
+        """From the program's counts and fitness as a relation."""
+        relation = Reading(min(fitness, (NOTHING + fitness) / 2), counts, False)
+        forced = self.language.must_be_function
+        if not self.asks_prolog(counts):
+            return relation._replace(is_function=forced)
+        if not (self.expected or self.is_single_valued(program)):
+            return relation
+        right = int(self.right(program).sum())
+        wrong_negatives = 0 if self.presumed else counts.fp
+        own = Confusion(
+            right,
+            len(self.positives) - right,
+            counts.tn + counts.fp - wrong_negatives,
+            wrong_negatives,
+        )
+        unexplained = self.output_bits * len(self.positives)
+        bits = self.size * self.priors.price(program) + self.output_bits * own.errors
+        worth = unexplained / (unexplained + bits)
+        # A program that only spells the outputs out does not fit. An exact one has more room.
+        room = unexplained if own.errors else 2 * unexplained
+        if right >= FITS * len(self.positives) and bits < room:
+            return Reading(BEST_RELATION + (HIGHEST - BEST_RELATION) * worth, own, True)
+        # Several plain clauses that each compute an output are cases, and the first one counts.
+        cases = len(program.clauses) > 1 and not program.has_recursion
+        if forced or cases or right == counts.tp:
+            return Reading(min(HIGHEST * worth, (NOTHING + HIGHEST * worth) / 2), own, True)
+        return relation
+
+    def right(self, program: Program) -> Flags:
+        """The positives for whose inputs the program's first answer is the example's."""
+        key = self, program
+        known: Flags | None = self.oracle.cache.get(key)
+        if known is None:
+            prolog, language = self.oracle.prolog, self.language
+            module = define(prolog, language.target, program, language.tabled(program))
+            limit = proof_limit(program, self.oracle.limit)
+            found = first_outputs(
+                prolog, module, self.positives.goals(), language.outputs, limit, doing(program), 1
+            )
+            known = np.zeros(len(self.positives), bool)
+            known[: len(found)] = [each.agrees for each in found]
+            self.oracle.cache.put(key, known, known.nbytes + 200 * program.literals)
+        return known
+
+    def is_single_valued(self, program: Program) -> bool:
+        """Whether it gives no input of a sample more than one output."""
+        prolog, language = self.oracle.prolog, self.language
+        if language.tabled(program):  # a graph is seldom a function
+            return False
+        key = self, program, "single"
+        known: bool | None = self.oracle.cache.get(key)
+        if known is None:
+            module = define(prolog, language.target, program, tabled=False)
+            keys = [",".join(row) for row in self._sample[:, self.inputs].tolist()]
+            limit = self.oracle.limit
+            counts = prolog.answers(language.target, self.inputs, keys, limit, 1, module).counts
+            known = set(counts) <= {0, 1}
+            self.oracle.cache.put(key, known, 200 * program.literals)
+        return known

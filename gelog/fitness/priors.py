@@ -1,0 +1,134 @@
+"""How likely a function is to be meant, before any output has been compared: its price in bits."""
+
+import itertools
+import math
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from gelog.coverage.oracle import Oracle
+from gelog.logic.language import Language
+from gelog.logic.modes import CONSTANT, Mode
+from gelog.logic.programs import Literal, Predicate, Program
+from gelog.logic.sequences import ATOM, LIST, STRING, atoms_in, is_number, items_of
+from gelog.logic.terms import Constant
+
+# All were set by hand on the first halves of the string and list suites.
+CALL_BITS = 4.0
+CHOICE_BITS = 8.0  # a test is easily found by chance among a few examples
+FOLD_BITS = 6.0  # for the recursion over a list, in place of the literals that it takes
+FOLD_LITERALS = 7
+COUNTING_BITS = 4.0  # more for a number where the examples hold none, so that it must be a count
+SMALL_NUMBERS = 12
+
+
+class Prior(NamedTuple):
+    """A constant: the fact of a predicate with one argument, or what may fill a mode's `#`."""
+
+    mode: Mode
+    place: int
+    text: Constant
+    price: float = 0.0
+    level: int = 1  # a coarser price, which orders the enumeration
+
+
+def kind_at(mode: Mode, place: int) -> str:
+    """A `#` place has a type of its own, so that only the mode's constants fill it."""
+    return f"{CONSTANT}{place}{mode}" if mode.marks[place] == CONSTANT else mode.types[place]
+
+
+class Priors:
+    """Small numbers are likelier than large ones, and what the examples hold than what they lack."""
+
+    def __init__(
+        self, oracle: Oracle, language: Language, examples: Sequence[Sequence[Constant]]
+    ) -> None:
+        self._atoms = [{each for text in row for each in atoms_in(text)} for row in examples]
+        self._quoted = [
+            "\n".join(each[1:-1] for each in atoms if each[0] in (STRING, ATOM))
+            for atoms in self._atoms
+        ]
+        self._numeric = any(map(is_number, itertools.chain(*self._atoms)))
+        by_kind: dict[str, list[Prior]] = {}
+        for each in dict.fromkeys(_constants(oracle, language)):
+            by_kind.setdefault(kind_at(each.mode, each.place), []).append(each)
+        self.constants = [each for own in by_kind.values() for each in self._priced(own)]
+        self._facts: dict[Predicate, float] = {}
+        self._written: dict[tuple[Predicate, Constant], float] = {}
+        for mode, place, text, price, _ in self.constants:
+            if mode.marks[place] == CONSTANT:
+                self._written[mode.predicate, text] = price
+            else:
+                self._facts[mode.predicate] = price
+
+    def price(self, program: Program) -> float:
+        clauses = program.all_clauses
+        price = sum(self._of(literal) for clause in clauses for literal in clause.body)
+        recursive = {clause.head.predicate for clause in clauses if clause.recursive}
+        defined = {clause.head.predicate for clause in clauses}
+        price += CHOICE_BITS * (len(clauses) - len(defined) - len(recursive))
+        saved = len(recursive) * (CALL_BITS * FOLD_LITERALS - FOLD_BITS)
+        return max(price - saved, price / 2)
+
+    def _of(self, literal: Literal) -> float:
+        predicate, unknown = literal.predicate, 2 * CALL_BITS
+        written = [
+            self._written.get((predicate, a), unknown) for a in literal.args if isinstance(a, str)
+        ]
+        return self._facts.get(predicate, CALL_BITS) + sum(written)
+
+    def _priced(self, constants: list[Prior]) -> Iterator[Prior]:
+        numbers = [each for each in constants if is_number(each.text)]
+        numbers.sort(key=lambda each: (len(each.text), each.text))
+        for rank, each in enumerate(numbers):
+            price = 1.5 + math.log2(1 + rank)
+            if not self._numeric:
+                yield each._replace(price=price + COUNTING_BITS, level=1 if rank < 2 else 2)
+            elif rank < SMALL_NUMBERS or self._share(each.text) == 1:
+                yield each._replace(price=price)
+            else:
+                yield each._replace(price=price, level=2)
+        others = [each for each in constants if not is_number(each.text)]
+        shares = [self._share(each.text) for each in others]
+        # Some types never stand in examples, as the names for classes of letters do not.
+        of_data = any(shares) or all(len(_inside(each.text)) <= 1 for each in others)
+        for each, share in zip(others, shares):
+            if not of_data or not _inside(each.text):
+                yield each._replace(price=1 + math.log2(len(others)))
+            elif share == 1:
+                yield each._replace(price=1 + math.log2(shares.count(1)) / 2)
+            else:
+                yield each._replace(price=4 + math.log2(len(others)), level=3 if share else 4)
+
+    def _share(self, text: Constant) -> float:
+        """Of the examples, those that hold the constant, if only as a part of a string."""
+        inside = "".join(_inside(text)) if text[0] in (STRING, ATOM) else ""
+        holding = [
+            text in atoms or (bool(inside) and inside in quoted)
+            for atoms, quoted in zip(self._atoms, self._quoted)
+        ]
+        return sum(holding) / len(holding)
+
+
+def spelling_bits(outputs: Sequence[Constant]) -> float:
+    """The bits that it takes, on average, to write one of the outputs down."""
+    spelled = [
+        atoms_in(text) if text[0] == LIST else _inside(text) or list(text) for text in outputs
+    ]
+    symbols = {each for own in spelled for each in own}
+    return (1 + sum(map(len, spelled)) / len(spelled)) * math.log2(max(len(symbols), 10))
+
+
+def _inside(text: Constant) -> tuple[str, ...]:
+    sequence = items_of(text)
+    return sequence.items if sequence else ()
+
+
+def _constants(oracle: Oracle, language: Language) -> Iterator[Prior]:
+    for mode in (each for each in language.background if not each.negated):
+        if mode.marks == "-" and mode.predicate in language.standalone:
+            facts = oracle.facts(mode.predicate)
+            if facts is not None and len(facts):
+                yield Prior(mode, 0, oracle.symbols.show(facts[0])[0])
+        for texts in language.constants.get(mode, ()):
+            for place, text in zip(mode.positions(CONSTANT), texts):
+                yield Prior(mode, place, text)

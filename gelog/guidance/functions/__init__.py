@@ -1,0 +1,1 @@
+"""Learns a function from its inputs and outputs: forward from the ones, backward from the others."""

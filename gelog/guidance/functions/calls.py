@@ -1,0 +1,86 @@
+"""The first answers of primitives, for many calls at once. Prolog is asked each question once."""
+
+from collections.abc import Collection, Sequence
+
+import numpy as np
+
+from gelog.coverage.arrays import Ids, Words
+from gelog.coverage.symbols import MISSING, Symbols
+from gelog.guidance.functions.expressions import Primitive
+from gelog.logic.terms import Constant
+from gelog.prolog.functions import CUT_MARK, first_answers
+from gelog.prolog.session import Prolog
+
+# Work, in the unit of `Problem`, from timings of the string and list vocabularies.
+BATCH_WORK = 150
+REQUEST_WORK = 400
+CALL_WORK = 8
+CHARACTER_WORK = 0.1  # of an argument that is sent or an answer that comes back
+LOOKUP_WORK = 0.15
+INFERENCE_WORK = 0.1
+MAX_CUT_SHORT = 20  # calls in a request; the rest of it then counts as failed
+_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
+
+
+class Calls:
+    """Values are numbers from `symbols`, and a call that fails or raises has the value MISSING.
+
+    Unlike the Oracle, it keeps only first answers and sends an argument once for all of its calls.
+    Its memory is a search's own, so the `work` that it counts is the same in every process.
+    """
+
+    def __init__(self, prolog: Prolog, limit: int, longest: int) -> None:
+        self.prolog, self.limit = prolog, limit
+        self.longest = longest  # an answer with more characters is treated as a failure
+        self.symbols = Symbols()
+        self.work = 0.0
+        self._known: dict[Primitive, dict[int, int]] = {}
+
+    def intern(self, texts: Collection[Constant]) -> Ids:
+        return self.symbols.intern(texts)
+
+    def texts(self, values: Ids) -> list[Constant]:
+        return self.symbols.show(values)
+
+    def apply(self, primitive: Primitive, args: Sequence[Ids]) -> Ids:
+        """The value for each position of the arguments, which are arrays of one shape."""
+        rows = np.stack(args, axis=-1).reshape(-1, len(args))
+        result = np.full(len(rows), MISSING, np.intp)
+        defined = np.flatnonzero(rows.all(axis=1))
+        self.work += BATCH_WORK + LOOKUP_WORK * len(rows)
+        keys, firsts, codes = np.unique(hashes(rows[defined]), True, True)
+        known = self._known.setdefault(primitive, {})
+        values = np.array([known.get(key, -1) for key in keys.tolist()], np.intp)
+        new = np.flatnonzero(values < 0)
+        if len(new):
+            new = new[np.argsort(firsts[new])]
+            values[new] = self._ask(primitive, rows[defined[firsts[new]]])
+            known.update(zip(keys[new].tolist(), values[new].tolist()))
+        result[defined] = values[codes]
+        return result.reshape(args[0].shape)
+
+    def _ask(self, primitive: Primitive, rows: Ids) -> Ids:
+        distinct, places = np.unique(rows, return_inverse=True)
+        table = self.texts(distinct)
+        answers = first_answers(
+            self.prolog,
+            primitive.mode.predicate,
+            primitive.inputs,
+            primitive.output,
+            table,
+            (places.reshape(rows.shape) + 1).tolist(),
+            self.limit,
+            MAX_CUT_SHORT,
+        )
+        characters = sum(map(len, table)) + sum(map(len, answers))
+        self.work += REQUEST_WORK + CALL_WORK * len(rows) + CHARACTER_WORK * characters
+        self.work += INFERENCE_WORK * self.limit * answers.count(CUT_MARK)
+        usable = [a if len(a) <= self.longest and a != CUT_MARK else "" for a in answers]
+        return self.intern(usable + [""] * (len(rows) - len(usable)))
+
+
+def hashes(rows: Ids) -> Words:
+    """64 bits for each row. A collision could only hide a program, since Prolog confirms each."""
+    factors = np.full(rows.shape[-1], _MULTIPLIER).cumprod()
+    found: Words = rows.astype(np.uint64) @ factors
+    return found

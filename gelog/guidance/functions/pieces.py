@@ -1,0 +1,175 @@
+"""Builds a wanted sequence from pieces: the cheapest path through the offsets into its rows."""
+
+import heapq
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from gelog.coverage.arrays import Ids
+from gelog.fitness.priors import CALL_BITS
+from gelog.guidance.functions.bank import Bank, Sieve
+from gelog.guidance.functions.calls import Calls
+from gelog.guidance.functions.expressions import Expression
+from gelog.guidance.functions.goals import Found
+from gelog.guidance.functions.roles import Builders
+from gelog.guidance.functions.vocabulary import CALL_LEVEL
+from gelog.logic.sequences import LIST, Items, is_number, spellings
+
+LONGEST = 100  # items; of a longer sequence, only the pieces at its ends are looked for
+BEAM = 6  # paths that are followed from the same total offset
+MAX_PIECES = 4000
+GAP_BITS = 6.0  # for a piece that is empty on some row, since such pieces fit almost anything
+COMPUTED_LEVEL = 2 * CALL_LEVEL + 3  # two calls on three constants
+
+
+class Piece(NamedTuple):
+    price: float
+    is_item: bool
+    expression: int | Expression  # an entry of the bank, or a computed constant
+
+
+class Stretches:
+    """Where each stretch of one sequence begins."""
+
+    def __init__(self, calls: Calls, sequence: Items) -> None:
+        form, items = sequence
+        size = len(items)
+        spans = [
+            (start, end)
+            for start in range(size + 1)
+            for end in (range(start, size + 1) if size <= LONGEST or not start else [size])
+            if size <= 10 * LONGEST
+        ]
+        spelled = [(t, span) for span in spans for t in spellings(form, items[slice(*span)])]
+        self.values, codes = np.unique(calls.intern([t for t, _ in spelled]), return_inverse=True)
+        starts, ends = np.array([span for _, span in spelled], np.intp).reshape(-1, 2).T
+        self.lengths = np.zeros(len(self.values), np.intp)
+        self.lengths[codes] = ends - starts
+        self.begins = np.zeros((size + 1, len(self.values)), bool)
+        self.begins[starts, codes] = True
+        # With a value after the last item that no entry has.
+        self.items = np.append(calls.intern(items if form == LIST else ()), -1)
+        calls.work += 100 + 3 * len(spelled)
+
+
+class Pieces:
+    """Finds entries whose values are pieces of the wanted sequences, and joins them."""
+
+    def __init__(self, bank: Bank, kind: str, wanted: Sequence[Items], builders: Builders) -> None:
+        self.bank, self.kind, self.builders = bank, kind, builders
+        self.rows = [Stretches(bank.calls, each) for each in wanted]
+        self.ends = tuple(len(each.items) for each in wanted)
+        self._computed: Bank | None = None
+        self._tried = b""
+
+    def sieve(self) -> list[Sieve]:
+        sieves = [{self.kind: [row.values for row in self.rows]}]
+        if (kind := self.builders.item_kind) is not None:
+            sieves.append({kind: [row.items for row in self.rows]})
+        return list(sieves)
+
+    def best(self, spared: int | None = None) -> Found | None:
+        """The likeliest way to make every row, or all but one. None if nothing has changed."""
+        bank, kind = self.bank, self.builders.item_kind
+        rows = [n for n in range(bank.rows) if n != spared]
+        stretches = self._among(self.kind, {n: self.rows[n].values for n in rows})
+        items = np.zeros(0, np.intp)
+        if kind is not None:
+            items = self._among(kind, {n: self.rows[n].items for n in rows})
+        state = bank.prices[stretches].tobytes() + bank.prices[items].tobytes() + bytes(rows[:99])
+        if state == self._tried:
+            return None
+        self._tried = state
+        path = self._path(rows, stretches, items)
+        expression = self._joined(path) if len(path) > 1 or (path and path[0].is_item) else None
+        if expression is None:
+            return None
+        return Found(sum(each.price for each in path) - CALL_BITS, expression)
+
+    def _among(self, kind: str, useful: dict[int, Ids]) -> Ids:
+        entries = self.bank.of_kind(kind)
+        for row, values in useful.items():
+            entries = entries[np.isin(self.bank.values[entries, row], values)]
+            self.bank.calls.work += 40
+        return self.bank.cheapest(entries, MAX_PIECES)
+
+    def _path(self, numbers: list[int], stretches: Ids, items: Ids) -> list[Piece]:
+        bank, rows = self.bank, [self.rows[n] for n in numbers]
+        codes = [
+            row.values.searchsorted(bank.values[stretches, n]) for n, row in zip(numbers, rows)
+        ]
+        lengths = np.stack([row.lengths[own] for row, own in zip(rows, codes)], axis=1)
+        prices = bank.prices[stretches] + CALL_BITS + GAP_BITS * (lengths == 0).any(axis=1)
+        item_values, end = bank.values[items][:, numbers], tuple(self.ends[n] for n in numbers)
+        paths: dict[tuple[int, ...], tuple[float, list[Piece]]] = {(0,) * len(rows): (0.0, [])}
+        waiting = {0: list(paths)}  # by total offset, which every piece raises
+        for total in range(sum(end)):
+            for offsets in heapq.nsmallest(BEAM, waiting.pop(total, ()), lambda o: paths[o][0]):
+                fitting = np.flatnonzero(lengths.any(axis=1))
+                for row, own, offset in zip(rows, codes, offsets):
+                    fitting = fitting[row.begins[offset, own[fitting]]]
+                moves = [
+                    (Piece(price, False, entry), tuple(after))
+                    for price, entry, after in zip(
+                        prices[fitting].tolist(),
+                        stretches[fitting].tolist(),
+                        (lengths[fitting] + offsets).tolist(),
+                    )
+                ]
+                if self.builders.item_kind is not None:
+                    wanted = np.array([row.items[offset] for row, offset in zip(rows, offsets)])
+                    if piece := self._item(wanted, items[(item_values == wanted).all(axis=1)]):
+                        moves.append((piece, tuple(offset + 1 for offset in offsets)))
+                bank.calls.work += 60 + 8 * len(rows) + 4 * len(moves) + len(stretches) / 30
+                price, path = paths[offsets]
+                for piece, after in moves:
+                    if after not in paths:
+                        waiting.setdefault(sum(after), []).append(after)
+                    elif paths[after][0] <= price + piece.price:
+                        continue
+                    paths[after] = price + piece.price, [*path, piece]
+        return paths[end][1] if end in paths else []
+
+    def _item(self, wanted: Ids, entries: Ids) -> Piece | None:
+        """A number that the vocabulary lacks may be computed from those that it has."""
+        bank, kind = self.bank, self.builders.item_kind or ""
+        if len(entries):
+            return Piece(bank.prices[entries[0]] + CALL_BITS, True, int(entries[0]))
+        if wanted.min() < 0 or np.ptp(wanted) or not is_number(bank.calls.texts(wanted)[0]):
+            return None
+        if self._computed is None:
+            self._computed = Bank(bank.vocabulary, {})
+            arithmetic = bank.vocabulary.making(kind, kind, kind)
+            for level in range(1, COMPUTED_LEVEL + 1):
+                for _ in self._computed.grow(level, arithmetic) if arithmetic else ():
+                    if self._computed.size > MAX_PIECES:
+                        break
+        entry = self._computed.find(kind, wanted[:1])
+        if entry is None:
+            return None
+        price = self._computed.prices[entry] + CALL_BITS
+        return Piece(price, True, self._computed.expression(entry))
+
+    def _joined(self, path: list[Piece]) -> Expression | None:
+        builders = self.builders
+        parts = [
+            self.bank.expression(e) if isinstance(e := piece.expression, int) else e
+            for piece in path
+        ]
+        if builders.appended and not path[0].is_item and all(p.is_item for p in path[1:]):
+            whole = parts[0]
+            for part in parts[1:]:
+                whole = builders.appended(whole, part)
+            return whole
+        later: Expression | None = None
+        for piece, part in zip(path[::-1], parts[::-1]):
+            if piece.is_item:
+                later = builders.before(part, later)
+            elif later is None:
+                later = part
+            else:
+                later = builders.joined and builders.joined(part, later)
+            if later is None:
+                return None
+        return later

@@ -1,0 +1,78 @@
+"""The primitives and constants of a language, as the enumeration uses them."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from gelog.fitness.priors import Priors, kind_at
+from gelog.guidance.functions.calls import Calls
+from gelog.guidance.functions.expressions import TRUTH, Call, Expression, Primitive, Written
+from gelog.logic.language import Language
+from gelog.logic.modes import CONSTANT, INPUT, OUTPUT, Mode, compatible
+from gelog.logic.terms import Constant
+
+# A level is a coarse price. With a likely constant at 1, a call with one costs half as much again.
+CALL_LEVEL, TEST_LEVEL = 2, 1
+MAX_INPUTS = 4
+
+
+class Leaf(NamedTuple):
+    expression: Expression
+    kind: str
+    text: Constant
+    level: int
+    price: float
+
+
+class Vocabulary:
+    """What expressions are made of, and the means to call it."""
+
+    def __init__(self, language: Language, priors: Priors, calls: Calls) -> None:
+        self.language, self.calls = language, calls
+        modes = [mode for mode in language.background if not mode.negated]
+        self.primitives = list(dict.fromkeys(p for m in modes for p in _primitives(m, language)))
+        self.constants = [
+            Leaf(
+                Written(text) if mode.marks[place] == CONSTANT else Call(Primitive(mode, (), 0)),
+                kind_at(mode, place),
+                text,
+                level,
+                price,
+            )
+            for mode, place, text, price, level in priors.constants
+        ]
+
+    def making(self, kind: str, *inputs: str) -> list[Primitive]:
+        """The primitives that could take values of these types and give one of that type."""
+        return [
+            each
+            for each in self.primitives
+            if fits(each.kind, kind)
+            and len(each.inputs) == len(inputs)
+            and all(map(fits, each.input_kinds, inputs))
+        ]
+
+
+def fits(one: str, other: str) -> bool:
+    """As `compatible`, but an untyped place takes neither a test nor another mode's constant."""
+    special = one.startswith((TRUTH, CONSTANT)) or other.startswith((TRUTH, CONSTANT))
+    return one == other if special else compatible(one, other)
+
+
+def level_of(primitive: Primitive) -> int:
+    """A test of whether a predicate gives a certain output costs as a call does."""
+    plain_test = primitive.output is None and OUTPUT not in primitive.mode.marks
+    return TEST_LEVEL if plain_test else CALL_LEVEL
+
+
+def _primitives(mode: Mode, language: Language) -> Iterator[Primitive]:
+    """An output may be read with the other outputs left open or given, and may be tested."""
+    given = tuple(sorted(mode.positions(INPUT) + mode.positions(CONSTANT)))
+    outputs, places = mode.positions(OUTPUT), range(len(mode.marks))
+    for output in outputs:
+        others = tuple(place for place in places if place != output)
+        ways = [given, others] if given else [*((place,) for place in others), others]
+        for inputs in ways:
+            if 0 < len(inputs) <= MAX_INPUTS:
+                yield Primitive(mode, inputs, output)
+    if 0 < len(places) <= (2 if outputs else MAX_INPUTS):
+        yield Primitive(mode, tuple(places), None)

@@ -1,0 +1,69 @@
+"""Lists, strings and atoms as sequences, read from their canonical text."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from gelog.logic.terms import Constant
+
+LIST, STRING, ATOM = "[", '"', "'"
+_QUOTED = r"""'(?:\\x\w+\\|\\\d+\\|\\.|[^'\\])*'|"(?:\\x\w+\\|\\\d+\\|\\.|[^"\\])*\""""
+_TOKEN = re.compile(_QUOTED + r"|[][(){},|]|[^][(){},|'\"]+", re.S)
+_CHARACTER = re.compile(r"\\x\w+\\|\\\d+\\|\\u\w{4}|\\.|.", re.S)
+_NUMBER = re.compile(r"-?\d")
+_PUNCTUATION = frozenset("[](){},|")
+
+
+class Items(NamedTuple):
+    """A sequence: the texts of a list's members, or of the characters between quotes."""
+
+    form: str
+    items: tuple[str, ...]
+
+
+def items_of(text: Constant) -> Items | None:
+    """None for a number or a compound term."""
+    if text.startswith(LIST):
+        return _members(text)
+    if not text or is_number(text) or len(_TOKEN.findall(text)) > 1:
+        return None
+    if text[0] in (STRING, ATOM):
+        return Items(text[0], tuple(_CHARACTER.findall(text[1:-1])))
+    return Items(ATOM, tuple(text))
+
+
+def text_of(form: str, items: Sequence[str]) -> Constant:
+    """An atom is always quoted here, though Prolog may write it bare."""
+    return f"[{','.join(items)}]" if form == LIST else form + "".join(items) + form
+
+
+def spellings(form: str, items: Sequence[str]) -> list[Constant]:
+    """The texts that Prolog may write for the sequence."""
+    text = text_of(form, items)
+    return [text, text[1:-1]] if form == ATOM and items else [text]
+
+
+def is_number(text: Constant) -> bool:
+    return bool(_NUMBER.match(text))
+
+
+def atoms_in(text: Constant) -> list[Constant]:
+    """The numbers, atoms and strings in a term."""
+    return [token for token in _TOKEN.findall(text) if token not in _PUNCTUATION]
+
+
+def _members(text: Constant) -> Items | None:
+    members, depth, member = [], 0, ""
+    for token in _TOKEN.findall(text[1:-1]):
+        if not depth and token == "|":
+            return None
+        if not depth and token == ",":
+            members.append(member)
+            member = ""
+            continue
+        if token in ("(", "[", "{"):
+            depth += 1
+        elif token in (")", "]", "}"):
+            depth -= 1
+        member += token
+    return Items(LIST, (*members, member) if member else ())

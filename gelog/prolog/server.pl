@@ -13,6 +13,7 @@
 :- include(read).
 :- include(inspect).
 :- include(prove).
+:- include(functions).
 
 serve(RequestFd, ReplyFd) :-
     ignore(catch(setlocale(ctype, _, 'C.UTF-8'), _, true)),

@@ -13,6 +13,7 @@ class Kind(enum.Enum):
     LEFT_OUT = enum.auto()  # no way of calling the predicate works
     NEVER_USED = enum.auto()  # nothing gives the predicate its inputs
     ALWAYS_FAILS = enum.auto()
+    CAUSE = enum.auto()  # a trial has shown that this is why a program falls short
     OTHER = enum.auto()
 
 

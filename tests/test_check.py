@@ -71,10 +71,10 @@ def test_a_rule_that_always_fails_is_mentioned_only_by_check_when_the_run_fits(g
     assert "old/1" not in gelog("run", config)
 
 
-def test_positives_that_no_limit_would_reach(gelog, family):
+def test_a_positive_that_no_rule_reaches_is_shown_but_is_no_fault(gelog, family):
     shown = gelog("check", family(examples="pos(grandmother(x, y)). neg(grandmother(x, z))."))
-    assert "1 of 6 positives, such as grandmother(x,y)" in shown
-    assert "add predicates" in shown
+    assert "a short search covers 5 of 6 positives, and 0 of 16 negatives" in shown
+    assert shown.endswith("No faults found.\n")
 
 
 def test_an_undefined_predicate_fails_the_check(gelog, family, tmp_path):

@@ -16,7 +16,7 @@ from gelog.session import Session
 from gelog.task.tables.formats import names_tables
 
 COLUMNS = (
-    *("accuracy", "balanced_accuracy", "r2", "mae"),
+    *("accuracy", "balanced_accuracy", "completeness", "r2", "mae"),
     *("clauses", "literals", "conditions", "auc", "log_loss"),
 )
 
@@ -40,8 +40,6 @@ def command(args: Namespace) -> None:
     ):
         workers.adopt(settings, session)
         folds = cross_validate(workers, settings, args.folds, args.group, announce)
-    if not any(fold.scores.is_amount or fold.scores.tn or fold.scores.fp for fold in folds):
-        print("Note: there are no negatives, so these figures measure completeness alone.")
     figures = [_figures(fold) for fold in folds]
     header = [name for name in COLUMNS if any(own[name] is not None for own in figures)]
     rows = {fold.name: [own[name] for name in header] for fold, own in zip(folds, figures)}

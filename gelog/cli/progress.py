@@ -21,18 +21,19 @@ def watching(quiet: bool) -> Iterator[Watcher | None]:
     else:
         shown: dict[str, float] = {}
 
-        def on_record(number: int, name: str, generation: Generation) -> None:
+        def on_record(number: int, name: str, generation: Generation, presumed: bool) -> None:
             if generation.best.fitness != shown.get(name) or number % 100 == 0:
                 shown[name] = generation.best.fitness
-                print(_line(number, name, generation), file=sys.stderr, flush=True)
+                print(_line(number, name, generation, presumed), file=sys.stderr, flush=True)
 
         yield on_record
 
 
-def _line(number: int, name: str, generation: Generation) -> str:
+def _line(number: int, name: str, generation: Generation, presumed: bool) -> str:
     best = generation.best
+    negatives = "presumed negatives rejected" if presumed else "consistency"
     return (
         f"{name}  generation {number}  fitness {best.fitness:.2f}  "
-        f"completeness {best.counts.completeness:.1%}  consistency {best.counts.consistency:.1%}  "
+        f"completeness {best.counts.completeness:.1%}  {negatives} {best.counts.consistency:.1%}  "
         f"literals {best.program.literals}"
     )

@@ -5,10 +5,12 @@ from typing import NamedTuple
 import numpy as np
 
 from gelog.adaptation.registry import method_named
-from gelog.bias.survey import Finding
-from gelog.diagnosis.findings import task_findings, troubles
-from gelog.diagnosis.reach import SAMPLE, unreachable
+from gelog.diagnosis.causes import causes, poor
+from gelog.diagnosis.findings import kb_errors, task_findings
+from gelog.diagnosis.trials import SAMPLE, WORK, Trials
+from gelog.finding import Finding
 from gelog.logic.language import Language
+from gelog.logic.programs import Program
 from gelog.operators.registry import pool
 from gelog.schemata.observers import observers_for
 from gelog.session import Session
@@ -17,8 +19,14 @@ from gelog.task.examples import Examples
 from gelog.task.sources import configured
 from gelog.task.task import Task
 
+CHECK_WORK = (
+    4 * WORK
+)  # so that no change to the task is credited with what a little more would find
+
 
 class Checked(NamedTuple):
+    """How gelog reads a task, and the faults that it finds."""
+
     lines: list[str]
     findings: list[Finding]
 
@@ -40,8 +48,27 @@ def check(session: Session, settings: Settings) -> Checked:
         language, own = session.language(bias, head, sample)
         pool(settings.evolution.operators, language)
         lines += _language_lines(session, language, task)
-        findings += own + ([] if task.classes else unreachable(session, language, sample, settings))
-    return Checked(lines, list(dict.fromkeys(findings + troubles(session, findings))))
+        findings += own
+        findings += kb_errors(session, findings)
+        if not task.tables and sample.positives and not any(each.fatal for each in own):
+            trials = Trials(session, settings, bias, language, sample, Program())
+            trials.current = trials.search(language, CHECK_WORK)
+            lines.append(_search_line(trials))
+            findings += kb_errors(session, findings)
+            errors = dict(session.oracle.errors)
+            if poor(trials.current.counts):
+                findings += causes(trials, thorough=True)
+            session.oracle.errors = errors  # those of calls that only a trial makes are no faults
+    return Checked(lines, list(dict.fromkeys(findings)))
+
+
+def _search_line(trials: Trials) -> str:
+    tp, fn, tn, fp = trials.current.counts
+    kind = (
+        "presumed negatives" if trials.examples.positives == len(trials.examples) else "negatives"
+    )
+    against = f", and {fp:,} of {tn + fp:,} {kind}" if tn + fp else ""
+    return f"  a short search covers {tp:,} of {tp + fn:,} positives{against}"
 
 
 def _counts(task: Task, examples: Examples) -> str:

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from gelog.bias.survey import Finding
 from gelog.coverage.arrays import flags_at
 from gelog.coverage.oracle import Oracle
 from gelog.errors import suggestion
+from gelog.finding import Finding, Kind
 from gelog.logic.modes import Mode
 from gelog.session import Session
 from gelog.task.declarations import unknown_determinations
@@ -40,19 +40,16 @@ def task_findings(session: Session, task: Task) -> list[Finding]:
             )
         if not task.tables:
             found += _strangers(session.oracle, bias.body_of(target), examples)
-        if examples.positives == len(examples) > 0:
-            found.append(
-                f"{target} has no negatives, so random atoms that are not positives stand in for them."
-            )
     return [Finding(text) for text in found]
 
 
-def troubles(session: Session, known: list[Finding]) -> list[Finding]:
+def kb_errors(session: Session, known: list[Finding]) -> list[Finding]:
     """The predicates that have raised or been cut short so far, and are still in use."""
+    left_out = {each.predicate for each in known if each.kind is Kind.LEFT_OUT}
     return [
-        Finding(f"{predicate} sometimes {trouble}. Such calls prove nothing, negated or not.")
-        for predicate, trouble in session.oracle.errors.items()
-        if not any(f" {predicate} is left out" in f" {each.text}" for each in known)
+        Finding(f"{predicate} sometimes {error}. Such calls prove nothing, negated or not.")
+        for predicate, error in session.oracle.errors.items()
+        if predicate not in left_out
     ]
 
 

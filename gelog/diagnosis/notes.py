@@ -1,41 +1,104 @@
 """The notes that end a run: what was amiss, and why it fell short."""
 
-import contextlib
+from collections.abc import Iterator
 
 from gelog.clock import Stopped
-from gelog.diagnosis.findings import troubles
-from gelog.diagnosis.reach import unreachable
+from gelog.diagnosis.causes import causes, limit_may_bind, poor
+from gelog.diagnosis.findings import kb_errors
+from gelog.diagnosis.trials import Trials
+from gelog.learning.chance import LEAST_BITS, evidence
 from gelog.learning.learning import Learning
 from gelog.learning.summary import Summary
 
-INCOMPLETE = 0.75  # below this, the run looks for positives that the bias cannot reach
+HURRIED = ("interrupted", "time_limit")
 
 
 def closing_notes(summary: Summary, learning: Learning) -> list[str]:
     fits = summary.generalises and summary.train and summary.train.accuracy == 1
-    session, task, findings = learning.session, learning.task, list(learning.findings)
-    findings += troubles(session, findings)
-    unhurried = summary.confirmed and summary.stop_reason in ("no_progress", "work")
-    incomplete = summary.train and summary.train.completeness < INCOMPLETE
-    if unhurried and not task.classes and (incomplete or not summary.generalises):
-        with contextlib.suppress(Stopped):
-            for language, examples in learning.languages:
-                findings += unreachable(session, language, examples, learning.settings)
+    findings = learning.findings + kb_errors(learning.session, learning.findings)
     notes = [each.text for each in findings if each.serious or not fits]
-    if learning.stuck:
-        notes.append(f"SWI-Prolog was stopped while {learning.stuck}.")
-    if not summary.confirmed:
+    if presumed := summary.presumed:
         notes.append(
-            "There was no time to prove the program again, so any scores are the search's own."
+            f"With no negatives given, the search presumed {presumed.negatives:,}: random atoms that "
+            f"are not among the positives. The program covers {presumed.covered:,} of them. Some "
+            "may be true, so that is no error rate."
         )
-    elif summary.test is None and any(map(len, task.test.values())):
-        notes.append("There was no time to score the held-out examples. `gelog score` does that.")
-    if not summary.generalises and summary.stop_reason not in ("interrupted", "time_limit"):
-        found = "No rule explains enough of the labels to pay for its size"
-        if summary.clauses:
-            found = "These rules fit no better than the best rules for random labels would"
-        notes.append(
-            f"Nothing generalises. {found}: the examples are too few or too noisy, or the "
-            "predicates do not tell them apart. `gelog check` looks for the cause."
-        )
+    notes += _unfinished(summary, learning)
+    if summary.stop_reason not in HURRIED:
+        notes += _shortfall(summary, learning)
     return notes
+
+
+def _unfinished(summary: Summary, learning: Learning) -> Iterator[str]:
+    if learning.stuck:
+        yield f"SWI-Prolog was stopped while {learning.stuck}."
+    if not summary.confirmed:
+        yield "There was no time to prove the program again, so any scores are the search's own."
+    elif summary.test is None and any(map(len, learning.task.test.values())):
+        yield "There was no time to score the held-out examples. `gelog score` does that."
+
+
+def _shortfall(summary: Summary, learning: Learning) -> list[str]:
+    """The causes that trials establish. Failing those, the verdict, and that the cause is unknown."""
+    found, unexplained = list[str](), ""
+    try:
+        for trials, thorough in _trials(summary, learning):
+            cut_short = summary.stop_reason == "work" or learning.settings.stop.patience < 1
+            own = [each.text for each in causes(trials, thorough, cut_short)]
+            found += own
+            if thorough and not own and not learning.task.tables:
+                unexplained = unexplained or _unknown(trials)
+    except Stopped:
+        unexplained = "There was no time to look for the cause."
+    if found:
+        return found
+    text = f"{_verdict(summary, learning)} {unexplained}".strip()
+    return [text] if text else []
+
+
+def _trials(summary: Summary, learning: Learning) -> Iterator[tuple[Trials, bool]]:
+    """For each stage that errs, and whether so badly that every cause is worth a trial."""
+    learned = learning.progress.learned
+    if not summary.confirmed or summary.stop_reason == "generations" or learning.progress.link:
+        return
+    for index, (language, window) in learning.searched.items():
+        stage = learned[index]
+        thorough = not stage.generalises or poor(stage.counts)
+        cheap = limit_may_bind(language) or (thorough and not learning.task.tables)
+        if stage.counts.errors and cheap:
+            earlier = [each.rules for each in learned[:index]]
+            setting = learning.session, learning.settings, learning.task.bias, language
+            yield Trials(*setting, window, stage.rules.program, earlier), thorough
+
+
+def _unknown(trials: Trials) -> str:
+    counts = trials.current.counts
+    fault = f"misses {counts.fn:,} of {counts.tp + counts.fn:,} positives"
+    if counts.consistency < counts.completeness:
+        presumed = "presumed " if trials.examples.positives == len(trials.examples) else ""
+        fault = f"covers {counts.fp:,} of {counts.tn + counts.fp:,} {presumed}negatives"
+    return (
+        f"The program for {trials.language.target} {fault}, and the cause is unknown: short trials "
+        "with a wider bias did not find a much better one."
+    )
+
+
+def _verdict(summary: Summary, learning: Learning) -> str:
+    if summary.generalises:
+        return ""
+    if any(each.generalises for each in learning.progress.learned):
+        return (
+            "The labels are not random: the search met a rule that tells them apart better than "
+            "chance. But none gains enough to pay for its size. Lower fitness.size to see such rules."
+        )
+    if summary.test and evidence(summary.test.counts) > LEAST_BITS:
+        return "The training examples alone could not rule out luck, but the held-out ones do."
+    if summary.clauses:
+        return (
+            "Nothing generalises, as far as these examples show: a search among programs of this "
+            "size could fit as many random labels as well."
+        )
+    return (
+        "Nothing generalises, as far as this search shows: no rule that it met tells the labels "
+        "apart better than the best rule for random labels would."
+    )

@@ -1,6 +1,6 @@
 """All that a run needs to go on. It is stored as MessagePack, so reading it runs nothing."""
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from gelog.evolution.population import Individual, State
 from gelog.fitness.confusion import Confusion
@@ -17,6 +17,7 @@ class Tradeoff(Struct, frozen=True):
     counts: Confusion
     chosen: bool
     program: str
+    why_not: str = ""  # if it errs less than the chosen one, or as little and is smaller
 
 
 class Learned(Struct, frozen=True):
@@ -27,7 +28,7 @@ class Learned(Struct, frozen=True):
     counts: Confusion  # on the examples that the search saw
     covers: list[tuple[int, int]] | None  # each clause's positives and negatives, if all were seen
     tradeoffs: list[Tradeoff]
-    generalises: bool
+    generalises: bool  # something that the search met, chosen or not, beats chance
 
 
 class Attempt(Struct, frozen=True):
@@ -39,6 +40,8 @@ class Attempt(Struct, frozen=True):
 
 
 class Checkpoint(Struct):
+    """How far learning has got: the finished stages, and the populations of the one in hand."""
+
     format: int = FORMAT
     order: tuple[int, ...] = ()  # in which the classes are learned
     learned: list[Learned] = []
@@ -46,7 +49,8 @@ class Checkpoint(Struct):
     round: int = 0
     carried: Individual | None = None  # the best of the round before
     leading: Learned | None = None  # what the stage in hand would yield if it ended now
-    troubles: list[tuple[Predicate, str]] = []  # predicates that have raised or been cut short
+    # Predicates that have raised or been cut short.
+    kb_errors: list[tuple[Predicate, str]] = field(default_factory=list, name="troubles")
     islands: list[bytes] = []  # the state of each population in this round
     generations: int = 0  # those recorded before this round
     evaluations: int = 0

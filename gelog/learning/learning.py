@@ -7,11 +7,11 @@ from pathlib import Path
 import numpy as np
 from msgspec.structs import replace
 
-from gelog.bias.survey import Finding
 from gelog.clock import Stopped
 from gelog.coverage.arrays import Flags, Ids
 from gelog.errors import GelogError
 from gelog.evolution.population import Individual
+from gelog.finding import Finding
 from gelog.fitness.confusion import Confusion
 from gelog.fitness.problem import Problem
 from gelog.fitness.weighted import WeightedProblem
@@ -61,7 +61,8 @@ class Learning:
         self.progress = checkpoint or Checkpoint()
         self.stages = stages(task)
         self.findings: list[Finding] = []
-        self.languages: list[tuple[Language, Examples]] = []  # of each stage, with its window
+        # The language and the window of each stage of plain rules that was searched, by its place.
+        self.searched: dict[int, tuple[Language, Examples]] = {}
         self.stopped: str | None = None  # why, if it ended between two searches
         self.stuck = ""  # what Prolog was doing, if it had to be killed
         self._clock = session.prolog.process.clock
@@ -139,7 +140,7 @@ class Learning:
 
     def _learn_stages(self) -> None:
         progress = self.progress
-        self.session.oracle.errors |= dict(progress.troubles)
+        self.session.oracle.errors |= dict(progress.kb_errors)
         if not (progress.order or progress.link or progress.learned or progress.islands):
             self._kinds.choose_first(progress)
         self._learn_model()
@@ -191,7 +192,7 @@ class Learning:
             examples = left[self._contested(left, len(progress.learned))].against_rest(stage.label)
         if not examples.positives:
             nothing = RuleSet(stage.head.predicate, Program(), [], label=self._label(stage))
-            return Learned(nothing, "exact", Confusion(tn=len(examples)), [], [], generalises=True)
+            return Learned(nothing, "exact", Confusion(tn=len(examples)), [], [], generalises=False)
         windows = Windows(examples, self.settings)
         while True:
             learned, best, _ = self._round(stage, windows, until)
@@ -241,7 +242,8 @@ class Learning:
         for fault in (each for each in findings if each.fatal):
             raise GelogError(fault.text)
         self.findings += [each for each in findings if each not in self.findings]
-        self.languages[len(progress.learned) :] = [(language, window)]
+        if not progress.link:
+            self.searched[len(progress.learned)] = language, window
         problem = self.session.problem(language, window, weights, settings, progress.link)
         start = [progress.carried.program] if progress.carried else []
         if settings.task.start:
@@ -252,7 +254,9 @@ class Learning:
             uuid.uuid4().hex, stage.head, window, weights, earlier, start, progress.link
         )
         keep_problem(self.session, assignment, problem)
-        search = Search(problem, assignment, label, settings, progress, self.workers)
+        search = Search(
+            problem, assignment, label, settings, progress, self.workers, len(self.stages)
+        )
         reason = "error"
         try:
             with self._clock.within(until - self._clock.elapsed()):
@@ -285,5 +289,5 @@ class Learning:
         if self.recorder and self._whole:
             self.progress.islands = search.stored()
             self.progress.leading = search.result("interrupted")[0]
-            self.progress.troubles = list(self.session.oracle.errors.items())
+            self.progress.kb_errors = list(self.session.oracle.errors.items())
             self.recorder.save(self.progress)

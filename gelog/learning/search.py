@@ -21,6 +21,8 @@ from gelog.settings import Settings
 
 
 class Recorder(Protocol):
+    """Is told of each generation, and keeps the checkpoints."""
+
     def record(
         self, generation: Generation, number: int, island: int, problem: Problem, name: str
     ) -> None:
@@ -43,9 +45,11 @@ class Search:
         settings: Settings,
         progress: Checkpoint,
         workers: Workers,
+        searches: int = 1,
     ) -> None:
         self.problem, self.assignment, self.label = problem, assignment, label
         self.settings, self.progress = settings, progress
+        self._searches = searches  # of the whole model, each with its own chance of luck
         stored = progress.islands or [
             msgspec.msgpack.encode(self._first_state(n)) for n in range(settings.evolution.islands)
         ]
@@ -75,7 +79,9 @@ class Search:
     def result(self, reason: str) -> tuple[Learned, Individual]:
         problem, states = self.problem, self.states()
         if isinstance(problem, WeightedProblem):
-            return weighted.result(problem, states, self.label, self.settings, reason)
+            learned, best = weighted.result(problem, states, self.label, self.settings, reason)
+            trusted = verdict.generalises(problem, states, best, self._searches)
+            return msgspec.structs.replace(learned, generalises=trusted), best
         nothing = Individual(0, Program(), 0.0, Confusion(0, problem.positives, problem.negatives))
         found = [state.best for state in states if state.best]
         best = max(found, key=lambda each: each.fitness, default=nothing)
@@ -84,8 +90,8 @@ class Search:
         if self.settings.fitness.measure != "paper" and idle:
             best = nothing
         rules = RuleSet.of(best.program, problem.language, self.label, self.settings.task.variables)
-        tradeoffs = verdict.tradeoffs(states, best)
-        trusted = verdict.generalises(problem, states, best)
+        tradeoffs = verdict.tradeoffs(problem, states, best)
+        trusted = verdict.generalises(problem, states, best, self._searches)
         return Learned(rules, reason, best.counts, None, tradeoffs, trusted), best
 
     def _first_state(self, island: int) -> State:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gelog.logic.modes import Mode
+from gelog.logic.programs import Predicate
 from gelog.task.task import Bias, Task
 
 
@@ -38,6 +39,14 @@ def _next_target(bias: Bias, waiting: list[Mode]) -> Mode:
     needs = {head: bias.targets_called_by(head) & left for head in waiting}
     called = set().union(*needs.values())
     return min(waiting, key=lambda head: (bool(needs[head]), head.predicate not in called))
+
+
+def without_negatives(task: Task) -> set[Predicate]:
+    """The targets that have only positives to learn from."""
+    if task.classes:
+        return set()
+    own = task.train.items()
+    return {t for t, each in own if each.amounts is None and 0 < each.positives == len(each)}
 
 
 def class_order(task: Task) -> list[int]:

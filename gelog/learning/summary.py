@@ -3,9 +3,12 @@
 import numpy as np
 from msgspec import Struct
 
-from gelog.learning.checkpoint import Tradeoff
+from gelog.fitness.confusion import Confusion
+from gelog.learning.checkpoint import Learned, Tradeoff
 from gelog.learning.evaluation import Evaluation
 from gelog.learning.learning import Learning
+from gelog.learning.stages import without_negatives
+from gelog.logic.programs import Predicate
 from gelog.model.judging import NO_RULE
 from gelog.model.metrics import Curves
 from gelog.model.model import FORMAT
@@ -25,6 +28,13 @@ class Mistake(Struct, frozen=True):
     expected: str
     answer: str
     rule: int
+
+
+class Presumed(Struct, frozen=True):
+    """The random atoms that stood in for the negatives of targets that have none."""
+
+    negatives: int
+    covered: int
 
 
 class Summary(Struct):
@@ -50,6 +60,7 @@ class Summary(Struct):
     mistakes: list[Mistake] = []
     curves: dict[str, Curves] = {}  # of `train` and `test`
     tables: str = ""  # their types, keys and links
+    presumed: Presumed | None = None
     format: int = FORMAT
 
 
@@ -59,6 +70,8 @@ def unconfirmed_summary(learning: Learning) -> Summary:
     learned, model = progress.learned, learning.model
     counted = len(learned) == len(learning.stages) == 1 and not model.is_amount
     schema = learning.task.tables.schema if learning.task.tables else None
+    presumed = without_negatives(learning.task)
+    guessed = [each.counts for each in learned if each.rules.target in presumed]
     reasons = [each.stop_reason for each in learned]
     order = ("interrupted", "time_limit", "work", "generations", "no_progress", "exact")
     return Summary(
@@ -66,7 +79,10 @@ def unconfirmed_summary(learning: Learning) -> Summary:
         max(progress.generations - 1, 0),
         progress.evaluations,
         progress.work,
-        train=Scores.of(learned[0].counts) if counted else None,
+        train=Scores.of(_real_counts(learned[0], presumed)) if counted else None,
+        presumed=Presumed(sum(c.tn + c.fp for c in guessed), sum(c.fp for c in guessed))
+        if any(c.tn + c.fp for c in guessed)
+        else None,
         tables=learning.task.schema_text(),
         generalises=any(each.generalises and each.rules.program.clauses for each in learned),
         clauses=sum(len(each.program.clauses) for each in model.rule_sets),
@@ -74,6 +90,11 @@ def unconfirmed_summary(learning: Learning) -> Summary:
         conditions=condition_count(model, schema),
         tradeoffs={each.rules.label or str(each.rules.target): each.tradeoffs for each in learned},
     )
+
+
+def _real_counts(learned: Learned, presumed: set[Predicate]) -> Confusion:
+    counts = learned.counts
+    return Confusion(counts.tp, counts.fn) if learned.rules.target in presumed else counts
 
 
 def score_training(summary: Summary, evaluation: Evaluation) -> None:

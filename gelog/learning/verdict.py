@@ -1,18 +1,21 @@
 """What a finished search has to show: its best program at each size, and whether to trust it."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from gelog.evolution.population import Individual, State
 from gelog.fitness.confusion import Confusion
-from gelog.fitness.measures import clause_size
 from gelog.fitness.problem import Problem
+from gelog.fitness.terms import parts_of
+from gelog.fitness.weighted import WeightedProblem
+from gelog.guidance.bodies import plain_head
+from gelog.learning.chance import Chance
 from gelog.learning.checkpoint import Tradeoff
 from gelog.logic.printing import program_text
-from gelog.logic.programs import Program
+from gelog.logic.programs import Clause, Program
 
 
-def tradeoffs(states: Sequence[State], best: Individual) -> list[Tradeoff]:
+def tradeoffs(problem: Problem, states: Sequence[State], best: Individual) -> list[Tradeoff]:
     """The programs that err less than every smaller one, and the one that was chosen."""
     found = [best, *(each for state in states for each in state.front.values() if each != best)]
     tp, fn, tn, fp = best.counts
@@ -20,17 +23,32 @@ def tradeoffs(states: Sequence[State], best: Individual) -> list[Tradeoff]:
     for each in sorted(found, key=lambda each: (each.program.literals, each.counts.errors)):
         if each.counts.errors < fewest or each is best:
             fewest, program = min(fewest, each.counts.errors), each.program
-            chosen = each is best
-            rows.append(
-                Tradeoff(
-                    program.literals,
-                    len(program.clauses),
-                    each.counts,
-                    chosen,
-                    program_text(program),
-                )
-            )
+            size = program.literals, len(program.clauses)
+            why = _why_not(problem, each, best)
+            rows.append(Tradeoff(*size, each.counts, each is best, program_text(program), why))
     return rows
+
+
+def _why_not(problem: Problem, rival: Individual, best: Individual) -> str:
+    """Why a program lost, if it has fewer errors than the chosen one, or as few and is smaller."""
+    own, chosen = rival.counts, best.counts
+    if (own.errors, rival.program.literals) >= (chosen.errors, best.program.literals):
+        return ""
+    if not best.program.clauses:
+        return "gains too little for its size"
+    fitness = problem.measure.fitness
+    if problem.weights is None and not math.isclose(rival.fitness, fitness(own, rival.program)):
+        return "also gives wrong outputs"
+    if fitness(own, best.program) <= fitness(chosen, best.program) and own != chosen:
+        more = "misses more positives" if own.fn > chosen.fn else "covers more negatives"
+        return f"{more}, which counts for more"
+    if rival.program.literals > best.program.literals:
+        return "gains too little for its size"
+    if rival.fitness == best.fitness:
+        return "is as fit, and came later"
+    if problem.weights is not None:
+        return "costs more, by its errors' weights and its constants"
+    return "its constants, variables or helpers cost more"
 
 
 def explained(problem: Problem, counts: Confusion) -> float:
@@ -40,21 +58,41 @@ def explained(problem: Problem, counts: Confusion) -> float:
     return length.empty_bits - length.exact_bits(counts.tp, counts.fp, 0) - free
 
 
-def generalises(problem: Problem, states: Sequence[State], best: Individual) -> bool:
-    """Whether some program explains more bits of the labels than it took to pick it.
-
-    With random labels, a search among 2^k programs finds one that explains about k bits.
-    """
-    if not best.program.clauses or not best.counts.tp or not best.counts.tn:
-        return False
-    choices = math.log2(2 * len(problem.language.body) + 2)
-
-    def surplus(each: Individual) -> float:
-        price = choices * _choices(each.program) / (1 if each.counts.errors else 3)
-        return explained(problem, each.counts) - price
-
-    return max(map(surplus, [best, *(e for state in states for e in state.front.values())])) > 0
+def generalises(
+    problem: Problem, states: Sequence[State], best: Individual, searches: int = 1
+) -> bool:
+    """Whether anything that the search met tells the labels apart better than chance could."""
+    chance = Chance(problem.language, searches)
+    if isinstance(problem, WeightedProblem):
+        return _terms_generalise(problem, chance, states, best.program)
+    front = [best, *(each for state in states for each in state.front.values())]
+    if any(chance.beaten_by(each.program, each.counts) for each in front):
+        return True
+    return any(chance.beaten_by(*each) for each in _archived(problem, states))
 
 
-def _choices(program: Program) -> int:
-    return sum(clause_size(clause) - 1 for clause in program.clauses) or 1
+def _terms_generalise(
+    problem: WeightedProblem, chance: Chance, states: Sequence[State], program: Program
+) -> bool:
+    """All terms together, one alone, or any clause that counts for or against."""
+    loss = problem.loss
+    for terms in (program.clauses, *zip(program.clauses)):
+        saved = loss.bits(loss.empty_deviance) - loss.bits(problem.fit(Program(terms)).deviance)
+        if chance.beaten_by_terms([parts_of(term)[0] for term in terms], float(saved)):
+            return True
+    for rule, (tp, fn, tn, fp) in _archived(problem, states):
+        if any(
+            chance.beaten_by(rule, c)
+            for c in (Confusion(tp, fn, tn, fp), Confusion(fp, tn, fn, tp))
+        ):
+            return True
+    return False
+
+
+def _archived(problem: Problem, states: Sequence[State]) -> Iterator[tuple[Program, Confusion]]:
+    head = plain_head(problem.language)
+    for state in states:
+        for entry in state.archive.entries.values():
+            tp, fp = entry.positives, entry.negatives
+            counts = Confusion(tp, problem.positives - tp, problem.negatives - fp, fp)
+            yield Program((entry.clause or Clause(head, entry.body),)), counts

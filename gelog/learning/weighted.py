@@ -59,14 +59,14 @@ def result(
     best = Individual(0, program, problem.fitness_of(fitted), problem.confusion(fitted))
     points = problem.final_points(program)
     rules = _rule_set(problem, program, points, problem.shift, label, settings)
-    return Learned(rules, reason, best.counts, None, [], bool(program.clauses)), best
+    return Learned(rules, reason, best.counts, None, [], generalises=False), best
 
 
 def never(target: Predicate, label: str | None, examples: int) -> Learned:
     """For a class that no example has: the odds of half an example."""
     odds = round(-math.log(2 * examples + 1), ODDS_DIGITS)
     rules = RuleSet(target, Program(), [], label=label, intercept=odds)
-    return Learned(rules, "exact", Confusion(tn=examples), [], [], generalises=True)
+    return Learned(rules, "exact", Confusion(tn=examples), [], [], generalises=False)
 
 
 def constant(problem: WeightedProblem, learned: Learned) -> Learned:

@@ -22,7 +22,8 @@ class Scores(Struct, omit_defaults=True, kw_only=True):
     """A model's results on one set of examples, each of which counts alike.
 
     With classes, the counts set the first class against the rest, and `classes` has them all.
-    An amount has no counts, and its rates are NaN. `summary.json` leaves out what does not apply.
+    An amount has no counts, and its rates are NaN. So is consistency with no negatives, and
+    completeness with no positives. `summary.json` leaves out what does not apply.
     """
 
     tp: int | None = None
@@ -57,6 +58,10 @@ class Scores(Struct, omit_defaults=True, kw_only=True):
     def is_amount(self) -> bool:
         return self.mae is not None
 
+    @property
+    def positives_only(self) -> bool:
+        return not (self.is_amount or self.classes or self.tn or self.fp)
+
     @classmethod
     def of(
         cls, counts: Confusion, in_doubt: int = 0, classes: dict[str, dict[str, int]] | None = None
@@ -64,8 +69,8 @@ class Scores(Struct, omit_defaults=True, kw_only=True):
         return cls(
             **counts._asdict(),
             accuracy=counts.accuracy,
-            completeness=counts.completeness,
-            consistency=counts.consistency,
+            completeness=counts.completeness if counts.tp + counts.fn else math.nan,
+            consistency=counts.consistency if counts.tn + counts.fp else math.nan,
             in_doubt=in_doubt,
             classes=classes,
         )

@@ -1,7 +1,9 @@
 """A run's result as plain text."""
 
+import math
 from collections.abc import Iterator, Sequence
 
+from gelog.learning.checkpoint import Tradeoff
 from gelog.model.scores import Scores
 from gelog.report.rules import rules_text
 from gelog.runs.run import Outcome, rule_comments
@@ -44,12 +46,14 @@ def table_text(rows: Sequence[Sequence[object]]) -> str:
 
 def figures_of(scores: Scores) -> dict[str, float]:
     """The measures that apply, under their names in summary.json, with the chief one first."""
+    if scores.positives_only:
+        return {"completeness": scores.completeness}
     names = ("r2", "mae") if scores.is_amount else CLASS_FIGURES
     return {name: value for name in names if (value := getattr(scores, name)) is not None}
 
 
 def figure_text(name: str, value: float | None) -> str:
-    if value is None:
+    if value is None or math.isnan(value):
         return ""
     if name in SHARES:
         return f"{value:.2%}"
@@ -64,6 +68,8 @@ def scores_text(parts: dict[str, Scores]) -> str:
         cells = {key: figure_text(key, value) for key, value in figures_of(scores).items()}
         if scores.classes and len(scores.classes) > 2:
             blocks.append(_matrix_text(name, scores.classes))
+        elif scores.positives_only:
+            cells = {"tp": f"{scores.tp:,}", "fn": f"{scores.fn:,}"} | cells
         elif not scores.is_amount:
             rates = {key: figure_text(key, getattr(scores, key)) for key in RATES}
             counts = {key: f"{count:,}" for key, count in scores.counts._asdict().items()}
@@ -74,7 +80,8 @@ def scores_text(parts: dict[str, Scores]) -> str:
             blocks.append(
                 f"{name}: {scores.in_doubt:,} proofs raised an error or were cut short, and {fate}."
             )
-    keys = list(dict.fromkeys(key for cells in rows.values() for key in cells))
+    fullest_first = sorted(rows.values(), key=len, reverse=True)
+    keys = list(dict.fromkeys(key for cells in fullest_first for key in cells))
     table = [[name, *(cells.get(key, "") for key in keys)] for name, cells in rows.items()]
     return "\n\n".join(
         [table_text([["", *(TITLES.get(key, key) for key in keys)], *table]), *blocks]
@@ -87,6 +94,15 @@ def _matrix_text(part: str, classes: dict[str, dict[str, int]]) -> str:
     matrix = [[true, *answers.values()] for true, answers in classes.items()]
     title = f"{part}: a row for each class, a column for each answer"
     return f"{title}\n{table_text([['', *classes], *matrix])}"
+
+
+def _tradeoffs_text(tradeoffs: list[Tradeoff], fp_title: str) -> str:
+    step = len(tradeoffs) // MAX_TRADEOFFS + 1
+    shown = [each for n, each in enumerate(tradeoffs) if n % step == 0 or each.chosen]
+    rows = [[each.literals, each.clauses, each.counts.fn, each.counts.fp] for each in shown]
+    lines = table_text([["literals", "clauses", "fn", fp_title], *rows]).splitlines()
+    remarks = ["", *("<- chosen" if each.chosen else each.why_not for each in shown)]
+    return "\n".join(f"{line}  {remark}".rstrip() for line, remark in zip(lines, remarks))
 
 
 def _lines(outcome: Outcome) -> Iterator[str]:
@@ -102,15 +118,9 @@ def _lines(outcome: Outcome) -> Iterator[str]:
     if parts:
         yield scores_text(parts) + "\n"
     for name, tradeoffs in summary.tradeoffs.items():
-        step = len(tradeoffs) // MAX_TRADEOFFS + 1
-        shown = [each for n, each in enumerate(tradeoffs) if n % step == 0 or each.chosen]
-        if len(shown) > 1 and len(summary.tradeoffs) <= 3 and not model.link:
-            rows = [
-                [t.literals, t.clauses, t.counts.fn, t.counts.fp, "<- chosen" if t.chosen else ""]
-                for t in shown
-            ]
+        if len(tradeoffs) > 1 and len(summary.tradeoffs) <= 3 and not model.link:
             yield f"The best program of each size for {name}:"
-            yield table_text([["literals", "clauses", "fn", "fp", ""], *rows]) + "\n"
+            yield _tradeoffs_text(tradeoffs, "presumed fp" if summary.presumed else "fp") + "\n"
     yield from (f"Note: {note}" for note in summary.notes)
     yield (
         f"Stopped after {summary.generations:,} generations and {summary.seconds:.2f} s: "

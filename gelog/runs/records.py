@@ -1,6 +1,6 @@
 """What a run writes as it goes: statistics, populations and checkpoints."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from statistics import fmean
 
 import msgspec
@@ -32,7 +32,8 @@ HEADERS = {
         "island",
     ],
 }
-Watcher = Callable[[int, str, Generation], None]
+# Is given a generation's number, its stage's name, itself, and whether its negatives are presumed.
+Watcher = Callable[[int, str, Generation, bool], None]
 
 
 class Records:
@@ -46,8 +47,10 @@ class Records:
         checkpoint: Checkpoint,
         watcher: Watcher | None,
         observers: dict[str, Observer] | None = None,
+        presumed: Collection[str] = (),
     ) -> None:
         self.folder, self.settings, self.clock, self.watcher = folder, settings, clock, watcher
+        self._presumed = presumed  # the names of the stages that have no real negatives
         self.earlier_seconds = checkpoint.seconds
         self._saved = clock.elapsed()
         self._observers, headers = observers or {}, dict(HEADERS)
@@ -79,7 +82,7 @@ class Records:
         )
         self._populations.add(island, number, population)
         if self.watcher:
-            self.watcher(number, name, generation)
+            self.watcher(number, name, generation, name in self._presumed)
         for observer in self._observers.values():
             self._log(observer.observe(generation, number, island, problem.language, name))
 

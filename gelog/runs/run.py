@@ -15,6 +15,7 @@ from gelog.diagnosis.notes import closing_notes
 from gelog.errors import GelogError
 from gelog.learning.checkpoint import Checkpoint
 from gelog.learning.fit import Fit
+from gelog.learning.stages import without_negatives
 from gelog.learning.summary import Summary
 from gelog.model.cell_text import category_text
 from gelog.model.model import Model, Rule
@@ -103,7 +104,8 @@ def _run(folder: Folder, settings: Settings, checkpoint: Checkpoint, options: Op
     places = folder.keep_inputs(task.kb_files, inputs)
     folder.remove_exports()
     observers = observers_for(settings, task, clock)
-    records = Records(folder, settings, clock, checkpoint, options.watcher, observers)
+    presumed = set(map(str, without_negatives(task)))
+    records = Records(folder, settings, clock, checkpoint, options.watcher, observers, presumed)
     notes = [finding.text for finding in task_findings(session, task)]
     with Workers(options.workers, options.scheduler, clock) as workers:
         fit = Fit(session, settings, task, records, workers, checkpoint)
@@ -136,20 +138,21 @@ def _run(folder: Folder, settings: Settings, checkpoint: Checkpoint, options: Op
 
 
 def rule_comments(model: Model, summary: Summary) -> list[str]:
+    negatives = not (summary.train and summary.train.positives_only)
     return [
-        f"Rule {rule.number}: {cover_text(model, rule, *cover)}"
+        f"Rule {rule.number}: {cover_text(model, rule, *cover, negatives)}"
         for rule, cover in zip(model.rules(), summary.covers)
     ]
 
 
-def cover_text(model: Model, rule: Rule, own: int, others: int) -> str:
+def cover_text(model: Model, rule: Rule, own: int, others: int, negatives: bool = True) -> str:
     """The training examples of a rule: those of its `own` class, and `others`."""
     if model.is_amount:
         return f"{own:,} {'row' if own == 1 else 'rows'}"
     if model.default is None:
         # A base case may be needed by every proof, and yet begin none.
         verb = "begins the proof of " if rule.owner.program.recursive else ""
-        return f"{verb}{own:,} positive, {others:,} negative"
+        return f"{verb}{own:,} positive" + (f", {others:,} negative" if negatives else "")
     if model.link:
         return f"{own:,} of {own + others:,} are {category_text(str(rule.owner.label))}"
     return f"{own:,} right, {others:,} wrong"

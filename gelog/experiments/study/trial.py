@@ -1,5 +1,6 @@
 """One run of a study. It needs no folder, and hands back a few figures and curves."""
 
+import math
 import time
 from statistics import fmean
 
@@ -153,4 +154,5 @@ def _rates(part: str, scores: Scores | None) -> dict[str, float]:
         }
         if len(set(scores.classes or ()) - {NO_ANSWER}) <= 2:
             rates |= {"completeness": scores.completeness, "consistency": scores.consistency}
-    return {f"{part}_{name}": rate for name, rate in rates.items() if rate is not None}
+    known = {name: rate for name, rate in rates.items() if rate is not None}
+    return {f"{part}_{name}": rate for name, rate in known.items() if not math.isnan(rate)}

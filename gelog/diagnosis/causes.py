@@ -130,7 +130,7 @@ def _with_modes(trials: Trials, modes: list[Mode], head: Mode | None = None) -> 
     wider = replace(
         trials.bias,
         body=[*trials.usable_modes(), *modes],
-        determinations={},
+        barred={},
         free_facts=False,
         undirected={mode.predicate for mode in modes if INPUT in mode.marks} - known,
     )

@@ -10,7 +10,6 @@ from gelog.errors import suggestion
 from gelog.finding import Finding, Kind
 from gelog.logic.modes import Mode
 from gelog.session import Session
-from gelog.task.declarations import unknown_determinations
 from gelog.task.examples import Examples
 from gelog.task.task import Task
 
@@ -19,15 +18,6 @@ def task_findings(session: Session, task: Task) -> list[Finding]:
     """Those that need no search."""
     bias = task.bias
     found = list(bias.notes)
-    if bias.ignored:
-        found.append(
-            f"Ignored, as they steer another tool's search: {', '.join(dict.fromkeys(bias.ignored))}."
-        )
-    declared = [mode.predicate.name for mode in bias.body]
-    for name in unknown_determinations(bias):
-        found.append(
-            f"A determination names {name}, which has no body mode.{suggestion(name, declared)}"
-        )
     for target, examples in task.train.items() if not task.classes else ():
         if str(target) in session.prolog.user_predicates():
             found.append(

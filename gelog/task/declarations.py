@@ -243,7 +243,3 @@ def _apply_hooks(
     if not bias.body:
         raise _refusal(settings["refine"], "refine/2 stands in for modes")
     return ["refine/2"]
-
-
-def unknown_determinations(bias: Bias) -> list[str]:
-    return []

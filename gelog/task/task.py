@@ -32,7 +32,6 @@ class Bias:
     free_facts: bool = False  # predicates made of facts may be called any way
     lenient: bool = False  # leave an undefined predicate out, as the other tools do
     constrained: bool = False  # the kb has `false :- ...` or prune/1
-    ignored: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
     def body_of(self, target: Predicate) -> list[Mode]:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from gelog.bias.survey import Survey
 from gelog.coverage.oracle import Oracle
 from gelog.finding import Finding
+from gelog.fitness.functions import FunctionObjective
 from gelog.fitness.negatives import presumed_negatives
 from gelog.fitness.problem import Problem
 from gelog.fitness.weighted import WeightedProblem
@@ -106,9 +107,16 @@ class Session:
 
         With a `link` the model is weighted, and that is in the window's own weights instead.
         """
-        if window.positives == len(window) and not self.task.classes and window.amounts is None:
+        presumed = window.positives == len(window) and not self.task.classes
+        if presumed and window.amounts is None:
             window += presumed_negatives(self.oracle, language, window, settings.seed)
         if link:
             return WeightedProblem(self.oracle, window, language, settings, link == "log")
         ordered = bool(self.task.classes)
-        return Problem(self.oracle, window, language, settings, class_weights, ordered)
+        problem = Problem(self.oracle, window, language, settings, class_weights, ordered)
+        paper = settings.fitness.measure == "paper"
+        if language.must_be_function or (language.outputs and not paper):
+            problem.function = FunctionObjective(
+                self.oracle, language, problem.examples, presumed, settings.fitness.size
+            )
+        return problem

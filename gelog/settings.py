@@ -31,6 +31,10 @@ class TaskSettings(Section, frozen=True):
         tuple[str, ...], _is("Narrows the body predicates to these, as `name` or `name/arity`.")
     ] = ()
     variables: Annotated[tuple[str, ...], _is("Names for the head's variables.")] = ()
+    function: Annotated[
+        bool | None,
+        _is("Learn a function, judged by its first answer, or a relation. Unset: whichever fits."),
+    ] = None
     start: Annotated[str | None, _is("A Prolog theory to begin from.")] = None
     target: Annotated[str | None, _is("The column to predict: `COLUMN` or `TABLE.COLUMN`.")] = None
     target_kind: Annotated[

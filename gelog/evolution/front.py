@@ -21,6 +21,8 @@ def abridgements(whole: Individual, problem: Problem) -> Iterator[Individual]:
     """Its best clause, then with the clause that adds most, and so on. A search leaps past these."""
     if whole.program.recursive or whole.fitness <= LOWEST or problem.objective.signed:
         return
+    if problem.function and problem.function.expected:  # its clauses count only in their order
+        return
     left = {each: problem.engine.coverage(Program((each,))) for each in whole.program.clauses}
     program, covered = Program(), Coverage(0)
     while len(left) > 1:

@@ -125,13 +125,13 @@ class Evolution:
         assert state.best
         work, record = self.problem.work, state.best.fitness
         recombine = (
-            probabilities["recombination"] and random.random() < settings.recombination.probability
+            probabilities["recombination"]
+            and not state.archive.keeps_turn
+            and random.random() < settings.recombination.probability
         )
         step = Step(
             self._draw(probabilities["recombination"]) if recombine else (),
-            (state.untried.pop(0),)
-            if state.untried
-            else self._draw(probabilities["mutation"], independently=settings.mutation.multiple),
+            self._mutations(probabilities["mutation"]),
         )
         count = settings.evolution.rho if recombine else 1
         parents = random.choices(state.population, cum_weights=weights, k=count)
@@ -152,6 +152,13 @@ class Evolution:
         births.append(Birth(child.fitness, history, self.problem.work - work, record))
         return child
 
+    def _mutations(self, probabilities: dict[str, float]) -> tuple[str, ...]:
+        if self.state.archive.keeps_turn:
+            return (self.state.archive.keeps_turn,)
+        if self.state.untried:
+            return (self.state.untried.pop(0),)
+        return self._draw(probabilities, independently=self.settings.mutation.multiple)
+
     def _evaluate(
         self,
         program: Program,
@@ -160,7 +167,7 @@ class Evolution:
     ) -> Individual:
         state = self.state
         self.problem.charge(costs.BIRTH)
-        fitness, counts, _ = self.problem.score(program, inherited)
+        fitness, counts, _ = self.problem.judge(program, inherited)
         individual = Individual(state.evaluations, program, fitness, counts, history)
         state.evaluations += 1
         if state.best is None or fitness > state.best.fitness:

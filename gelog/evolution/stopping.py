@@ -61,6 +61,8 @@ def stop_reason(state: State, settings: Settings) -> str | None:
     if state.work >= (stop.work or (math.inf if unlimited else MAX_WORK * stop.patience)):
         return "work"
     reason, patience = _patience(state, state.best)
+    if state.archive.keeps_turn:
+        return reason if state.archive.settled else None
     waited = state.work - state.work_at_progress
     if state.archive.skeletons_left:
         patience *= 10  # there are likely places that have not been searched at all

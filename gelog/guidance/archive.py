@@ -42,6 +42,9 @@ class Archive(Struct):
     passes: dict[str, tuple[int, int]] = {}  # of each operator that invents, and their work
     invented: Program | None = None  # the best that they have yielded
     frozen: list[Predicate] = []  # helpers for blocks that have spread through the population
+    function_turns: int = 0  # that the search for a function has had
+    keeps_turn: str = ""  # a mutation that makes every child for now, since it is far the likeliest
+    settled: bool = False  # an operator has found what it takes for the best program there is
 
     def add(self, key: bytes, entry: Entry) -> None:
         old = self.entries.pop(key, entry)

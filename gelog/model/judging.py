@@ -6,6 +6,7 @@ from gelog.bias.repeatable import unrepeatable
 from gelog.coverage.arrays import Ids
 from gelog.coverage.plain import CHUNK, define, doing, proof_limit
 from gelog.model.model import RuleSet
+from gelog.prolog.functions import first_outputs
 from gelog.prolog.session import Prolog
 from gelog.task.examples import Examples
 
@@ -13,7 +14,10 @@ NO_RULE, IN_DOUBT = 0, -1
 
 
 def first_rules(prolog: Prolog, rules: RuleSet, examples: Examples, inferences: int) -> Ids:
-    """For each example, the number of the first clause that proves it, NO_RULE or IN_DOUBT."""
+    """For each example, the number of the first clause that proves it, NO_RULE or IN_DOUBT.
+
+    A function proves only the examples that have its first answer as their output.
+    """
     program, numbers = rules.program, np.full(len(examples), NO_RULE)
     if not program.clauses:
         return numbers
@@ -22,6 +26,9 @@ def first_rules(prolog: Prolog, rules: RuleSet, examples: Examples, inferences: 
 
     def prove(goals: list[str]) -> Ids:
         limit = proof_limit(program, inferences)
+        if rules.outputs:
+            found = first_outputs(prolog, module, goals, rules.outputs, limit, doing(program))
+            return np.array([e.clause if e.agrees else min(e.clause, NO_RULE) for e in found])
         return np.array(prolog.first_clauses(module, goals, limit, doing(program)), np.intp)
 
     for start in range(0, len(examples), CHUNK):

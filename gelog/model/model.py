@@ -55,6 +55,7 @@ class RuleSet(Struct, frozen=True):
     label: str | None = None
     points: list[Points] = []  # for each clause, if the model is weighted
     intercept: float = 0.0
+    outputs: tuple[int, ...] = ()  # the head's, if it is a function: its first answer counts
 
     @classmethod
     def of(

@@ -44,6 +44,12 @@ def configured(task: Task, settings: Settings) -> Task:
     if task.tables and not stated.pop("negation", True):  # tables declare what may be negated
         body = [mode for mode in body if not mode.negated]
     bias = replace(task.bias, body=body, limits=replace(task.bias.limits, **stated))
+    bias.function = settings.task.function
+    if bias.function and (task.tables or settings.model.kind == "weighted"):
+        raise GelogError(
+            "task.function is true, but only a Prolog task with plain rules can be a function. "
+            "Unset it."
+        )
     train, test = dict(task.train), dict(task.test)
     if settings.task.holdout and not test:
         for target, examples in task.train.items():

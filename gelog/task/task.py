@@ -25,6 +25,8 @@ class Bias:
     limits: Limits = field(default_factory=Limits)
     barred: dict[Predicate, set[Mode]] = field(default_factory=dict)  # body modes, by target
     undirected: set[Predicate] = field(default_factory=set)  # any argument may be unbound
+    undirected_heads: set[Predicate] = field(default_factory=set)  # no direction was declared
+    function: bool | None = None  # `task.function`
     implied: set[Mode] = field(default_factory=set)  # each `=` that stands for part of a head
     optional: set[Mode] = field(default_factory=set)  # derived modes, which need not work
     restrictions: list[Restriction] = field(default_factory=list)

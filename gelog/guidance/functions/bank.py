@@ -9,7 +9,7 @@ import numpy as np
 from gelog.coverage.arrays import Flags, Ids
 from gelog.coverage.symbols import MISSING
 from gelog.fitness.priors import CALL_BITS
-from gelog.guidance.functions.calls import hashes
+from gelog.guidance.functions.calls import among, hashes
 from gelog.guidance.functions.expressions import TRUTH, Call, Expression, Name, Primitive
 from gelog.guidance.functions.vocabulary import (
     MAX_INPUTS,
@@ -19,12 +19,13 @@ from gelog.guidance.functions.vocabulary import (
 )
 
 CELLS = 20_000  # calls in one batch, which bounds the time between two looks at the clock
+FEWEST_CELLS = 100  # a smaller batch would cost no less
 MAX_CELLS = 4_000_000  # values that a bank may hold
 PARTIAL_LEVEL = 2  # more for an expression that has no value on some row
 ENTRY_WORK = 3
 LEAF = -1
 
-Sieve: TypeAlias = Mapping[str, Sequence[Ids]]  # for some types, the useful values on each row
+Sieve: TypeAlias = Mapping[str, Sequence[Ids]]  # for some types, the useful values of each row
 
 
 class Bank:
@@ -76,20 +77,23 @@ class Bank:
 
     def look_ahead(self, level: int, sieve: Sieve) -> Iterator[None]:
         """Add those expressions of a later level that pass the sieve. Most cost one call."""
+        by_kind: dict[str, list[Ids]] = {}
         for maker, primitive in enumerate(self.vocabulary.primitives):
-            useful = [rows for kind, rows in sieve.items() if fits(kind, primitive.kind)]
-            if not useful:
+            if primitive.kind not in by_kind:
+                useful = [rows for kind, rows in sieve.items() if fits(kind, primitive.kind)]
+                by_kind[primitive.kind] = [np.sort(np.concatenate(row)) for row in zip(*useful)]
+            if not (wanted := by_kind[primitive.kind]):
                 continue
-            wanted = [np.concatenate(row) for row in zip(*useful)]
             for args in self._candidates(primitive, level, CELLS // 2):
                 args = args[self.total[args].all(axis=1)]
-                for rows in ([0], [1], range(2, 4), range(4, self.rows)):
-                    rows = [row for row in rows if row < self.rows]
-                    if len(args) and rows:
-                        given = [self.values[each][:, rows] for each in args.T]
-                        values = self.calls.apply(primitive, given)
-                        passed = [np.isin(v, wanted[row]) for v, row in zip(values.T, rows)]
-                        args = args[np.all(passed, axis=0)]
+                start = 0
+                while len(args) and start < self.rows:
+                    end = start + max(FEWEST_CELLS // len(args), start // 2, 1)
+                    values = self.calls.apply(
+                        primitive, [self.values[a, start:end] for a in args.T]
+                    )
+                    args = args[np.all(list(map(among, values.T, wanted[start:end])), axis=0)]
+                    start = end
                 if len(args):
                     values = self.calls.apply(primitive, [self.values[each] for each in args.T])
                     self._admit(maker, args, values, level)

@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 
 import numpy as np
 
-from gelog.coverage.arrays import Ids, Words
+from gelog.coverage.arrays import Flags, Ids, Words
 from gelog.coverage.symbols import MISSING, Symbols
 from gelog.guidance.functions.expressions import Primitive
 from gelog.logic.terms import Constant
@@ -77,6 +77,12 @@ class Calls:
         self.work += INFERENCE_WORK * self.limit * answers.count(CUT_MARK)
         usable = [a if len(a) <= self.longest and a != CUT_MARK else "" for a in answers]
         return self.intern(usable + [""] * (len(rows) - len(usable)))
+
+
+def among(values: Ids, ascending: Ids) -> Flags:
+    """As `np.isin`, which takes several times as long on small arrays."""
+    found: Flags = ascending.take(ascending.searchsorted(values), mode="clip") == values
+    return found
 
 
 def hashes(rows: Ids) -> Words:

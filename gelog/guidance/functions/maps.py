@@ -10,6 +10,7 @@ from gelog.coverage.arrays import Ids
 from gelog.fitness.priors import FOLD_BITS
 from gelog.guidance.functions import roles
 from gelog.guidance.functions.bank import Bank, Sieve
+from gelog.guidance.functions.calls import among
 from gelog.guidance.functions.choices import choice
 from gelog.guidance.functions.expressions import TRUTH, Expression, Fold, Name, Walk, names_in
 from gelog.guidance.functions.goals import Found, Goal
@@ -147,8 +148,8 @@ class FlatMap(_Scheme):
     def solutions(self) -> Iterator[Found]:
         bank, entries = self.bank, self.bank.of_kind(self.wanted.goal.kind)
         for row, pieces in enumerate(self.pieces):
-            entries = entries[np.isin(bank.values[entries, row], pieces)]
-        bank.calls.work += 30 * bank.rows + 10 * len(entries)
+            entries = entries[among(bank.values[entries, row], pieces)]
+        bank.calls.work += 10 * bank.rows + 10 * len(entries)
         first = self.rows.owners == self.rows.owners[0]
         for entry in bank.cheapest(entries).tolist():
             if self._items(bank.values[entry, first]) == list(self.sequences[0].items):

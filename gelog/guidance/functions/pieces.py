@@ -9,7 +9,7 @@ import numpy as np
 from gelog.coverage.arrays import Ids
 from gelog.fitness.priors import CALL_BITS
 from gelog.guidance.functions.bank import Bank, Sieve
-from gelog.guidance.functions.calls import Calls
+from gelog.guidance.functions.calls import Calls, among
 from gelog.guidance.functions.expressions import Expression
 from gelog.guidance.functions.goals import Found
 from gelog.guidance.functions.roles import Builders
@@ -39,7 +39,7 @@ class Stretches:
             (start, end)
             for start in range(size + 1)
             for end in (range(start, size + 1) if size <= LONGEST or not start else [size])
-            if size <= 10 * LONGEST
+            if size <= 10 * LONGEST or end - start in (0, size)
         ]
         spelled = [(t, span) for span in spans for t in spellings(form, items[slice(*span)])]
         self.values, codes = np.unique(calls.intern([t for t, _ in spelled]), return_inverse=True)
@@ -76,7 +76,7 @@ class Pieces:
         stretches = self._among(self.kind, {n: self.rows[n].values for n in rows})
         items = np.zeros(0, np.intp)
         if kind is not None:
-            items = self._among(kind, {n: self.rows[n].items for n in rows})
+            items = self._among(kind, {n: np.sort(self.rows[n].items) for n in rows})
         state = bank.prices[stretches].tobytes() + bank.prices[items].tobytes() + bytes(rows[:99])
         if state == self._tried:
             return None
@@ -90,8 +90,8 @@ class Pieces:
     def _among(self, kind: str, useful: dict[int, Ids]) -> Ids:
         entries = self.bank.of_kind(kind)
         for row, values in useful.items():
-            entries = entries[np.isin(self.bank.values[entries, row], values)]
-            self.bank.calls.work += 40
+            entries = entries[among(self.bank.values[entries, row], values)]
+            self.bank.calls.work += 10
         return self.bank.cheapest(entries, MAX_PIECES)
 
     def _path(self, numbers: list[int], stretches: Ids, items: Ids) -> list[Piece]:

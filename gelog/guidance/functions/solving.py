@@ -15,6 +15,7 @@ from gelog.guidance.functions.roles import builders
 from gelog.guidance.functions.vocabulary import CALL_LEVEL
 
 Steps: TypeAlias = Iterator[Found | None]  # None is a chance to pause
+FIRST_LOOK_AHEAD = 3  # the levels that an earlier one would reach are small anyway
 
 
 class Solver(Protocol):
@@ -93,7 +94,8 @@ def solve_level(bank: Bank, solvers: Sequence[Solver], level: int) -> Steps:
         for solver in solvers:
             yield from solver.solutions()
     size = bank.size
-    yield from bank.look_ahead(level + CALL_LEVEL, _merged(solvers))
+    if level >= FIRST_LOOK_AHEAD:
+        yield from bank.look_ahead(level + CALL_LEVEL, _merged(solvers))
     if bank.size > size:
         for solver in solvers:
             yield from solver.solutions()

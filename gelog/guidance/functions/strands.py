@@ -15,7 +15,8 @@ from gelog.guidance.functions.vocabulary import CALL_LEVEL
 from gelog.logic.sequences import LIST
 
 MAX_LEVEL = 18
-BRANCHING_LEVEL = 3  # of the main bank, after which it has lists to walk and steps to go back by
+BRANCHING_LEVEL = 4  # of the main bank, after which the other strands start
+SOURCE_LEVEL = 3  # the highest of a list that is walked
 NOISE_LEVEL = 5  # after which it is asked whether one example is wrong
 LISTS = 60  # of each type that are considered as sources
 SOURCES = 8
@@ -110,7 +111,7 @@ class Strands:
         bank, found = self.bank, list[Source]()
         for kind in bank.kinds():
             entries, walk = bank.of_kind(kind), None
-            entries = entries[bank.total[entries] & (bank.levels[entries] <= BRANCHING_LEVEL)]
+            entries = entries[bank.total[entries] & (bank.levels[entries] <= SOURCE_LEVEL)]
             walks: list[Walk | None] = []
             for entry in bank.cheapest(entries, LISTS).tolist():
                 if not bank.calls.texts(bank.values[entry, :1])[0].startswith(LIST):

@@ -22,6 +22,7 @@ MAX_WORK = 14_000_000
 # It keeps the turn for this much work times the cube of the number of primitives. The other
 # operators do well on a small vocabulary, and badly on a large one.
 PRESSING_WORK = 250
+LEAST_PRESSING = {False: 80_000, True: 1_000_000}  # by whether a function is expected
 # After an exact program it looks for a likelier one, for this much work times its price squared.
 # Set on the first halves of the string and list suites.
 PATIENCE = 1000
@@ -76,7 +77,7 @@ class Synthesis:
     def turns(self) -> Iterator[Turn]:
         calls, charged = self.calls, 0
         makers = {each.mode.predicate for each in self.vocabulary.primitives if each.output}
-        pressing = PRESSING_WORK * len(makers) ** 3
+        pressing = max(PRESSING_WORK * len(makers) ** 3, LEAST_PRESSING[self.function.expected])
 
         def turn(finished: bool) -> Turn:
             exact = self.price < np.inf

@@ -1,0 +1,53 @@
+"""Whether a target may be a function: its head has outputs, and the positives give each input one."""
+
+from dataclasses import replace
+
+from gelog.errors import GelogError
+from gelog.logic.language import Language
+from gelog.logic.modes import CONSTANT, OUTPUT
+from gelog.task.examples import Examples
+from gelog.task.task import Bias
+
+
+def with_outputs(language: Language, bias: Bias, examples: Examples) -> Language:
+    """The language, with the head's outputs noted if the target may be a function."""
+    if bias.function is False:
+        return language
+    head, positives = language.head, examples[examples.labels > 0]
+    outputs = head.positions(OUTPUT)
+    # With no directions, only pairs alone and predicates that compute suggest a function.
+    suggested = head.predicate in bias.undirected_heads and len(positives) == len(examples)
+    if not outputs and (bias.function or (suggested and language.computes)):
+        outputs = (len(head.marks) - 1,)
+    if len(head.marks) <= len(outputs) or CONSTANT in head.marks:
+        outputs = ()
+    clash = _two_outputs(positives, outputs) if outputs else None
+    if bias.function and not outputs:
+        raise GelogError(
+            f"task.function is true, but a function's head has inputs, outputs and no constants, "
+            f"and this one is {head}. Change its mode, or unset task.function."
+        )
+    if bias.function and clash:
+        raise GelogError(
+            f"task.function is true, but the examples {clash[0]} and {clash[1]} give the same "
+            "inputs different outputs. Remove one of them, or unset task.function."
+        )
+    if clash or not outputs:
+        return language
+    return replace(
+        language,
+        outputs=outputs,
+        must_be_function=bool(bias.function),
+        long_clauses=language.computes,
+    )
+
+
+def _two_outputs(positives: Examples, outputs: tuple[int, ...]) -> list[str] | None:
+    """Two examples with the same inputs and different outputs, if there are any."""
+    inputs = [n for n in range(positives.predicate.arity) if n not in outputs]
+    first: dict[tuple[str, ...], int] = {}
+    for number, given in enumerate(map(tuple, positives.args[:, inputs].tolist())):
+        other = first.setdefault(given, number)
+        if other != number and (positives.args[other] != positives.args[number]).any():
+            return [positives[n : n + 1].goals()[0] for n in (other, number)]
+    return None

@@ -107,16 +107,17 @@ def _of_recursion(predicate: Predicate) -> str:
     own, signature = predicate.definition.predicates, signature_of(predicate)
     steps = [c for c in clauses_of(predicate.definition) if any(e.predicate in own for e in c.body)]
     calls = [each for clause in steps for each in clause.body if each.predicate not in own]
-    if calls and all(map(_is_chain, steps)):
+    if calls and all(_is_chain(each) and each.body[-1].predicate in own for each in steps):
         return "_or_".join(dict.fromkeys(_description(e.predicate) for e in calls)) + "_chain"
     # Literals that only take the input apart say least, so the longest and latest is taken.
     inner = [each for each in calls if each.predicate.definition]
     telling = max(reversed(inner or calls), key=lambda each: len(each.args), default=None)
     place = signature.marks.find(INPUT)
     walked = _words(signature.types[place]) if place >= 0 else ""
-    action = _description(telling.predicate) if telling else "repeat"
-    joint = "over" if OUTPUT in signature.marks else "along"
-    return f"{action}_{joint}_{walked if walked[:1].isalpha() else 'input'}"
+    action = _description(telling.predicate) if telling else ""
+    if OUTPUT not in signature.marks:
+        action = "_or_".join(sorted({_description(each.predicate) for each in inner or calls}))
+    return f"{action or 'repeat'}_over_{walked if walked[:1].isalpha() else 'input'}"
 
 
 def _words(name: str) -> str:

@@ -6,7 +6,6 @@ import numpy as np
 
 from gelog.fitness.objective import Residual
 from gelog.guidance.bodies import body_of, roots
-from gelog.guidance.recursion.search import recursive_program
 from gelog.guidance.refinements import Refinements
 from gelog.logic.programs import Clause, Program
 from gelog.operators.registry import Context, operator
@@ -129,13 +128,6 @@ def conjoin(context: Context, parent: Program) -> Program:
         context.guide.conjoin(residual, _draw(context, residual) if seeded else None)
 
     return _covering(context, parent, search)
-
-
-@operator("mutation", "guided", lambda language: language.recursive, systematic=True)
-def recurse(context: Context, parent: Program) -> Program:
-    """Completes recursive skeletons with their best guards and base cases."""
-    guide = context.guide
-    return recursive_program(guide.problem, guide.archive, parent, context.random)
 
 
 @operator("recombination", "guided")

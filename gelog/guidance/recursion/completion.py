@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gelog.coverage.arrays import Flags, Ids, flags_at, union
+from gelog.fitness import costs
 from gelog.guidance.assignments import Column
 from gelog.guidance.bodies import Body, body_size, clause_of, plain_head
 from gelog.guidance.conditions import UNBOUND, Conditions
@@ -76,7 +77,7 @@ class Completion:
         close = np.flatnonzero(errors <= errors.min() + 1)
         picks = np.unravel_index(close, tp.shape)
         size = np.sum([slot.sizes[pick] for slot, pick in zip(slots, picks)], axis=0)
-        self.problem.charge(proved.size / 300)
+        self.problem.charge(costs.ranking_completions(proved.size))
         # Of equals, the narrowest is likeliest to give no further, wrong answers.
         breadths = [slot.holds.sum(1)[pick] for slot, pick in zip(slots, picks)]
         for best in np.lexsort((*breadths, size, errors[close]))[:60].tolist():
@@ -85,7 +86,7 @@ class Completion:
                 self.vocabulary.body(rule) + test for rule, (test,) in zip(self.skeleton, tests)
             ]
             clauses = [clause_of(body, self.language) for body in (*cases, *steps)]
-            self.problem.charge(200 * len(clauses))
+            self.problem.charge(costs.WRITING_CLAUSE * len(clauses))
             if all(clauses):
                 yield Program(tuple(filter(None, clauses)))
 
@@ -94,7 +95,8 @@ class Completion:
         head, outputs = self.language.head, self.vocabulary.outputs
         values = table(self.graph.nodes, range(head.predicate.arity)).columns
         columns = [
-            Column(i, head.types[i], each, UNBOUND * (i in outputs)) for i, each in values.items()
+            Column(i, head.types[i], each, UNBOUND if i in outputs else 0)
+            for i, each in values.items()
         ]
         tests = self._tests(columns, self._wanted, columns)
         mentions = [set(variables_of(body)) & set(outputs) for (body,) in tests.bodies]
@@ -180,7 +182,7 @@ class Completion:
             effort=EFFORT,
             family=1,  # the skeleton's literals have the variables of family 0
         )
-        self.problem.charge(found.work / 2 + 15 * len(found.conditions))
+        self.problem.charge(found.work / 2 + costs.LISTING_TEST * len(found.conditions))
         holds = np.unpackbits(found.matrix, axis=1, count=len(wanted)).view(bool)
         return Choices([(found.literals(index),) for index in range(len(holds))], holds)
 
@@ -193,7 +195,7 @@ class Completion:
         left, right = np.array(pairs, np.intp).reshape(-1, 2).T
         holds = one.holds[left] & other.holds[right]
         useful = np.flatnonzero((holds & self._wanted).any(axis=1)).tolist()
-        self.problem.charge(15 * len(useful) + holds.size / 1000)
+        self.problem.charge(costs.conjoining_tests(len(useful), holds.size))
         bodies = (one.bodies[left[n]][0] + other.bodies[right[n]][0] for n in useful)
         return Choices([(tuple(dict.fromkeys(body)),) for body in bodies], holds[useful])
 
@@ -225,7 +227,7 @@ class Completion:
                 for child in edge.children:
                     through = through & views[child]
                 views[edge.node] |= through
-            self.problem.charge(100 + len(graph.edges) * (4 + proved[0].size / 500))
+            self.problem.charge(costs.proving_on_graph(len(graph.edges), proved[0].size))
         return np.unpackbits(proved[graph.roots], axis=-1, count=len(bases.bodies)).view(bool)
 
 

@@ -8,19 +8,19 @@ import numpy as np
 
 from gelog.coverage.arrays import to_flags
 from gelog.coverage.bindings import TooLarge
+from gelog.fitness import costs
 from gelog.fitness.problem import Problem
 from gelog.fitness.strays import Goal
-from gelog.guidance.archive import Archive
 from gelog.guidance.recursion.completion import Completion
-from gelog.guidance.recursion.skeletons import Skeleton, Vocabulary, intricacy
+from gelog.guidance.recursion.record import Record
+from gelog.guidance.recursion.skeletons import Skeleton, Vocabulary, search_order
 from gelog.guidance.recursion.unfolding import Unfolder
+from gelog.guidance.recursion.values import example_length
 from gelog.guidance.simplify import simplified
 from gelog.logic.modes import INPUT
 from gelog.logic.programs import Clause, Program
 
 WORK = 600_000  # for one application of the operator
-SETTLED = 0.75  # of the empty program's description length
-NOISE = 10  # fewer errors are taken for a flaw in the program
 PASSES = 3  # over the skeletons; all but the first draw their examples at random
 EXAMPLES = (5, 24)  # of each label
 CHARACTERS = 700  # in those of each label, past the fewest
@@ -28,23 +28,22 @@ CONFIRMED = 4
 RETRIES = 2
 
 
-def recursive_program(
-    problem: Problem, archive: Archive, rival: Program, random: Random
-) -> Program:
-    """The best recursive program after some more skeletons have been tried, or else the rival."""
+def try_skeletons(record: Record, random: Random) -> None:
+    """Press on until a program convinces, and after that try one skeleton at a time."""
+    problem, archive = record.problem, record.archive
+    settled = record.convincing
+    if settled and not archive.skeletons_tried:  # another way has found it, for far less work
+        return
     skeletons = _skeletons(problem)
-    to_beat = min(problem.bits(rival), problem.length.empty_bits)
     if not archive.skeletons_tried:
         problem.charge(sum({vocabulary: vocabulary.work for vocabulary, _ in skeletons}.values()))
-        problem.charge(30 * len(skeletons))
+        problem.charge(costs.LISTING_SKELETON * len(skeletons))
 
     def could_win(skeleton: Skeleton) -> bool:
         """If it were exact, with the smallest base case."""
         size = sum(rule.size for rule in skeleton) + 2
-        return size * problem.length.literal_bits < min(to_beat, archive.shortest)
+        return size * problem.length.literal_bits < min(record.to_beat, archive.shortest)
 
-    # The search presses on until a program convinces, and after that tries one skeleton at a time.
-    settled = _convinced(problem, archive, to_beat)
     until = problem.work + WORK + problem.work // 2
     unfolders, examples = dict[Vocabulary, Unfolder](), list[int]()
     while archive.skeletons_tried < PASSES * len(skeletons) and problem.work < until:
@@ -56,25 +55,14 @@ def recursive_program(
                 unfolders, examples = {}, _sample(problem, random if done else None)
             if vocabulary not in unfolders:
                 unfolders[vocabulary] = Unfolder(vocabulary, examples)
-            _try(archive, skeleton, unfolders[vocabulary], examples)
-            if settled := _convinced(problem, archive, to_beat):
+            _try(record, skeleton, unfolders[vocabulary], examples)
+            if settled := record.convincing:
                 break
     left = (skeleton for _, skeleton in skeletons[archive.skeletons_tried :])
     archive.skeletons_left = not settled and any(map(could_win, left))
-    return archive.recursive or rival
 
 
-def _convinced(problem: Problem, archive: Archive, to_beat: float) -> bool:
-    """Whether the best recursive program leads, and is exact or leaves what looks like noise."""
-    if archive.recursive is None or archive.shortest > to_beat:
-        return False
-    errors = problem.counts(problem.fast.coverage(archive.recursive)).errors
-    return not errors or (
-        errors >= NOISE and archive.shortest < SETTLED * problem.length.empty_bits
-    )
-
-
-def _try(archive: Archive, skeleton: Skeleton, unfolder: Unfolder, examples: list[int]) -> None:
+def _try(record: Record, skeleton: Skeleton, unfolder: Unfolder, examples: list[int]) -> None:
     """A program that is exact on the sample but not on all is tried again with its mistakes."""
     problem, vocabulary = unfolder.problem, unfolder.vocabulary
     for _ in range(1 + RETRIES):
@@ -83,15 +71,16 @@ def _try(archive: Archive, skeleton: Skeleton, unfolder: Unfolder, examples: lis
         if program is None:
             return
         surcharge = problem.length.literal_bits * problem.score(program).surcharge
-        if problem.bits(program) - surcharge < archive.shortest:
-            program = _without_strays(_simplified(problem, program), skeleton, vocabulary, examples)
-            if (bits := problem.bits(program)) < archive.shortest:
-                archive.shortest, archive.recursive = bits, program
+        if problem.bits(program) - surcharge < record.archive.shortest:
+            simple = _simplified(problem, program)
+            record.offer(_without_strays(simple, skeleton, vocabulary, examples))
         proved = to_flags(problem.fast.coverage(program).proved, problem.size)
         wrong = np.flatnonzero(proved != (np.arange(problem.size) < problem.positives)).tolist()
         if not wrong or set(wrong) & set(examples):
             return
-        examples = sorted(examples + sorted(wrong, key=lambda each: _length(problem, each))[:4])
+        examples = sorted(
+            examples + sorted(wrong, key=lambda each: example_length(problem, each))[:4]
+        )
         unfolder = Unfolder(vocabulary, examples)
 
 
@@ -142,7 +131,7 @@ def _skeletons(problem: Problem) -> list[tuple[Vocabulary, Skeleton]]:
         views = [language, *(replace(language, head=m) for m in freer if INPUT in m.marks)]
         vocabularies = [Vocabulary(problem, view) for view in views]
         found = [(each, skeleton) for each in vocabularies for skeleton in each.skeletons]
-        found.sort(key=lambda pair: intricacy(pair[1]))
+        found.sort(key=lambda pair: search_order(pair[1]))
         problem.oracle.cache.put(key, found, 500_000)
     return found
 
@@ -152,11 +141,9 @@ def _sample(problem: Problem, random: Random | None) -> list[int]:
     chosen = []
     for members in (range(problem.positives), range(problem.positives, problem.size)):
         own = list(members)[:: len(members) // 2000 + 1]
-        own.sort(key=lambda each: _length(problem, each) * (random.random() if random else 1))
-        totals = itertools.accumulate(_length(problem, each) for each in own[: EXAMPLES[1]])
+        own.sort(
+            key=lambda each: example_length(problem, each) * (random.random() if random else 1)
+        )
+        totals = itertools.accumulate(example_length(problem, each) for each in own[: EXAMPLES[1]])
         chosen += own[: max(sum(total <= CHARACTERS for total in totals), EXAMPLES[0])]
     return sorted(chosen)
-
-
-def _length(problem: Problem, example: int) -> int:
-    return sum(map(len, problem.examples.args[example]))

@@ -1,18 +1,20 @@
 """Skeletons: recursive clauses that have no guard yet."""
 
+import heapq
 import itertools
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from gelog.coverage.arrays import Floats, Ids
 from gelog.coverage.bindings import join_all, start
-from gelog.coverage.symbols import MISSING, Symbols
+from gelog.coverage.symbols import MISSING
+from gelog.fitness import costs
 from gelog.fitness.problem import Problem
 from gelog.guidance.assignments import Column
 from gelog.guidance.bodies import Body, body_size
 from gelog.guidance.conditions import Conditions
+from gelog.guidance.recursion.values import magnitude
 from gelog.logic.language import Language
 from gelog.logic.modes import CONSTANT, INPUT, OUTPUT, Mode, compatible
 from gelog.logic.programs import Literal, variables_of
@@ -24,6 +26,7 @@ MAX_DEPTH = 300
 MAX_STEPS = 60
 MAX_BUILDERS = 30
 MAX_SKELETONS = 600
+MAX_FILLINGS = 20_000  # of builders' arguments that are looked at, for all the steps together
 ROWS = 24
 
 
@@ -70,6 +73,7 @@ class Vocabulary:
         self.work = found.work
         self.expressions = found.columns
         self._choices = list(found.columns)
+        self._fillings_left = MAX_FILLINGS
         for generator in found.generators:
             types = self.language.scope(self._head(), generator.literals).types
             for variable in set(generator.literals[-1].variables) - set(self.inputs):
@@ -99,8 +103,14 @@ class Vocabulary:
             for one, other in itertools.combinations(steps[:6], 2)
         ]
         found: list[Skeleton] = []
+        shapes: dict[int, list[Rule]] = {}  # they depend only on the number of calls
         for step in steps + pairs:
-            rules = sorted(self._rules(step), key=lambda rule: rule.size)[:MAX_BUILDERS]
+            self.problem.charge(0)  # the clock may stop a long listing
+            if len(step.calls) not in shapes:
+                shapes[len(step.calls)] = list(self._rules(step))
+                self.work += costs.LISTING_RULE * len(shapes[len(step.calls)])
+            every = (rule._replace(step=step) for rule in shapes[len(step.calls)])
+            rules = heapq.nsmallest(MAX_BUILDERS, every, key=lambda rule: rule.size)
             found += [(rule,) for rule in rules if not rule.ignores_results]
             if len(step.calls) == 1 and step in steps[:3]:
                 found += [(rules[0], rule) for rule in rules]
@@ -109,7 +119,7 @@ class Vocabulary:
         found += itertools.combinations(passing, 2)
         room = min(self.language.limits.max_recursive_clauses, self.language.limits.max_clauses)
         found = [skeleton for skeleton in found if len(skeleton) < room]
-        return sorted(found, key=intricacy)[:MAX_SKELETONS]
+        return sorted(found, key=search_order)[:MAX_SKELETONS]
 
     def _steps(self) -> list[Step]:
         types = self.language.head.types
@@ -146,8 +156,10 @@ class Vocabulary:
         if [set(each.variables) for each in column.support] != [{position, column.variable}]:
             return False
         values = self._values[position][:3]
-        for _ in range(MAX_DEPTH * (column.support[0].predicate not in self.language.facts)):
-            self.work += 200
+        if column.support[0].predicate in self.language.facts:
+            return False
+        for _ in range(MAX_DEPTH):
+            self.work += costs.STEP_ON_VALUES
             after = join_all(
                 self.problem.oracle, start({position: values}, len(values)), column.support
             )
@@ -198,22 +210,18 @@ class Vocabulary:
         kinds = [kind for position, kind in enumerate(mode.types) if position != place]
         options = [[c for c in results + self.expressions if compatible(c.type, k)] for k in kinds]
         for columns in itertools.islice(itertools.product(*options), 2000):
+            if not self._fillings_left:
+                return
+            self._fillings_left -= 1
             used = [column.variable for column in columns]
             if all(used.count(result.variable) == 1 for result in results):
                 yield columns
 
 
-def intricacy(skeleton: Skeleton) -> int:
+def search_order(skeleton: Skeleton) -> int:
     """Literals that rules share count once. Long steps, constants and builders count more."""
     literals = {each for r in skeleton for each in r.step.literals + r.expressions + r.builders}
     constants = sum(len(each.args) == 1 for each in literals)
     detour = max(abs(len(rule.step.literals) - len(rule.step.calls)) for rule in skeleton)
     builds = any(rule.builders for rule in skeleton)
     return len(literals) + len(skeleton) + constants + detour + builds
-
-
-def magnitude(symbols: Symbols, ids: Ids) -> Floats:
-    """A number's value, a compound term's length, and 0 for an atom."""
-    lengths = [len(text) * (text[-1:] in ("]", ")")) for text in symbols.show(ids)]
-    numbers = symbols.numbers(ids)
-    return np.where(np.isnan(numbers), lengths, numbers)

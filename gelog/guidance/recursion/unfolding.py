@@ -9,6 +9,7 @@ import numpy as np
 
 from gelog.coverage.bindings import Bindings, TooLarge, join, join_all, start
 from gelog.coverage.symbols import MISSING
+from gelog.fitness import costs
 from gelog.guidance.bodies import Body
 from gelog.guidance.recursion.skeletons import MAX_DEPTH, RESULTS, Rule, Skeleton, Step, Vocabulary
 from gelog.logic.modes import compatible
@@ -90,7 +91,7 @@ class Unfolder:
                     calls = zip(rule.step.calls, rule.results)
                     children = tuple([number(_pick(row, ins + outs)) for ins, outs in calls])
                     edges.append(Edge(row.pop(-1), index, children, row))
-                self.problem.charge(12 * len(rows))
+                self.problem.charge(costs.SUBGOAL * len(rows))
             if len(nodes) > MAX_NODES or len(edges) > 3 * MAX_NODES:
                 raise TooLarge
         order = _children_first((edge.node, edge.children) for edge in edges)
@@ -223,7 +224,7 @@ class Unfolder:
             return rows
         if len(rows) > 4 * MAX_NODES:
             raise TooLarge
-        self.problem.charge(len(literals) * (200 + 12 * len(rows)))
+        self.problem.charge(costs.joining_rows(len(literals), len(rows)))
         columns = join_all(self.oracle, _table(rows), literals, 4 * MAX_NODES).columns
         return [dict(zip(columns, each)) for each in zip(*(c.tolist() for c in columns.values()))]
 

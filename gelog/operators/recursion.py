@@ -1,0 +1,61 @@
+"""Operators that learn recursion. A base case and a step score nothing apart, so each finds both."""
+
+from gelog.guidance.recursion.derivations import derived_programs
+from gelog.guidance.recursion.effort import function_mode
+from gelog.guidance.recursion.folding import structural_programs
+from gelog.guidance.recursion.grammars import grammar_programs
+from gelog.guidance.recursion.record import Record
+from gelog.guidance.recursion.search import try_skeletons
+from gelog.guidance.recursion.words import may_be_words
+from gelog.logic.language import Language
+from gelog.logic.programs import Program
+from gelog.operators.registry import Context, operator
+
+
+def _may_recurse(language: Language) -> bool:
+    limits = language.limits
+    return language.recursive or (limits.invention and limits.recursive_invention)
+
+
+def _of_functions(language: Language) -> bool:
+    return _may_recurse(language) and function_mode(language) is not None
+
+
+def _of_words(language: Language) -> bool:
+    return _may_recurse(language) and may_be_words(language)
+
+
+def _record(context: Context, parent: Program) -> Record:
+    return Record(context.guide.problem, context.guide.archive, parent)
+
+
+@operator("mutation", "guided", _of_functions, systematic=True, plain_only=True)
+def induct(context: Context, parent: Program) -> Program:
+    """Finds a function's base case and step, with an accumulator or an inner recursion if need be."""
+    record = _record(context, parent)
+    record.search_function("induct", structural_programs)
+    return record.best
+
+
+@operator("mutation", "guided", _of_functions, systematic=True, plain_only=True)
+def derive(context: Context, parent: Program) -> Program:
+    """Finds a function of several guarded clauses, by working back from its outputs."""
+    record = _record(context, parent)
+    record.search_function("derive", derived_programs)
+    return record.best
+
+
+@operator("mutation", "guided", _of_words, systematic=True, plain_only=True)
+def parse(context: Context, parent: Program) -> Program:
+    """Reads the examples as words, and finds an automaton or a grammar for them."""
+    record = _record(context, parent)
+    record.search_once("parse", grammar_programs)
+    return record.best
+
+
+@operator("mutation", "guided", lambda language: language.recursive, systematic=True)
+def recurse(context: Context, parent: Program) -> Program:
+    """Completes recursive skeletons with their best guards and base cases."""
+    record = _record(context, parent)
+    try_skeletons(record, context.random)
+    return record.best

@@ -48,7 +48,11 @@ def test_a_faulty_theory_is_refused(config, write, theory, message):
 
 def test_the_command_scores_held_out_examples_too(config, write, gelog):
     printed = gelog(
-        "score", write("t.pl", "p(X) :- even(X)."), config, "--test", write("t2.pl", "pos(p(8)).")
+        "score",
+        write("t.pl", "p(X) :- even(X)."),
+        config,
+        "--test",
+        write("t2.pl", "pos(p(8)). neg(p(7))."),
     )
     assert [line[len("training") :].split()[4] for line in printed.splitlines()[1:]] == [
         "60.00%",

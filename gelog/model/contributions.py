@@ -38,17 +38,18 @@ def by_prolog(prolog: Prolog, model: Model, examples: Examples) -> Contributions
 def by_sql(dataset: "Dataset", model: Model, positions: Ids | None = None) -> Contributions:
     """For the rows of the target's table, or those at some positions. They can be read once."""
     # A Prolog task should not wait for the modules of tables to load.
-    from gelog.model.sql import points_sql
+    from gelog.model.sql import points_sql, sources_for
     from gelog.task.tables.dataset import ROW
 
     rules, count = model.rules(), len(dataset.row_numbers if positions is None else positions)
 
     def points() -> Iterator[tuple[Rule, Floats]]:
-        for start in range(0, len(rules), RULES_A_QUERY):
-            own = rules[start : start + RULES_A_QUERY]
-            sums = (points_sql(rule, dataset.schema, dataset.relations) for rule in own)
+        for first in range(0, len(rules), RULES_A_QUERY):
+            own = rules[first : first + RULES_A_QUERY]
+            start, sources = sources_for([rule.clause for rule in own], dataset)
+            sums = (points_sql(rule, *sources) for rule in own)
             fields = ", ".join(f"coalesce({each}, 'NaN') AS p{n}" for n, each in enumerate(sums))
-            query = f"SELECT {ROW}, {fields} FROM {dataset.main} AS r"
+            query = f"{start}SELECT {ROW}, {fields} FROM {sources.rows}"
             numbers, *columns = dataset.database.arrays(query)
             order = np.argsort(numbers, kind="stable")  # quicker than ORDER BY on wide rows
             wanted = order if positions is None else order[positions]

@@ -14,10 +14,11 @@ from gelog.logic.programs import Predicate
 from gelog.logic.terms import WHOLE_NUMBER, Compound, Term, as_compound, atom, show
 from gelog.model.applying import Applied, applied
 from gelog.model.cell_text import name_text, value_text
+from gelog.model.condition_text import aggregate_name
 from gelog.model.explaining_sums import sum_lines
 from gelog.model.model import Model, Rule, RuleSet
 from gelog.model.proofs import Attempt, Goal, Prover
-from gelog.model.wording import aggregate_name, answer_text, worded
+from gelog.model.wording import answer_text, worded
 from gelog.prolog.process import Process
 from gelog.prolog.session import CUT_SHORT, FAILED, PROVED, RAISED
 from gelog.task.examples import Examples

@@ -58,7 +58,7 @@ def contents(folder: Folder) -> dict[str, Any]:
         "figures": {name: _figures(scores) for name, scores in parts.items()},
         "quality": summary.curves and quality_plots(summary.curves, model.is_amount),
         "parts": {name: (scores, Matrix.of(scores)) for name, scores in parts.items()},
-        "curves": rows and learning_curves(rows),
+        "curves": rows and learning_curves(rows, model.is_amount),
         "probabilities": uses and operator_curves(uses, rows),
         "operators": _totals(uses),
         "ancestries": _ancestries(folder, summary, statistics),

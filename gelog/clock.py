@@ -27,11 +27,12 @@ class Stopped(Exception):
 
 
 class Clock:
-    """Times are seconds from its start. Work stops at the next `check` past a deadline."""
+    """Keeps the deadlines of a run, in seconds from its start. The next `check` past one stops it."""
 
     def __init__(self) -> None:
         self.start = time.monotonic()
         self.limit = math.inf
+        self.scoring_begins = math.inf  # a deadline for the search, which it may move as it goes
         self._sooner = math.inf
         self._interrupted_at = math.inf
         self._grace = 0.0
@@ -40,8 +41,8 @@ class Clock:
         return time.monotonic() - self.start
 
     def left(self) -> float:
-        deadline = min(self.limit, self._sooner, self._interrupted_at + self._grace)
-        return deadline - self.elapsed()
+        interrupt = self._interrupted_at + self._grace
+        return min(self.limit, self.scoring_begins, self._sooner, interrupt) - self.elapsed()
 
     def check(self, busy: str = "") -> None:
         if self.left() <= 0:
@@ -70,6 +71,16 @@ class Clock:
             yield
         finally:
             self._sooner = before
+
+    @contextmanager
+    def undivided(self) -> Iterator[None]:
+        """For work that cannot be left half done: only the limit itself or an interrupt stops it."""
+        before = self._sooner, self.scoring_begins
+        self._sooner = self.scoring_begins = math.inf
+        try:
+            yield
+        finally:
+            self._sooner, self.scoring_begins = before
 
     def allow_grace(self) -> None:
         """From now on, an interrupt leaves a moment to finish."""

@@ -2,8 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from gelog.bias.survey import Survey
+from gelog.clock import Stopped
 from gelog.coverage.oracle import Oracle
 from gelog.finding import Finding
 from gelog.fitness.functions import FunctionObjective
@@ -20,6 +22,9 @@ from gelog.settings import Settings
 from gelog.task.examples import Examples
 from gelog.task.sources import open_task
 from gelog.task.task import Bias
+
+if TYPE_CHECKING:
+    from gelog.task.tables.rows import Rows
 
 
 class Session:
@@ -85,14 +90,14 @@ class Session:
         if tables is None:
             return self.prolog
         if (rows := tables.rows_of(examples)) is tables.train:
-            if rows.load(self.prolog, examples):
+            if _load(rows, self.prolog, examples):
                 self.oracle.forget()
             return self.prolog
         if self._held_out is None:
             self._held_out = Prolog(Process(self.prolog.process.clock))
             self._held_out.process.timeout = self.prolog.process.timeout
             self._held_out.load(self.task.kb)
-        rows.load(self._held_out, examples)
+        _load(rows, self._held_out, examples)
         return self._held_out
 
     def problem(
@@ -120,3 +125,13 @@ class Session:
                 self.oracle, language, problem.examples, presumed, settings.fitness.size
             )
         return problem
+
+
+def _load(rows: "Rows", prolog: Prolog, examples: Examples) -> bool:
+    """A Prolog that has only part of the facts would give wrong answers, so it is ended."""
+    try:
+        with prolog.process.clock.undivided():
+            return rows.load(prolog, examples)
+    except Stopped:
+        prolog.close()
+        raise

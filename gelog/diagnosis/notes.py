@@ -33,8 +33,8 @@ def _unfinished(summary: Summary, learning: Learning) -> Iterator[str]:
     if learning.stuck:
         yield f"SWI-Prolog was stopped while {learning.stuck}."
     if not summary.confirmed:
-        yield "There was no time to prove the program again, so any scores are the search's own."
-    elif summary.test is None and any(map(len, learning.task.test.values())):
+        yield "There was no time to prove the program again, so any training scores are the search's own."
+    if summary.test is None and any(map(len, learning.task.test.values())):
         yield "There was no time to score the held-out examples. `gelog score` does that."
 
 

@@ -31,7 +31,7 @@ REPROVED = 200
 
 
 class Evaluation:
-    """Judges the training examples at once, which is what gives plain rules their probabilities."""
+    """Gives the model's answers to training and held-out examples, and scores them."""
 
     def __init__(self, learning: Learning) -> None:
         self._learning, self._task = learning, learning.task
@@ -39,7 +39,10 @@ class Evaluation:
         self.model = learning.model
         # For each rule, the training examples that it holds of: of its own class, and others.
         self.covers: list[tuple[int, int]] = [(0, 0) for _ in self.model.rules()]
-        self.train = self._weighted_training() if self.model.link else self._plain_training()
+
+    def training(self) -> list[Judged]:
+        """This also counts the `covers`, and gives plain rules their probabilities."""
+        return self._weighted_training() if self.model.link else self._plain_training()
 
     def judged(self, part: ByTarget) -> list[Judged]:
         return [self._judged(examples) for examples in part.values() if len(examples)]

@@ -14,10 +14,6 @@ from gelog.settings import Settings
 from gelog.task.sources import configured
 from gelog.task.task import Task
 
-SCORING_SECONDS = 0.03  # to score a result, however few the examples
-PROOF_SECONDS = 12e-6  # and more for each example
-MOST_FOR_SCORING = 0.3  # of the time that is allowed
-
 
 class Fit:
     """Learns a model and scores it, both within what is left on the session's clock.
@@ -45,10 +41,7 @@ class Fit:
 
     def learn(self) -> None:
         """Search, but leave time to score. Raises Stopped if it is stopped with nothing learned."""
-        clock = self._process.clock
-        examples = sum(map(len, [*self.task.train.values(), *self.task.test.values()]))
-        reserve = min(SCORING_SECONDS + examples * PROOF_SECONDS, clock.left() * MOST_FOR_SCORING)
-        with clock.within(clock.left() - reserve):
+        with self.learning.pace.searching():
             self.learning.run()
 
     @property
@@ -61,13 +54,23 @@ class Fit:
         return with_schema(model, self.task).with_helper_names(self._taken)
 
     def summary(self) -> Summary:
-        """With the scores that there is time to prove: on training examples, then held-out ones."""
+        """With the scores that there is time to prove.
+
+        Training examples go first, as they give the probabilities. If there is no time for both,
+        held-out ones do, since for the others the search has figures of its own.
+        """
         summary = unconfirmed_summary(self.learning)
         if self._process.alive:
             try:
-                self._evaluation = Evaluation(self.learning)
-                score_training(summary, self._evaluation)
-                score_held_out(summary, self._evaluation, self.task.test)
+                evaluation = self._evaluation = Evaluation(self.learning)
+                if self._time_is_short() and not self.task.tables:
+                    score_held_out(summary, evaluation, self.task.test)
+                score_training(summary, evaluation)
+                if summary.test is None:
+                    score_held_out(summary, evaluation, self.task.test)
             except Stopped as stop:
                 self.learning.stuck = stop.busy
         return summary
+
+    def _time_is_short(self) -> bool:
+        return self._process.clock.left() < self.learning.pace.scoring_seconds / 2

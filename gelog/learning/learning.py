@@ -21,6 +21,7 @@ from gelog.learning.confirming import check_cached_answers, check_counts, provin
 from gelog.learning.islands import Assignment, keep_problem
 from gelog.learning.kinds import Kinds
 from gelog.learning.ordering import easy_first
+from gelog.learning.pacing import Pace
 from gelog.learning.sampling import Windows
 from gelog.learning.search import Recorder, Search
 from gelog.learning.stages import Stage, class_order, stages
@@ -65,6 +66,7 @@ class Learning:
         self.searched: dict[int, tuple[Language, Examples]] = {}
         self.stopped: str | None = None  # why, if it ended between two searches
         self.stuck = ""  # what Prolog was doing, if it had to be killed
+        self.pace = Pace(session, task)
         self._clock = session.prolog.process.clock
         self._whole = True  # after a stop in mid-generation, `resume` needs the last checkpoint
         self._proofs: dict[int, Ids] = {}
@@ -260,7 +262,7 @@ class Learning:
         reason = "error"
         try:
             with self._clock.within(until - self._clock.elapsed()):
-                reason = search.run(self.recorder, lambda: self._save(search))
+                reason = search.run(self.recorder, lambda: self._save(search), self.pace)
         except Stopped as stop:
             reason, self.stuck, self._whole = stop.reason, stop.busy, False
         finally:

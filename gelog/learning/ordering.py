@@ -1,10 +1,12 @@
 """The order in which classes get their rules."""
 
+import contextlib
 import functools
 import itertools
 
 import numpy as np
 
+from gelog.clock import Stopped
 from gelog.fitness.problem import Problem
 from gelog.guidance.archive import Archive
 from gelog.guidance.guide import Guide
@@ -19,6 +21,7 @@ PREFIXES = 3  # more than one only with related rows
 RULES = 3
 ROWS_FOR_A_PROBE = 120  # so that ordering stays a small part of the run
 EASY = 0.1  # errors for each of the class's rows
+MOST_TIME = 0.25  # of what is left of a time limit, so that the rules get most of it
 
 
 def easy_first(session: Session, task: Task, settings: Settings) -> tuple[int, ...]:
@@ -34,21 +37,24 @@ def easy_first(session: Session, task: Task, settings: Settings) -> tuple[int, .
     sample = examples[examples.sample(min(SAMPLE, settings.evaluation.sample), settings.seed)]
     language, _ = session.language(task.bias, head, sample.against_rest(left[-1]))
     probes = len(examples) // ROWS_FOR_A_PROBE + 2 * len(left)
-    while 1 < len(left) <= probes:
-        sample, bits, rates = sample[np.isin(sample.labels, left)], {}, {}
-        probes -= len(left)
-        for label in left:
-            own = sample.against_rest(label)
-            if rarer := min(own.positives, len(own) - own.positives):
-                problem = session.problem(language, own, (1, 1), settings)
-                errors, bits[label] = _few_rules(problem)
-                rates[label] = errors / rarer
-        easy = sorted((label for label in rates if rates[label] <= EASY), key=bits.__getitem__)
-        if len(easy) == len(left) == 2:  # a probe is too rough to overrule the usual choice
-            break
-        rates.pop(left[-1], None)  # unless it is easy, the commonest class is the best default
-        first += easy[: len(left) - 1] or sorted(rates, key=rates.__getitem__)[:1]
-        left = [label for label in left if label not in first]
+    clock = session.prolog.process.clock
+    with contextlib.suppress(Stopped), clock.within(clock.left() * MOST_TIME):
+        while 1 < len(left) <= probes:
+            sample, bits, rates = sample[np.isin(sample.labels, left)], {}, {}
+            probes -= len(left)
+            for label in left:
+                own = sample.against_rest(label)
+                if rarer := min(own.positives, len(own) - own.positives):
+                    problem = session.problem(language, own, (1, 1), settings)
+                    errors, bits[label] = _few_rules(problem)
+                    rates[label] = errors / rarer
+            easy = sorted((label for label in rates if rates[label] <= EASY), key=bits.__getitem__)
+            if len(easy) == len(left) == 2:  # a probe is too rough to overrule the usual choice
+                break
+            rates.pop(left[-1], None)  # unless it is easy, the commonest class is the best default
+            first += easy[: len(left) - 1] or sorted(rates, key=rates.__getitem__)[:1]
+            left = [label for label in left if label not in first]
+    clock.check()
     return (*first, *left)
 
 

@@ -14,6 +14,7 @@ from gelog.fitness.weighted import WeightedProblem
 from gelog.learning import verdict, weighted
 from gelog.learning.checkpoint import Checkpoint, Learned
 from gelog.learning.islands import Assignment, Islands
+from gelog.learning.pacing import Pace
 from gelog.logic.programs import Program
 from gelog.model.model import RuleSet
 from gelog.parallel.workers import Workers
@@ -59,7 +60,7 @@ class Search:
     def states(self) -> list[State]:
         return [self._alone] if self._alone else self._islands.states()
 
-    def run(self, recorder: Recorder | None, save: Callable[[], None]) -> str:
+    def run(self, recorder: Recorder | None, save: Callable[[], None], pace: Pace) -> str:
         """Search to the end, and return why it ended. `save` is called when a checkpoint is due."""
         name = self.label or str(self.assignment.head.predicate)
         for batch in self._batches():
@@ -69,6 +70,12 @@ class Search:
                     recorder.record(generation, number, island, self.problem, name)
                 if recorder.due():
                     save()
+            if pace.due() and batch:
+                program = max(
+                    (each.best for _, each in batch), key=lambda each: each.fitness
+                ).program
+                if program.clauses and not self.assignment.link:
+                    pace.time(RuleSet.of(program, self.problem.language, self.label, ()))
         save()
         leader = max(self.states(), key=lambda state: state.best.fitness if state.best else 0)
         return stop_reason(leader, self.settings) or "no_progress"

@@ -99,7 +99,7 @@ def _real_counts(learned: Learned, presumed: set[Predicate]) -> Confusion:
 
 def score_training(summary: Summary, evaluation: Evaluation) -> None:
     """Replace the search's figures with those that plain SWI-Prolog proves."""
-    summary.train = _record(summary, evaluation, evaluation.train, "train")
+    summary.train = _record(summary, evaluation, evaluation.training(), "train")
     summary.covers, summary.confirmed = evaluation.covers, True
 
 

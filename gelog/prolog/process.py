@@ -2,6 +2,7 @@
 
 import contextlib
 import importlib.util
+import math
 import os
 import resource
 import select
@@ -29,6 +30,8 @@ INSTALL = (
 
 
 class Process:
+    """SWI-Prolog in a process of its own, which answers one request at a time."""
+
     def __init__(self, clock: Clock | None = None) -> None:
         """Start the child and return at once; the first request waits for it."""
         self.clock = clock or Clock()
@@ -76,6 +79,9 @@ class Process:
         self.clock.check()
         if not self.alive:
             raise GelogError("SWI-Prolog has been stopped.")
+        began = time.monotonic()
+        if (left := self.clock.left()) < math.inf:  # it then gives up a long batch, and lives on
+            request = f"within({left:.6f}, ({request}))"
         try:
             reply = self._exchange(f"{request}.\n".encode(errors="replace"), doing, loading)
         except BaseException:
@@ -83,6 +89,7 @@ class Process:
             raise
         text, failed, message = reply.replace(HEARTBEAT, b"").partition(FAILURE)
         if failed:
+            self.clock.check(doing if time.monotonic() - began > STUCK_SECONDS else "")
             raise GelogError(message.decode(errors="replace"))
         return text.decode(errors="replace")
 
@@ -125,7 +132,7 @@ class Process:
 
     def _supervise(self, silence: float, doing: str) -> None:
         if self.clock.spent():
-            raise Stopped(self.clock.reason, doing * (silence > STUCK_SECONDS))
+            raise Stopped(self.clock.reason, doing if silence > STUCK_SECONDS else "")
         if not self._started and silence > START_SECONDS:
             raise self._death(doing)
         if self._started and silence > self.timeout:

@@ -1,9 +1,20 @@
 % Calls and proofs, each under an inference limit.
 
-:- dynamic ask/2, raised/1, defined/1, tables_in_use/0.
+:- dynamic ask/2, raised/1, defined/1, tables_in_use/0, deadline/1.
+
+% A request that is given up between two attempts, once its seconds are over.
+within(Seconds, Request) :-
+    get_time(Now),
+    Deadline is Now + Seconds + 0.001,
+    setup_call_cleanup(assertz(deadline(Deadline)), once(Request), retractall(deadline(_))).
 
 % Outcome is the code of 0 (failed), 1 (proved), 2 (cut short) or 3 (raised). Inferences are
 % counted here too, since a catch-all in the user's code can swallow the limit.
+attempt(_, _, _) :-
+    deadline(Deadline),
+    get_time(Now),
+    Now > Deadline,
+    throw(refusal("the time ran out.")).
 attempt(Goal, Limit, Outcome) :-
     statistics(inferences, Before),
     (   catch(call_with_inference_limit(Goal, Limit, Result), Error, true)

@@ -27,6 +27,7 @@ from gelog.schemata.observers import observers_for
 from gelog.session import Session
 from gelog.settings import Settings
 from gelog.task.sources import configured
+from gelog.task.task import Task
 
 EXIT_SECONDS = 0.1  # for the interpreter to start, and for the last files to be written
 RESUMABLE = (
@@ -121,20 +122,31 @@ def _run(folder: Folder, settings: Settings, checkpoint: Checkpoint, options: Op
     records.finish()
     clock.allow_grace()
     summary = fit.summary()
-    summary.notes = notes + closing_notes(summary, fit.learning) + records.notes()
-    summary.seconds = records.seconds
     model = msgspec.structs.replace(model, probabilities=fit.model.probabilities)
     folder.write_json("model.json", model)
     folder.write("best.pl", model.text(rule_comments(model, summary)))
-    folder.write_json("summary.json", summary)
     if helpers := model.helpers_text():
         folder.write("helpers.pl", helpers)
+    notes += _export(folder, model, task)
+    summary.notes = notes + closing_notes(summary, fit.learning) + records.notes()
+    summary.seconds = records.seconds
+    folder.write_json("summary.json", summary)
+    return Outcome(folder.path, model, summary)
+
+
+def _export(folder: Folder, model: Model, task: Task) -> list[str]:
+    """Write the files for other tools. Returns a note if there was no time for all."""
     if task.tables:
         from gelog.runs.exports import write_exports
 
-        with contextlib.suppress(Stopped):
+        try:
             write_exports(folder, model, task)
-    return Outcome(folder.path, model, summary)
+        except Stopped:
+            return [
+                "There was no time to keep the training rows in the folder, so `explain` needs "
+                "them to be named. `gelog resume` with more time writes them."
+            ]
+    return []
 
 
 def rule_comments(model: Model, summary: Summary) -> list[str]:

@@ -1,0 +1,74 @@
+"""Ends a search under a time limit early enough for its result to be scored and written."""
+
+import math
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from gelog.clock import Clock
+from gelog.model.judging import first_rules
+from gelog.model.model import RuleSet
+from gelog.session import Session
+from gelog.task.task import Task
+
+# Estimates from runs on a slow machine. One that is too high only ends a search a little early.
+FIXED_SECONDS = 0.05
+EXAMPLE_SECONDS = 12e-6  # to score one example with a cheap program
+TABLE_SECONDS = 0.25  # for SQL, and for Prolog's check of it, on training and on held-out rows
+CELL_SECONDS = 1e-6  # to write a cell into facts.pl
+MOST_CELLS = 1_000_000
+MOST_KEPT = 0.5  # of the time that is left when learning begins
+TIMED_EXAMPLES = 24
+TIMINGS = 10  # at most so many in the time that is allowed
+SAFETY = 1.5  # on a timed figure
+
+
+class Pace:
+    """Estimates what scoring will take. The kb may be slow, so it times the leading program."""
+
+    def __init__(self, session: Session, task: Task) -> None:
+        self._session, self._task = session, task
+        self._clock: Clock = session.prolog.process.clock
+        self._examples = sum(map(len, [*task.train.values(), *task.test.values()]))
+        self._end = self._allowed = self._next_timing = math.inf
+        self._proving: dict[object, float] = {}  # seconds for all examples, by target
+
+    @property
+    def scoring_seconds(self) -> float:
+        seconds = FIXED_SECONDS + self._examples * EXAMPLE_SECONDS + sum(self._proving.values())
+        if tables := self._task.tables:
+            parts = 2 if any(self._task.test.values()) else 1
+            seconds += (
+                parts * TABLE_SECONDS + min(tables.train.dataset.cells, MOST_CELLS) * CELL_SECONDS
+            )
+        return seconds
+
+    @contextmanager
+    def searching(self) -> Iterator[None]:
+        self._allowed = self._clock.left()
+        if self._allowed < math.inf:
+            self._next_timing = self._clock.elapsed()
+            self._end = self._next_timing + self._allowed
+            self._keep_time()
+        try:
+            yield
+        finally:
+            self._clock.scoring_begins = self._next_timing = math.inf
+
+    def due(self) -> bool:
+        return not self._task.tables and self._clock.elapsed() >= self._next_timing
+
+    def time(self, rules: RuleSet) -> None:
+        """Prove the rules on a few examples, and keep as much time as all of them would take."""
+        task, session, began = self._task, self._session, self._clock.elapsed()
+        examples = task.train[rules.target]
+        sample = examples[examples.sample(TIMED_EXAMPLES, 0)]
+        first_rules(session.prolog, rules, sample, session.oracle.limit)
+        taken = self._clock.elapsed() - began
+        count = len(examples) + len(task.test.get(rules.target, ()))
+        self._proving[rules.target] = SAFETY * taken * count / len(sample)
+        self._next_timing = began + max(self._allowed / TIMINGS, taken * TIMINGS)
+        self._keep_time()
+
+    def _keep_time(self) -> None:
+        kept = min(self.scoring_seconds, self._allowed * MOST_KEPT)
+        self._clock.scoring_begins = self._end - kept

@@ -18,8 +18,9 @@ FEW_ERRORS = 80
 SMALL_PROGRAM = 20  # literals; a longer one has more places to improve
 SMALL_TASK = 4000  # examples; more of them make each step dearer, and the patience longer
 STALL = 1 / 3  # of the patience; the operators in reserve then have time to work within the rest
-WEIGHTED_PATIENCE = 50e3
-WEIGHTED_PROGRESS = 0.5
+# For a weighted model. These are judgements: its first child does nearly all that can be done.
+WEIGHTED_PATIENCE = 50e3  # once no related rows are left to look at
+WEIGHTED_PROGRESS = 0.5  # in fitness
 
 
 def note_progress(state: State, problem: Problem) -> None:
@@ -28,7 +29,8 @@ def note_progress(state: State, problem: Problem) -> None:
     fitness, errors = state.best.fitness, state.best.counts.errors
     earlier_fitness, earlier_errors = state.progress
     if problem.objective.signed:  # a weighted model's errors say little of its probabilities
-        state.patience = PATIENCE if state.archive.frontier else WEIGHTED_PATIENCE
+        summarised = any(mode.predicate.aggregate for mode in problem.language.body)
+        state.patience = WEIGHTED_PATIENCE if summarised else PATIENCE
         if fitness - earlier_fitness >= WEIGHTED_PROGRESS:
             state.progress, state.work_at_progress = (fitness, errors), problem.work
         return
@@ -81,7 +83,7 @@ def stalled(state: State, settings: Settings) -> bool:
 def _patience(state: State, best: Individual) -> tuple[str, float]:
     """Why the search would stop, and after how much work without progress."""
     if state.patience is not None:
-        return "no_progress", state.patience
+        return "no_progress", state.patience if state.archive.frontier else WEIGHTED_PATIENCE
     if best.counts.errors:
         return "no_progress", PATIENCE * _promise(best) + state.work_at_progress / 3
     each = PATIENCE_WHEN_SUPPORTED if state.supported else PATIENCE_WHEN_EXACT

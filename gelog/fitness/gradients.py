@@ -6,6 +6,7 @@ from gelog.coverage.arrays import Flags, Floats, Ids
 from gelog.fitness.losses import Loss
 from gelog.fitness.tally import Layout, Sums, Tally, Totals
 
+# These are judgements, and were not tuned.
 BEAM_WIDTH = 8
 MAX_CONDITIONS = 3  # that one search adds to a prefix
 KEPT = 16
@@ -20,7 +21,7 @@ class Gradients:
         self.slopes, self.curvatures = loss.derivatives(scores)
         self.wanted = np.ones(len(scores), bool)
         self.literal_bits = loss.size_weight * loss.literal_bits
-        self.ridge, self.bits_per_deviance = loss.ridge, loss.bits_per_deviance(deviance)
+        self.ridge, self.bits_per_deviance = loss.penalty.ridge, loss.bits_per_deviance(deviance)
         self.curvature = max(float(self.curvatures.sum()), 1e-12)  # of all the examples
 
     def tally(self, layout: Layout, examples: Ids | slice = slice(None)) -> Tally:

@@ -2,33 +2,62 @@
 
 import math
 from abc import ABC, abstractmethod
+from typing import NamedTuple
 
 import numpy as np
 
-from gelog.coverage.arrays import Floats
+from gelog.coverage.arrays import Flags, Floats
 
+# Penalties and prices were chosen among a dozen settings, by three-fold cross-validation on the
+# training rows of the tasks of benchmarks/tables.py. Nearby values did about as well.
+LOG_LOSS_RIDGE, LOG_LOSS_KNEE = 5.0, 1.5
+AMOUNT_RIDGE, AMOUNT_KNEE = 7.0, 0.3  # in standard deviations of the amount, or in its logarithm
+SIZE_BITS = 0.85
+AMOUNT_SIZE_BITS = 0.45
+ENTRY_BITS, ENTRY_SIZE = 8.0, 8  # the first rules' surcharge, and the size over which it is spread
+# These two are judgements, and were not tuned.
 THRESHOLDS = 24
-LOG_LOSS_RIDGE = 3.0
-AMOUNT_RIDGE = 2.0
-SIZE_BITS = 0.6
-AMOUNT_SIZE_BITS = 0.8
-ENTRY_BITS = 16.0
-ENTRY_SIZE = 20
-NOISE_FLOOR = 0.03
+NOISE_FLOOR = 0.03  # as a share of an amount's variance
+SOLVABLE = 1e-9  # the curvature that keeps an intercept's equation solvable
 MAX_EXPONENT = 50.0  # far past any real score, and far from overflow
+
+
+class Penalty(NamedTuple):
+    """Shrinks points towards 0: by their square while they are small, and past `knee` by their size.
+
+    So it holds back the many weak terms, and yet lets a decisive rule have its due.
+    """
+
+    ridge: float
+    knee: float
+
+    def value(self, points: Floats, free: Flags) -> float:
+        """The `free` points, which are intercepts, go unpunished."""
+        return self.ridge * self.knee**2 * float((self._stretch(points[~free]) - 1).sum())
+
+    def ridge_at(self, points: Floats, free: Flags) -> Floats:
+        """The L2 penalty that pulls on each of the points as hard as this one does."""
+        return np.where(free, SOLVABLE, self.ridge / self._stretch(points))
+
+    def curvature(self, points: Floats, free: Flags) -> Floats:
+        return np.where(free, SOLVABLE, self.ridge / self._stretch(points) ** 3)
+
+    def _stretch(self, points: Floats) -> Floats:
+        stretch: Floats = np.hypot(1, points / self.knee)
+        return stretch
 
 
 class Loss(ABC):
     """Judges a score for each example, which is the sum of the points that it gets.
 
-    The *deviance* is the weighted sum of the examples' losses, plus `ridge` / 2 times the squared
+    The *deviance* is the weighted sum of the examples' losses, plus the `penalty` on the
     points. `bits` puts it on the scale of a description length, on which size has its price.
     """
 
     highest = 100.0
     signed = True
     thresholds = THRESHOLDS
-    ridge: float
+    penalty: Penalty
     literal_bits: float  # the price of a unit of size, once the model has a few rules
 
     def __init__(self, targets: Floats, weights: Floats, size_weight: float = 1.0) -> None:
@@ -72,7 +101,7 @@ class Loss(ABC):
 class LogLoss(Loss):
     """For labels of 0 and 1. A score is the log odds of a 1."""
 
-    ridge = LOG_LOSS_RIDGE
+    penalty = Penalty(LOG_LOSS_RIDGE, LOG_LOSS_KNEE)
     literal_bits = SIZE_BITS
 
     @property
@@ -102,7 +131,7 @@ class _AmountLoss(Loss):
     A floor under it keeps a close fit from buying ever more rules for ever smaller errors.
     """
 
-    ridge = AMOUNT_RIDGE
+    penalty = Penalty(AMOUNT_RIDGE, AMOUNT_KNEE)
     literal_bits = AMOUNT_SIZE_BITS
 
     def bits(self, deviance: float) -> float:

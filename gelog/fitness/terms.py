@@ -6,18 +6,22 @@ holds it is worth X, less an origin. With a threshold on X as its origin, that m
     old(A) :- weight(A, X), X > 40, number(X).      % max(X - 40, 0)
 """
 
-from typing import NamedTuple
+from collections.abc import Iterable
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from gelog.coverage.arrays import Flags, Floats, to_flags
 from gelog.coverage.bindings import TooLarge, join, match_head, start
+from gelog.fitness.measures import clause_size
 from gelog.fitness.problem import Problem
 from gelog.logic.programs import Clause, Literal, Predicate, Program
 from gelog.logic.terms import Variable
 
 SLOPE = Predicate("number", 1, "number({0})")
-SLOPE_SPREAD = 1.0
+# Taken off a term's size, so that a second condition costs more than a first, which is one of far
+# fewer. On training rows, 3 cross-validated better than 0, and as well as 4.
+DISCOUNT = 3
 
 
 class Feature(NamedTuple):
@@ -27,12 +31,33 @@ class Feature(NamedTuple):
     origin: float = 0.0
     unit: float = 1.0
     holds: Flags | None = None  # for a slope
+    hinged: bool = False  # its origin is a threshold
+
+    @property
+    def leverage(self) -> float:
+        """How far it reaches, in standard deviations."""
+        return float(np.abs(self.values).max() / max(self.values.std(), 1e-12))
+
+    def only_where(self, condition: Flags) -> "Feature | None":
+        if self.holds is None:
+            return Feature(self.values * condition.astype(float))
+        values = np.where(self.holds & condition, self.measured_from(0), np.nan)
+        return slope_feature(values, self.origin if self.hinged else None)
 
     def measured_from(self, origin: float) -> Floats:
         """In the column's own units, from another origin."""
         if self.holds is None:
             return self.values
         return np.where(self.holds, self.values * self.unit + self.origin - origin, 0)
+
+
+def term_size(size: Any) -> Any:
+    """From a clause's size, or an array of them."""
+    return np.maximum(size - DISCOUNT, 1)
+
+
+def size_of_terms(terms: Iterable[Clause]) -> int:
+    return sum([int(term_size(clause_size(term))) for term in terms])
 
 
 def sloped(clause: Clause, variable: Variable) -> Clause:
@@ -60,11 +85,17 @@ def feature_of(problem: Problem, term: Clause) -> Feature | None:
     return cached[0]
 
 
-def standardised(values: Floats, origin: float) -> Feature | None:
-    """A slope in a unit that lets one penalty suit every column. NaN is where it does not hold."""
-    shifted = np.nan_to_num(values - origin)
-    unit = float(shifted.std()) / SLOPE_SPREAD
-    return Feature(shifted / unit, origin, unit, ~np.isnan(values)) if 0 < unit < np.inf else None
+def slope_feature(values: Floats, threshold: float | None = None) -> Feature | None:
+    """NaN is where the slope does not hold. Where it does, its unit makes it about 1, as a rule is."""
+    holds = ~np.isnan(values)
+    if not holds.any():
+        return None
+    origin = middle(values) if threshold is None else threshold
+    shifted = np.where(holds, values - origin, 0)
+    unit = float(np.sqrt(shifted @ shifted / holds.sum()))
+    if not 0 < unit < np.inf:
+        return None
+    return Feature(shifted / unit, origin, unit, holds, threshold is not None)
 
 
 def middle(values: Floats) -> float:
@@ -93,5 +124,5 @@ def _slope(problem: Problem, clause: Clause, variable: Variable) -> Feature | No
     for literal in clause.body:
         if literal.predicate in thresholds and literal.variables == [variable]:
             constants = oracle.symbols.intern([a for a in literal.args if isinstance(a, str)])
-            return standardised(values, float(oracle.symbols.numbers(constants)[0]))
-    return standardised(values, middle(values))
+            return slope_feature(values, float(oracle.symbols.numbers(constants)[0]))
+    return slope_feature(values)

@@ -16,10 +16,9 @@ from gelog.fitness.evidence import full_weights
 from gelog.fitness.fitting import fit_points
 from gelog.fitness.gradients import Gradients
 from gelog.fitness.losses import LogLoss, Loss, PoissonDeviance, SquaredError
-from gelog.fitness.measures import clause_size
 from gelog.fitness.objective import LOWEST
 from gelog.fitness.problem import Problem, Score
-from gelog.fitness.terms import Feature, feature_of, parts_of
+from gelog.fitness.terms import Feature, feature_of, parts_of, size_of_terms
 from gelog.logic.language import Language
 from gelog.logic.programs import Clause, Program
 from gelog.settings import Settings
@@ -143,6 +142,6 @@ class WeightedProblem(Problem):
     def _fit(self, program: Program) -> Fitted:
         design = self.design(program)
         points, deviance, steps = fit_points(self.loss, design)
-        size_bits = float(self.loss.size_bits(sum(map(clause_size, program.clauses))))
+        size_bits = float(self.loss.size_bits(size_of_terms(program.clauses)))
         bits = round(self.loss.bits(deviance) + size_bits, 6)
         return Fitted(points, points @ design, deviance, bits, steps)

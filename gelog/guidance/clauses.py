@@ -77,15 +77,17 @@ class ClauseChooser:
             return key
         del self.archive.entries[key]
         clause = clause_of(entry.body, self.language)
-        if clause is None:
-            return None
+        return None if clause is None else self.remember(self.simplest(clause))
+
+    def simplest(self, clause: Clause) -> Clause:
+        """The clause without the literals that change nothing on the examples."""
         covered = self.problem.fast.clause(clause)
 
         def as_good(simpler: Clause) -> bool:
             self.problem.charge(self.problem.clause_work(simpler))
             return self.problem.fast.clause(simpler) == covered
 
-        return self.remember(simplified(clause, self.language, as_good))
+        return simplified(clause, self.language, as_good)
 
     def _describe(self, clause: Clause) -> tuple[bytes, Entry] | None:
         if clause.recursive or not self.language.allows(clause):

@@ -7,13 +7,15 @@ import numpy as np
 from gelog.coverage.arrays import Floats
 from gelog.fitness import costs
 from gelog.fitness.gradients import Gradients
-from gelog.fitness.terms import SLOPE_SPREAD, Feature, middle, sloped, standardised
+from gelog.fitness.losses import PoissonDeviance
+from gelog.fitness.terms import Feature, middle, slope_feature, sloped
 from gelog.fitness.weighted import WeightedProblem
 from gelog.guidance.assignments import Column
 from gelog.guidance.bodies import Body, body_size, plain_head
 from gelog.guidance.refinements import Refinements
 from gelog.logic.programs import Clause
 
+# These are judgements, and were not tuned.
 MAX_LEVERAGE = 12  # standard deviations: a slope that reaches further hangs on a few rows
 COLUMNS = 8  # whose best slopes are offered at one time
 
@@ -75,8 +77,8 @@ class Slopes:
     def feature(self, slope: Slope) -> Feature | None:
         values = self._values[slope.column]
         if slope.side:
-            values = (np.maximum if slope.side > 0 else np.minimum)(values, slope.origin)
-        return standardised(values, slope.origin)
+            values = np.where((values - slope.origin) * slope.side > 0, values, np.nan)
+        return slope_feature(values, slope.origin)
 
     def size(self, slope: Slope) -> int:
         return body_size(self._body(slope)) + 1
@@ -126,7 +128,13 @@ class Slopes:
         ends = (self._starts.clip(max=known - 1), (self._ends - 1).clip(0))
         reach = np.maximum(*(abs(self._sorted[self._of, end] - self._origins) for end in ends))
         self._sound = (reach <= MAX_LEVERAGE * deviations) & (self._ends > self._starts)
-        self._units = deviations / SLOPE_SPREAD
+        if isinstance(self.problem.loss, PoissonDeviance):
+            # A score is an exponent there, so a slope must end before its column's long tail.
+            centred = (values - np.nanmean(values, axis=1, keepdims=True)) / scales
+            tail = np.where(np.nansum(centred**3, axis=1) < 0, -1, 1)
+            self._sound &= self._sides == -tail[self._of]
+        support = np.maximum(self._ends - self._starts, 1) / values.shape[1]
+        self._units = np.sqrt(np.maximum(squares, 1e-18) / support)
 
     def _moments(self, weights: Floats, powers: int) -> tuple[Floats, Floats]:
         """For each slope f, the weighted sums of f and, with two `powers`, of f²."""

@@ -1,29 +1,30 @@
 """From the archive's bodies and the columns' slopes to a weighted program."""
 
-from collections.abc import Callable, Iterable
-from functools import cached_property, partial
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from gelog.coverage.arrays import Floats
 from gelog.fitness import costs
-from gelog.fitness.fitting import penalties
 from gelog.fitness.gradients import Gradients
 from gelog.fitness.measures import clause_size
+from gelog.fitness.terms import parts_of, sloped, term_size
 from gelog.fitness.weighted import WeightedProblem
 from gelog.guidance import stepwise
 from gelog.guidance.archive import Archive
-from gelog.guidance.bodies import roots
+from gelog.guidance.bodies import Body, roots
 from gelog.guidance.clauses import ClauseChooser
+from gelog.guidance.extensions import best_extensions
 from gelog.guidance.prefixes import Prefixes
-from gelog.guidance.refinements import refinements_of
-from gelog.guidance.slopes import Slopes
-from gelog.logic.programs import Clause, Program
+from gelog.guidance.slopes import MAX_LEVERAGE, Slopes
+from gelog.logic.programs import Clause, Program, size_of
 
-RECENT = 200
-BODIES = 50
-STEPS = 4
+# These are judgements that keep a step cheap, and were not tuned.
+RECENT = 200  # entries of the archive that are looked at: about the last few searches'
+BODIES = 50  # of those, that are tried together with the program's terms
+STEPS = 4  # terms that are brought in before the points are fitted again
 
 
 class _Candidate(NamedTuple):
@@ -43,6 +44,7 @@ class TermChooser(ClauseChooser):
     def __init__(self, problem: WeightedProblem, archive: Archive, prefixes: Prefixes) -> None:
         super().__init__(problem, archive)
         self._prefixes = prefixes
+        self._slopes: Slopes | None = None
 
     def cover(
         self, clauses: Iterable[Clause], *, afresh: bool = False, price: float = 0
@@ -58,7 +60,7 @@ class TermChooser(ClauseChooser):
         candidates = [
             *self._given(Program((*program.clauses, *offered))),
             *self._archived(residual, len(archive.entries) if afresh else RECENT),
-            *self._sloped(residual),
+            *self._on_columns(program, residual),
         ]
         model = self._quadratic(program, residual, candidates)
         now = list(range(1, len(program.clauses) + 1))
@@ -99,25 +101,36 @@ class TermChooser(ClauseChooser):
 
     def _clause(self, key: bytes) -> Clause | None:
         entry = self.archive.entries.get(self.confirm(key) or b"")
-        return (
-            entry.clause if entry and entry.clause and self.problem.allows(entry.clause) else None
-        )
+        return self._if_allowed(entry.clause if entry else None)
 
-    def _sloped(self, residual: Gradients) -> list[_Candidate]:
-        if roots(self.language) != [()] or not self._prefixes.refinements(()):
-            return []
-        slopes = self._slopes
-        return [
-            _Candidate(feature.values, slopes.size(slope), partial(slopes.term, slope))
-            for slope in slopes.best(residual)
-            if (feature := slopes.feature(slope))
-        ]
+    def _on_columns(self, program: Program, residual: Gradients) -> Iterator[_Candidate]:
+        """New slopes, and the program's terms with one more condition."""
+        table = self._prefixes.refinements(()) if roots(self.language) == [()] else None
+        if table is None:
+            return
+        slopes = self._slopes = self._slopes or Slopes(self.problem, table)
+        for slope in slopes.best(residual):
+            if feature := slopes.feature(slope):
+                yield _Candidate(feature.values, slopes.size(slope), partial(slopes.term, slope))
+        for term, whole, condition, holds in best_extensions(
+            self.problem, table, program, residual
+        ):
+            feature = whole.only_where(holds)
+            if feature and (whole.holds is None or feature.leverage <= MAX_LEVERAGE):
+                literals = table.conditions.literals(condition)
+                size = clause_size(term) + size_of(literals)
+                yield _Candidate(feature.values, size, partial(self._extended, term, literals))
 
-    @cached_property
-    def _slopes(self) -> Slopes:
-        root = refinements_of(self.problem, ())
-        assert root
-        return Slopes(self.problem, root)
+    def _extended(self, term: Clause, literals: Body) -> Clause | None:
+        clause, variable = parts_of(term)
+        longer = Clause(clause.head, clause.body + literals)
+        if variable is not None:
+            return self._if_allowed(sloped(longer, variable).renumbered())
+        finished = self.language.finish(longer)
+        return self._if_allowed(finished and self.simplest(finished))
+
+    def _if_allowed(self, term: Clause | None) -> Clause | None:
+        return term if term and self.problem.allows(term) else None
 
     def _quadratic(
         self, program: Program, residual: Gradients, candidates: list[_Candidate]
@@ -127,7 +140,11 @@ class TermChooser(ClauseChooser):
         problem.charge(costs.newton_step(len(candidates), problem.size))
         features = np.array([np.ones(problem.size), *(each.values for each in candidates)])
         target = features @ (residual.slopes + residual.curvatures * problem.fit(program).scores)
+        points = np.zeros(len(features))
+        points[: len(program.clauses) + 1] = problem.fit(program).points
+        ridge = loss.penalty.ridge_at(points, np.arange(len(points)) == 0)
         features *= np.sqrt(residual.curvatures)
-        hessian = features @ features.T + np.diag(penalties(loss, len(candidates)))
-        sizes, bits = np.array([0, *(each.size for each in candidates)]), residual.bits_per_deviance
+        hessian = features @ features.T + np.diag(ridge)
+        sizes = np.array([0, *(term_size(each.size) for each in candidates)])
+        bits = residual.bits_per_deviance
         return stepwise.Quadratic(hessian * bits, target * bits, sizes, loss.size_bits)

@@ -28,7 +28,10 @@ def gaps(values: Floats, positive: Flags, count: int, signed: bool = False) -> t
             prior = max(totals[-1], 1) / len(order)
             sides = (totals[ends], ends + 1), (totals[-1] - totals[ends], len(order) - ends - 1)
             best = [np.argmax(p * np.log((p + prior) / (size + 1) / prior)) for p, size in sides]
-            even = ends.searchsorted(np.linspace(ends[0], ends[-1], count))
+            places = ends + 0.0
+            if signed:  # half of them by the positives, so that a rare class's range gets enough
+                places += totals[ends] / prior
+            even = places.searchsorted(np.linspace(places[0], places[-1], count))
             ends = ends[sorted({*even.tolist(), *map(int, best)})]
     return order[ends], order[ends + 1]
 

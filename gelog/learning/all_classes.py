@@ -8,8 +8,7 @@ import numpy as np
 
 from gelog.coverage.arrays import Floats, Ids, to_flags
 from gelog.fitness.fitting import log_softmax
-from gelog.fitness.measures import clause_size
-from gelog.fitness.terms import feature_of
+from gelog.fitness.terms import feature_of, size_of_terms
 from gelog.fitness.weighted import WeightedProblem
 from gelog.learning.checkpoint import Learned
 from gelog.learning.sampling import Windows
@@ -76,7 +75,7 @@ class AllClasses:
         return self.plain_bits(())
 
     def _size_bits(self, clauses: Sequence[Clause]) -> float:
-        return float(self.problem.loss.size_bits(sum(map(clause_size, clauses))))
+        return float(self.problem.loss.size_bits(size_of_terms(clauses)))
 
     def _log_probabilities(self, rule_sets: Sequence[RuleSet]) -> Floats:
         """A row for each class. One that no training row has is out of the question."""

@@ -45,7 +45,7 @@ class Kinds:
         task, settings = self._task, self._settings
         kind = model_kind(task, settings)
         plain = settings.task.start or settings.fitness.measure == "paper"
-        if kind == settings.model.kind == "auto" and task.classes and not plain:
+        if kind == "auto" and task.classes and not plain:
             progress.sketch, exact = sketch(self._session, task, settings)
             progress.undecided, kind = True, "rules" if exact else "weighted"
         if kind == "weighted":

@@ -12,7 +12,7 @@ from gelog.fitness import costs
 from gelog.fitness.confusion import Confusion
 from gelog.fitness.evidence import full_weights
 from gelog.fitness.fitting import fit_classes, fit_points
-from gelog.fitness.losses import LogLoss, SquaredError
+from gelog.fitness.losses import SquaredError
 from gelog.fitness.terms import parts_of, sloped
 from gelog.fitness.weighted import WeightedProblem
 from gelog.learning.checkpoint import Learned
@@ -95,9 +95,7 @@ def refitted_together(
     full = full_weights(weights, labels, len(learned))
     work = costs.newton_step(sum(len(each.clauses) for each in programs), problem.size)
     designs = list(map(problem.design, programs))
-    fitted = fit_classes(
-        designs, labels, weights / full[labels], LogLoss.ridge, lambda: problem.charge(work)
-    )
+    fitted = fit_classes(designs, labels, weights / full[labels], lambda: problem.charge(work))
     shifts = np.log(full / full.max()).tolist()
     return [
         replace(old, rules=_rule_set(problem, program, points, shift, old.rules.label, settings))

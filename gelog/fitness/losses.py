@@ -10,8 +10,10 @@ from gelog.coverage.arrays import Flags, Floats
 
 # Penalties and prices were chosen among a dozen settings, by three-fold cross-validation on the
 # training rows of the tasks of benchmarks/tables.py. Nearby values did about as well.
-LOG_LOSS_RIDGE, LOG_LOSS_KNEE = 5.0, 1.5
-AMOUNT_RIDGE, AMOUNT_KNEE = 7.0, 0.3  # in standard deviations of the amount, or in its logarithm
+LOG_LOSS_RIDGE = 6.0
+LOG_LOSS_KNEE = 0.6  # any higher, and a strong rule would pay less if it were written twice
+AMOUNT_RIDGE = 7.0
+AMOUNT_KNEE = 0.3  # in standard deviations of the amount, or in its logarithm
 SIZE_BITS = 0.85
 AMOUNT_SIZE_BITS = 0.45
 ENTRY_BITS, ENTRY_SIZE = 8.0, 8  # the first rules' surcharge, and the size over which it is spread

@@ -25,6 +25,8 @@ from gelog.logic.programs import Clause, Program, size_of
 RECENT = 200  # entries of the archive that are looked at: about the last few searches'
 BODIES = 50  # of those, that are tried together with the program's terms
 STEPS = 4  # terms that are brought in before the points are fitted again
+STRICT = 3  # a term is weak if it does not pay this many times its price
+NEGLIGIBLE = 0.01  # of what a model saves
 
 
 class _Candidate(NamedTuple):
@@ -58,11 +60,12 @@ class TermChooser(ClauseChooser):
         problem.charge_clauses(offered, ())
         residual = problem.residual(program)
         candidates = [
-            *self._given(Program((*program.clauses, *offered))),
+            *_given(problem, Program((*program.clauses, *offered))),
             *self._archived(residual, len(archive.entries) if afresh else RECENT),
             *self._on_columns(program, residual),
         ]
-        model = self._quadratic(program, residual, candidates)
+        problem.charge(costs.newton_step(len(candidates), problem.size))
+        model = _quadratic(problem, program, residual, candidates)
         now = list(range(1, len(program.clauses) + 1))
         for steps in (STEPS, 1):  # far from the present points, the quadratic model may mislead
             chosen = stepwise.improve(model, now, problem.room, steps)
@@ -76,15 +79,6 @@ class TermChooser(ClauseChooser):
                 break
         archive.weighted = program
         return program
-
-    def _given(self, program: Program) -> list[_Candidate]:
-        def itself(term: Clause) -> Clause:
-            return term
-
-        return [
-            _Candidate(feature.values, clause_size(term), partial(itself, term))
-            for term, feature in zip(program.clauses, self.problem.features(program))
-        ]
 
     def _archived(self, residual: Gradients, latest: int) -> list[_Candidate]:
         """Of the latest entries, those that gain most by themselves."""
@@ -132,19 +126,43 @@ class TermChooser(ClauseChooser):
     def _if_allowed(self, term: Clause | None) -> Clause | None:
         return term if term and self.problem.allows(term) else None
 
-    def _quadratic(
-        self, program: Program, residual: Gradients, candidates: list[_Candidate]
-    ) -> stepwise.Quadratic:
-        """The loss near the program's present scores."""
-        problem, loss = self.problem, self.problem.loss
-        problem.charge(costs.newton_step(len(candidates), problem.size))
-        features = np.array([np.ones(problem.size), *(each.values for each in candidates)])
-        target = features @ (residual.slopes + residual.curvatures * problem.fit(program).scores)
-        points = np.zeros(len(features))
-        points[: len(program.clauses) + 1] = problem.fit(program).points
-        ridge = loss.penalty.ridge_at(points, np.arange(len(points)) == 0)
-        features *= np.sqrt(residual.curvatures)
-        hessian = features @ features.T + np.diag(ridge)
-        sizes = np.array([0, *(term_size(each.size) for each in candidates)])
-        bits = residual.bits_per_deviance
-        return stepwise.Quadratic(hessian * bits, target * bits, sizes, loss.size_bits)
+
+def pruned(problem: WeightedProblem, program: Program) -> Program:
+    """Without its weak terms, unless together they do clearly more than pay for themselves.
+
+    A few of many useless candidates will pay by chance, but only just.
+    """
+    fitted, loss = problem.fit(program), problem.loss
+    residual = Gradients(loss, fitted.scores, fitted.deviance)
+    model = _quadratic(problem, program, residual, _given(problem, program))
+    strict = model._replace(size_bits=lambda size: STRICT * loss.size_bits(size))
+    kept = stepwise.improve(strict, list(range(1, len(program.clauses) + 1)), problem.room, steps=0)
+    core = Program(tuple(program.clauses[index - 1] for index in kept))
+    lost = problem.fit(core).bits - fitted.bits
+    return core if lost < NEGLIGIBLE * (problem.empty_bits - fitted.bits) else program
+
+
+def _given(problem: WeightedProblem, program: Program) -> list[_Candidate]:
+    def itself(term: Clause) -> Clause:
+        return term
+
+    return [
+        _Candidate(feature.values, clause_size(term), partial(itself, term))
+        for term, feature in zip(program.clauses, problem.features(program))
+    ]
+
+
+def _quadratic(
+    problem: WeightedProblem, program: Program, residual: Gradients, candidates: list[_Candidate]
+) -> stepwise.Quadratic:
+    """The loss near the program's present scores. The candidates begin with the program's terms."""
+    fitted, loss = problem.fit(program), problem.loss
+    features = np.array([np.ones(problem.size), *(each.values for each in candidates)])
+    target = features @ (residual.slopes + residual.curvatures * fitted.scores)
+    points = np.pad(fitted.points, (0, len(features) - len(fitted.points)))
+    ridge = loss.penalty.ridge_at(points, free=np.arange(len(points)) == 0)
+    features *= np.sqrt(residual.curvatures)
+    hessian = features @ features.T + np.diag(ridge)
+    sizes = np.array([0, *(term_size(each.size) for each in candidates)])
+    bits = residual.bits_per_deviance
+    return stepwise.Quadratic(hessian * bits, target * bits, sizes, loss.size_bits)

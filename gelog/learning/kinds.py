@@ -5,6 +5,8 @@ import functools
 import itertools
 from functools import cached_property
 
+import numpy as np
+
 from gelog.guidance.archive import Archive
 from gelog.guidance.guide import Guide
 from gelog.learning.all_classes import AllClasses
@@ -80,11 +82,15 @@ def sketch(session: Session, task: Task, settings: Settings) -> tuple[list[Claus
     rows = min(SKETCH_ROWS, settings.evaluation.sample)
     left = dataclasses.replace(examples[examples.sample(rows, settings.seed)], weights=None)
     language, _ = session.language(task.bias, head, left.against_rest(order[0]))
+    real, seen = np.bincount(examples.labels, examples.weights), np.bincount(left.labels)
     clauses, exact = list[Clause](), True
     for label in order[:-1]:
         own = left.against_rest(label)
         if 0 < own.positives < len(own):
-            problem = session.problem(language, own, (1, 1), settings)
+            stands_for = real[left.labels] / seen[left.labels]
+            sides = own.labels == 1, own.labels == 0
+            positives, negatives = (float(stands_for[side].mean()) for side in sides)
+            problem = session.problem(language, own, (positives, negatives), settings)
             guide, program = Guide(problem, Archive()), Program()
             for refinements in itertools.islice(iter(guide.next_prefix, None), SKETCH_PREFIXES):
                 program = guide.covering(program, functools.partial(guide.refine, refinements))

@@ -15,6 +15,7 @@ from gelog.fitness.fitting import fit_classes, fit_points
 from gelog.fitness.losses import SquaredError
 from gelog.fitness.terms import parts_of, sloped
 from gelog.fitness.weighted import WeightedProblem
+from gelog.guidance.terms import pruned
 from gelog.learning.checkpoint import Learned
 from gelog.logic.programs import Predicate, Program
 from gelog.model.model import Points, RuleSet
@@ -55,6 +56,7 @@ def result(
     programs = [Program(), *(state.archive.weighted or Program() for state in states)]
     programs += [state.best.program for state in states if state.best]
     program = min(filter(problem.allows_program, programs), key=lambda p: problem.fit(p).bits)
+    program = pruned(problem, program)
     fitted = problem.fit(program)
     best = Individual(0, program, problem.fitness_of(fitted), problem.confusion(fitted))
     points = problem.final_points(program)

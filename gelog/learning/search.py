@@ -93,7 +93,7 @@ class Search:
         found = [state.best for state in states if state.best]
         best = max(found, key=lambda each: each.fitness, default=nothing)
         floor = problem.length.fitness(nothing.counts, Program())
-        idle = best.fitness < floor or verdict.explained(problem, best.counts) <= 0
+        idle = best.fitness < floor or verdict.explained(problem, best) <= 0
         if self.settings.fitness.measure != "paper" and idle:
             best = nothing
         rules = RuleSet.of(best.program, problem.language, self.label, self.settings.task.variables)

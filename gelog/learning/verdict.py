@@ -51,11 +51,14 @@ def _why_not(problem: Problem, rival: Individual, best: Individual) -> str:
     return "its constants, variables or helpers cost more"
 
 
-def explained(problem: Problem, counts: Confusion) -> float:
+def explained(problem: Problem, best: Individual) -> float:
     """The bits of the labels that a program saves, less what any split of the examples would."""
     length = problem.length
     free = 0 if length.ordered else math.log2(problem.size / 2 + 1) / 2
-    return length.empty_bits - length.exact_bits(counts.tp, counts.fp, 0) - free
+    covered: tuple[float, float] = best.counts.tp, best.counts.fp
+    if problem.weights is not None:
+        covered = problem.totals(problem.engine.coverage(best.program))
+    return length.empty_bits - length.exact_bits(*covered, 0) - free
 
 
 def generalises(

@@ -22,6 +22,8 @@ from gelog.task.tables.dataset import Dataset
 from gelog.task.tables.matching import open_tables
 from gelog.task.tables.rows import Rows
 
+ORIGINS = "inputs/.origins.pl"  # where the copied files were, so that the kb finds the copies
+
 
 class Applied:
     """Its Prolog holds the kb, and the programs that other targets call."""
@@ -80,4 +82,5 @@ def applied(model: Model, kb: Sequence[Path], process: Process | None) -> Iterat
 
 def kb_of(run: Path, model: Model, extra: Sequence[str | Path] = ()) -> list[Path]:
     """The run folder's copy of the kb, and more files."""
-    return [*(run / "inputs" / name for name in model.kb), *map(Path, extra)]
+    origins = [run / ORIGINS] if model.kb and (run / ORIGINS).exists() else []
+    return [*origins, *(run / "inputs" / name for name in model.kb), *map(Path, extra)]

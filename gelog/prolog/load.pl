@@ -29,7 +29,9 @@ loading_files(Dialect, Goal) :-
     assertz(dialect(Dialect)),
     operators(Dialect),
     style_check([-singleton, -discontiguous]),
-    setup_call_cleanup(assertz(loading), catch(Goal, Ball, escaped(Ball)), retractall(loading)),
+    setup_call_cleanup(assertz(loading),
+                       watching_files(catch(Goal, Ball, escaped(Ball))),
+                       retractall(loading)),
     forall(once(problem(Text)), ( atom_string(Atom, Text), emit(problem(Atom)) )),
     forall(user_file(File), emit(file(File))),
     forall(declared(Term, File, Line), emit(declared(Term, File, Line))),
@@ -38,15 +40,18 @@ loading_files(Dialect, Goal) :-
 load_listed(Files) :-
     forall(element(File, Files),
            ( flag(gelog_listed, Number, Number + 1),
+             retractall(listed_file(_)),
+             assertz(listed_file(File)),
              load_files(user:File, [encoding(utf8)]) )).
 
 listed_number(Number) :-
     get_flag(gelog_listed, Number).
 
 user_file(File) :-
-    read_under(Source, _),
-    (   File = Source
-    ;   source_file_property(Source, includes(File, _))     % an empty one is never reached
+    (   read_under(File, _)
+    ;   read_under(Source, _),
+        source_file_property(Source, includes(File, _))     % an empty one is never reached
+    ;   opened(File)
     ),
     \+ library_file(File),
     exists_file(File).

@@ -8,6 +8,8 @@
 
 :- include(problems).
 :- include(load).
+:- include(copies).
+:- include(columns).
 :- include(bulk).
 :- include(aleph).
 :- include(read).

@@ -2,7 +2,7 @@
 
 import enum
 import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,6 +16,7 @@ from gelog.prolog.process import Process
 
 MAX_TERM_DEPTH = 10_000
 START_AGAIN = "\x04"  # cancels the examples before it: see read.pl
+UNKNOWN = "_"  # the value of an empty cell
 FAILED, PROVED, CUT_SHORT, RAISED = b"0123"
 
 
@@ -92,6 +93,19 @@ class Prolog:
         """Consult the files. For what they do not define, `others` supply rules but no facts."""
         request = f"load_with_rules_of({_file_list(files)}, {_file_list(others)}, {dialect})"
         return self._load(request, files)
+
+    def declare_columns(self, names: Sequence[str]) -> None:
+        """Define predicates for a table's columns, as yet with no facts."""
+        self._definitions.clear()
+        listed = ",".join(f"({name})" for name in names)
+        self.process.ask(f"declare_columns([{listed}])", "declaring the columns")
+
+    def add_columns(self, keys: Sequence[str], values: Mapping[str, Sequence[str]]) -> None:
+        """Add `name(Key, Value)` for each of a name's values, unless that is UNKNOWN."""
+        self._definitions.clear()
+        columns = ",".join(f"({name})-[{','.join(own)}]" for name, own in values.items())
+        request = f"add_columns([{','.join(keys)}], [{columns}])"
+        self.process.ask(request, "loading the tables", loading=True)
 
     def read_examples(self, file: Path, default: str = "none") -> str:
         """A line for each example, with its label, name and arguments each ending in a tab."""

@@ -15,6 +15,8 @@ from gelog.config import dump_settings, load_settings
 from gelog.errors import GelogError
 from gelog.files import digest, draft_of, existing, write_atomically
 from gelog.learning.checkpoint import Checkpoint
+from gelog.logic.terms import atom
+from gelog.model.applying import ORIGINS
 from gelog.model.model import FORMAT, Model
 from gelog.settings import ModelSettings, Settings, TaskSettings
 
@@ -162,6 +164,9 @@ class Folder:
             for file, place in places.items():
                 (self.path / "inputs" / place).parent.mkdir(parents=True, exist_ok=True)
                 shutil.copyfile(file, self.path / "inputs" / place)
+            if kb:
+                originals, working = atom(f"{root.rstrip('/')}/"), atom(str(Path.cwd()))
+                self.write(ORIGINS, f":- gelog:copies_of({originals}, {working}).\n")
             self.write_json(HASHES, {str(file.absolute()): digest(file) for file in [*kb, *others]})
         known = self.read(HASHES, dict[str, str])
         for file in (each for each in [*kb, *others] if str(each.absolute()) not in known):

@@ -159,4 +159,5 @@ def spellings(column: Column) -> dict[str, str]:
 
 
 def _known(cell: str, unknown: tuple[str, ...]) -> str:
-    return f"CASE WHEN trim({cell}::VARCHAR) NOT IN {unknown} THEN {text(cell)} END"
+    """A list is searched in place, where DuckDB would plan a join for `IN (...)`."""
+    return f"CASE WHEN trim({cell}::VARCHAR) NOT IN {list(unknown)} THEN {text(cell)} END"

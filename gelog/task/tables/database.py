@@ -85,10 +85,8 @@ class Database:
         """One table in place of several that have the same rows in the same order."""
         if len(tables) == 1:
             return tables[0]
-        half = len(tables) // 2
-        left, right = self.side_by_side(tables[:half]), self.side_by_side(tables[half:])
-        joined = self.store(f"FROM {left} POSITIONAL JOIN {right}")
-        self.run(f"DROP TABLE {left}; DROP TABLE {right}")
+        joined = self.store(f"FROM {' POSITIONAL JOIN '.join(tables)}")
+        self.run("; ".join(f"DROP TABLE {table}" for table in tables))
         return joined
 
     def rows(self, query: str) -> list[Any]:

@@ -35,6 +35,10 @@ def clean_fields(
 
     def value(column: Column) -> str:
         name = raw.named(column.name)
+        if name in raw.tidy and column.kind == "number":
+            return f"nullif({raw.cell(name)}::DOUBLE, 'NaN'::DOUBLE)"
+        if name in raw.tidy:
+            return f"{raw.cell(name)}::VARCHAR"
         reading = replace(column, seen=()) if training else column
         return cells.value(reading, raw.cell(name), raw.type(name), strays)
 

@@ -111,12 +111,15 @@ class Inference:
             self.database.clock.check()
             sample = Sample(self.database, raw, name, counted[name]) if name in counted else None
             column = self._column(raw, name, sample)
+            if _is_tidy(raw, column, sample):
+                raw.tidy.add(name)
             if column.kind != "ignore" or name not in linking:
                 columns.append(column)
         if any(column.notation == cells.COMMA for column in columns):
             for column in columns:  # beside 1,5 a 1.500 is fifteen hundred
                 if column.name in plain and not column.notation and self._grouped(raw, column):
                     column.notation = cells.COMMA
+                    raw.tidy.discard(column.name)
         for column in (each for each in columns + links if each.name in raw.places):
             place = raw.places[column.name]
             if raw.header[place] != column.name or column.name == f"Unnamed: {place}":
@@ -247,6 +250,17 @@ class Inference:
         same = f"{cells.key(f'a.{main.cell(self.target)}')} = {cells.key(f'b.{raw.cell(name)}')}"
         query = f"SELECT bool_and({same}) FROM {main.relation} a JOIN {raw.relation} b ON "
         return any(self.database.rows(query + join)[0][0] for join in joins)
+
+
+def _is_tidy(raw: Raw, column: Column, sample: Sample | None) -> bool:
+    """Whether each cell is its value as it stands, so that training need not clean it."""
+    if sample is None:
+        return (
+            column.kind == "number"
+            and not column.notation
+            and raw.type(column.name) in ("VARCHAR", "DOUBLE", "BIGINT", "INTEGER")
+        )
+    return column.kind == "category" and sample.tidy and set(sample.texts) <= set(column.seen)
 
 
 def _notes(raw: Raw, column: Column, sample: Sample, told: str) -> Iterator[str]:

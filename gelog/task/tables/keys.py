@@ -2,6 +2,7 @@
 
 import functools
 import re
+from typing import Any
 
 from gelog.errors import GelogError
 from gelog.task.tables import cells
@@ -12,7 +13,7 @@ from gelog.task.tables.raw import Raw
 Stated = dict[tuple[str, str], str]  # what the user says of a table's column
 MIN_ROWS = 10  # in fewer, any column may be unique
 MIN_WORDS = 3  # in a cell on average, for free text
-FIRST_ROWS = 200
+FIRST_ROWS, FIRST_CELLS = 200, 20_000  # that are looked at, though never under twice MIN_ROWS
 OWN_ID = re.compile(r"id|key|pk|uuid|guid|index|idx|row|row_?(id|no|number|names?)|unnamed_0")
 _ANY_ID = re.compile(r"(.*_)?(id|uuid|guid)\d*|id_.*")
 _SERIAL = re.compile(
@@ -46,11 +47,7 @@ class Keys:
     ) -> None:
         self.types = types
         self.database, self.raws, self.stated = database, raws, stated
-        self._first_rows = functools.cache(
-            lambda raw: database.rows(
-                f"SELECT COLUMNS(*)::VARCHAR FROM {raw.relation} LIMIT {FIRST_ROWS}"
-            )
-        )
+        self._first_rows = functools.cache(self._fetch_first_rows)
         self.is_text = functools.cache(self._is_text)
 
     def key(self, raw: Raw) -> str | None:
@@ -110,6 +107,10 @@ class Keys:
         place = raw.places[name]
         return [row[place] for row in self._first_rows(raw) if row[place]]
 
+    def _fetch_first_rows(self, raw: Raw) -> list[Any]:
+        count = min(FIRST_ROWS, max(2 * MIN_ROWS, FIRST_CELLS // len(raw.names)))
+        return self.database.rows(f"SELECT COLUMNS(*)::VARCHAR FROM {raw.relation} LIMIT {count}")
+
     def _may_be_key(self, raw: Raw, name: str) -> bool:
         told = self.stated.get((raw.name, name), "")
         valued = told in ("target", "number", "date", "category", "text", "ignore")
@@ -140,13 +141,20 @@ def repeated(
     allow_empty: bool = False,
 ) -> tuple[int, str | None] | None:
     """The number and cell of a row that keeps these columns from naming each row that has cells."""
+    single = len(names) == 1 and not notation
+    if single and names[0] in raw.unique:
+        return None
     key = cells.match(notation, [cells.key(raw.cell(name)) for name in names])
     found = database.rows(
         f"SELECT max(rowid) + 1 AS n, {key} AS k FROM {raw.relation} "
         "GROUP BY k HAVING count(*) > 1 OR k IS NULL ORDER BY k IS NULL, n LIMIT 1"
     )
     if found and found[0][1] is None:
-        filled = " OR ".join(f"{raw.cell(name)} IS NOT NULL" for name in raw.names)
+        # A remark beside the table, under no heading, makes no row.
+        headed = [name for name, heading in zip(raw.names, raw.header) if heading.strip()]
+        filled = " OR ".join(f"{raw.cell(name)} IS NOT NULL" for name in headed or raw.names)
         unnamed = f"SELECT rowid + 1, NULL FROM {raw.relation} WHERE {key} IS NULL AND ({filled})"
         found = [] if allow_empty else database.rows(f"{unnamed} ORDER BY rowid LIMIT 1")
+    if single and not found and not allow_empty:
+        raw.unique.add(names[0])
     return found[0] if found else None

@@ -50,22 +50,35 @@ _CODE_NAME = re.compile(
 
 def plain_numbers(database: Database, raw: Raw) -> set[str]:
     """The columns in which every cell is empty or a plain number, short and not padded."""
-    tests, head = {}, database.rows(f"SELECT COLUMNS(*)::VARCHAR FROM {raw.relation} LIMIT 20")
-    for place, name in enumerate(raw.names):
-        cell = raw.cell(name)
-        if any(_WORD.match(row[place] or "") for row in head):  # casts that fail are slow
-            continue
-        if raw.type(name) == "VARCHAR":
-            code = f"{cell} >= '00' AND {cell} < '0:' OR contains({cell}, '_')"
-            short = f"coalesce(abs(TRY_CAST({cell} AS DOUBLE)) NOT BETWEEN 1e15 AND 1e38, false)"
-            tests[name] = f"bool_and({short} AND NOT ({code})) FILTER ({cell} IS NOT NULL)"
-        elif re.fullmatch(r"\w*INT(EGER)?|DECIMAL\([\d,]+\)", raw.type(name)):
-            tests[name] = f"max(abs({cell}::DOUBLE)) < 1e15"
-        elif raw.type(name) in ("DOUBLE", "FLOAT"):
-            tests[name] = f"count({cell}) > 0"
-    queries = (f"SELECT {', '.join(b)} FROM {raw.relation}" for b in batches(list(tests.values())))
-    found = (plain for query in queries for plain in database.rows(query)[0])
-    return {name for name, plain in zip(tests, found) if plain}
+    head = database.rows(f"SELECT COLUMNS(*)::VARCHAR FROM {raw.relation} LIMIT 20")
+    # Casts that fail are slow, so the columns that begin with a word are not tried.
+    tried = [
+        n for place, n in enumerate(raw.names) if not any(_WORD.match(r[place] or "") for r in head)
+    ]
+    code = "cell >= '00' AND cell < '0:' OR contains(cell, '_')"
+    short = "abs(TRY_CAST(cell AS DOUBLE)) NOT BETWEEN 1e15 AND 1e38"
+    plain = set()
+    for types, cast, test in (
+        ("VARCHAR", "", f"{short} AND NOT ({code})"),
+        (r"\w*INT(EGER)?|DECIMAL\([\d,]+\)", "::DOUBLE", short),
+        ("DOUBLE|FLOAT", "::DOUBLE", "true"),
+    ):
+        for batch in batches([name for name in tried if re.fullmatch(types, raw.type(name))]):
+            found = database.rows(
+                f"SELECT place FROM ({_unpivoted(raw, batch, cast)}) WHERE cell IS NOT NULL "
+                f"GROUP BY place HAVING bool_and(coalesce({test}, false))"
+            )
+            plain |= {batch[place] for (place,) in found}
+    return plain
+
+
+def _unpivoted(raw: Raw, names: Sequence[str], cast: str) -> str:
+    """A query with a row for each cell: one test of it is planned sooner than one for each column."""
+    listed = ", ".join(raw.cell(name) + cast for name in names)
+    return (
+        f"SELECT unnest(range({len(names)})) AS place, unnest([{listed}]) AS cell "
+        f"FROM {raw.relation}"
+    )
 
 
 class Counted(NamedTuple):
@@ -74,24 +87,31 @@ class Counted(NamedTuple):
     relation: str
     cells: list[tuple[str, int]]
     distinct: int  # in the whole column
+    trimmed: bool  # they are written just as they are given here
 
 
 def count_cells(database: Database, raw: Raw, names: Sequence[str]) -> Iterator[Counted]:
     for batch in batches(names):
-        texts = ", ".join(f"{raw.cell(name)}::VARCHAR" for name in batch)
         table = database.store(
-            f"SELECT place, {cells.text('written')} AS cell, n, total, rank FROM ("
+            f"SELECT place, {cells.text('written')} AS cell, written, n, total, rank FROM ("
             "SELECT place, written, count(*) AS n, count(*) OVER (PARTITION BY place) AS total, "
             "row_number() OVER (PARTITION BY place ORDER BY n DESC, hash(written)) AS rank "
-            f"FROM (SELECT unnest(range({len(batch)})) AS place, unnest([{texts}]) AS written "
-            f"FROM {raw.relation}) WHERE written IS NOT NULL GROUP BY place, written) "
+            f"FROM ({_unpivoted(raw, batch, '::VARCHAR')}) AS cells(place, written) "
+            "WHERE written IS NOT NULL GROUP BY place, written) "
             f"WHERE rank <= {SAMPLE}"
         )
-        rows = database.rows(f"SELECT place, cell, n, total FROM {table} ORDER BY place, rank")
+        rows = database.rows(
+            f"SELECT place, cell, n, total, cell = written FROM {table} ORDER BY place, rank"
+        )
         groups = {place: list(own) for place, own in itertools.groupby(rows, lambda row: row[0])}
         for place in range(len(batch)):
             own, relation = groups.get(place, []), f"(FROM {table} WHERE place = {place})"
-            yield Counted(relation, [row[1:3] for row in own], own[0][3] if own else 0)
+            yield Counted(
+                relation,
+                [row[1:3] for row in own],
+                own[0][3] if own else 0,
+                all(row[4] for row in own),
+            )
 
 
 class Sample:
@@ -110,6 +130,7 @@ class Sample:
             if not _BLANK.fullmatch(text):
                 self.counts[text] += count
         self.texts, self.cells = list(self.counts), self.counts.total()
+        self.tidy = self.whole and counted.trimmed and len(self.counts) == len(counted.cells)
         self.distinct = len(self.written) if self.whole else counted.distinct
 
     @property

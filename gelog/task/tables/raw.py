@@ -37,6 +37,8 @@ class Raw:
     semicolons: bool = False  # a sign of decimal commas
     keys: list[str] = field(default_factory=list)  # these two as a database declares them
     links: list[Link] = field(default_factory=list)
+    unique: set[str] = field(default_factory=set)  # columns known to name each row
+    tidy: set[str] = field(default_factory=set)  # columns known to need no more than a cast
 
     @functools.cached_property
     def names(self) -> list[str]:

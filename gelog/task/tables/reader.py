@@ -75,7 +75,7 @@ def _read(settings: TaskSettings, prolog: Prolog, database: Database) -> Task:
     every = labels.examples(prolog, classes, labels)
     head, train = head_mode(schema), every[every.labels >= 0]
     bias = Bias([head], body_modes(schema, declared.body), LIMITS, places=declared.places)
-    bias.notes, bias.constrained = inference.notes, declared.constrained
+    bias.notes, bias.constrained = inference.notes + declared.notes, declared.constrained
     if not settings.as_of and (note := future_note(labels.dataset)):
         bias.notes.append(note)
     if len(train) < len(every):

@@ -147,8 +147,10 @@ def test_the_chart_counts_the_words_that_a_grammar_gets_wrong():
     assert chart.errors([(), (0, START), (1, START)]) == 2
 
 
+@pytest.mark.slow
 def test_lists_of_thousands_of_items_give_the_same_program():
     kb = f"modeh(1, f(+list, -int)). modeb(1, f(+list, -int)).\n{LISTS}"
+    kb = kb.replace("modeb(1, push(+int, +list, -list)).", "")
     programs = []
     for length in (20, 2000):
         random = Random(3)

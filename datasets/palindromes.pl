@@ -1,0 +1,21 @@
+% Words that read the same both ways, and words that do not.
+pos(palindrome([p,o,p])).
+pos(palindrome([e,y,e])).
+pos(palindrome([n,o,o,n])).
+pos(palindrome([d,e,e,d])).
+pos(palindrome([l,e,v,e,l])).
+pos(palindrome([r,e,f,e,r])).
+pos(palindrome([c,i,v,i,c])).
+pos(palindrome([r,e,d,d,e,r])).
+pos(palindrome([r,a,c,e,c,a,r])).
+pos(palindrome([r,o,t,a,t,o,r])).
+neg(palindrome([p,o,t])).
+neg(palindrome([e,w,e,r])).
+neg(palindrome([n,o,u,n])).
+neg(palindrome([d,e,a,d])).
+neg(palindrome([l,a,b,e,l])).
+neg(palindrome([r,i,d,e,r])).
+neg(palindrome([c,o,m,i,c])).
+neg(palindrome([r,e,a,d,e,r])).
+neg(palindrome([r,a,i,n,i,e,r])).
+neg(palindrome([r,o,t,a,t,o,r,y])).

@@ -1,0 +1,1 @@
+"""The search for helpers: negated groups, repeated steps, disjunctions and folded blocks."""

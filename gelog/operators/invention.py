@@ -1,0 +1,163 @@
+"""Operators that invent helpers. They join the pool only once a search has stalled without them."""
+
+import functools
+import itertools
+from collections.abc import Callable
+from dataclasses import replace
+
+from gelog.fitness.problem import Problem
+from gelog.guidance.archive import Archive
+from gelog.guidance.bodies import roots
+from gelog.guidance.guide import Guide
+from gelog.guidance.invention.defining import clause_room
+from gelog.guidance.invention.inventor import Inventor
+from gelog.guidance.invention.proposals import closures, disjunctions
+from gelog.guidance.invention.quantifiers import Quantifiers
+from gelog.guidance.invention.repeats import Repeats, programs_of, starts_of
+from gelog.logic.language import Language, Limits
+from gelog.logic.programs import Clause, Program
+from gelog.operators import guided
+from gelog.operators.registry import Context, operator
+
+# Chosen on the tasks of benchmarks/invention.py and benchmarks/nopi.py.
+SHARE, SHARE_WHEN_POOR = 0.05, 0.3  # of the work, for each operator
+POOR = 0.7  # of the empty program's description length; a tenth of wrong labels leaves about 0.55
+MAX_EFFORT = 4
+SAMPLE_ROWS, SAMPLE = 4000, (100, 2048)  # two generators deep; the least and the most examples
+WALKERS = 200  # examples that take a step
+PATIENCE, PATIENCE_WHEN_EXACT = 400_000, 100_000  # work without a gain, for an effort of 1
+MAX_PATIENCES = 4  # for one wider search, however often it gains
+PROMISING = 6  # clauses that a wider search hands back besides its best program
+MAX_FROZEN = 8
+
+Search = Callable[[Context, Program, int], list[Program]]
+
+
+def _inventing(language: Language) -> bool:
+    return language.limits.invention and clause_room(language) > 1
+
+
+def _negating(language: Language) -> bool:
+    return _inventing(language) and (language.limits.negation or language.limits.negated_invention)
+
+
+def _stepping(language: Language) -> bool:
+    return len(roots(language)) == 1 and not roots(language)[0] and any(starts_of(language))
+
+
+def _in_passes(search: Search) -> Callable[[Context, Program], Program]:
+    """An operator that searches with twice the effort each time, within its share of the work."""
+
+    @functools.wraps(search)
+    def apply(context: Context, parent: Program) -> Program:
+        problem, archive, name = context.guide.problem, context.guide.archive, search.__name__
+        passes, spent = archive.passes.get(name, (0, 0))
+        before, inventor = problem.work, Inventor(context.guide, context.random)
+        rival = inventor.fittest([parent, archive.invented or parent])
+        if passes and spent >= _share(problem, rival) * problem.work:
+            return parent
+        programs = search(context, rival, min(2**passes, MAX_EFFORT))
+        archive.invented = child = inventor.child(rival, programs)
+        archive.passes[name] = passes + 1, spent + problem.work - before
+        return parent if child == rival else child
+
+    return apply
+
+
+@operator("mutation", "guided", _stepping, plain_only=True, reserved=True)
+@_in_passes
+def repeat(context: Context, parent: Program, effort: int) -> list[Program]:
+    """Repeats one step so many times, or any multiple of so many."""
+    inventor = Inventor(context.guide, context.random)
+    _, examples = inventor.sample(WALKERS, _kept(context, parent, effort))
+    patterns = Repeats(context.guide.problem, examples, effort).patterns() if len(examples) else []
+    programs = (each for pattern in patterns for each in programs_of(pattern, context.language))
+    return list(filter(None, map(inventor.folder.shortest, programs)))
+
+
+@operator("mutation", "guided", _negating, plain_only=True, reserved=True)
+@_in_passes
+def quantify(context: Context, parent: Program, effort: int) -> list[Program]:
+    """Says "none" and "all" with negated helpers, one within another."""
+    inventor, language = Inventor(context.guide, context.random), context.language
+    count = min(max(SAMPLE_ROWS / language.branching**2, SAMPLE[0]), SAMPLE[1])
+    root, examples = inventor.sample(int(count), _kept(context, parent, effort))
+    if not len(examples):
+        return []
+    room = inventor.room(parent)
+    with inventor.widened(closures(language)) as wide:
+        formulas = Quantifiers(wide, wide.language.background, examples, room, effort).bodies()
+    return inventor.written(formulas, root, effort)
+
+
+@operator("mutation", "guided", _inventing, plain_only=True, reserved=True)
+@_in_passes
+def propose(context: Context, parent: Program, effort: int) -> list[Program]:
+    """Searches again with disjunctions, closures and frozen blocks, and past the bias's limits."""
+    guide, limits = context.guide, context.language.limits
+    inventor = Inventor(guide, context.random)
+    helpers = [
+        *guide.archive.frozen,
+        *disjunctions(guide.problem, effort),
+        *closures(guide.language),
+    ]
+    if not helpers and limits.max_body >= Limits.max_body and limits.max_vars >= Limits.max_vars:
+        return []
+    exact = not guide.problem.score(parent).counts.errors
+    patience = PATIENCE_WHEN_EXACT if exact else PATIENCE
+    with inventor.widened(list(dict.fromkeys(helpers))) as wide:
+        inner = replace(context, language=wide.language, guide=Guide(wide, Archive()))
+        best = _searched(inner, patience * effort)
+        clauses = inner.guide.promising(wide.residual(Program()), PROMISING)
+    programs = [best, *(Program((clause,)) for clause in (*best.clauses, *clauses))]
+    return list(filter(None, map(inventor.folder.shortest, programs)))
+
+
+@operator("mutation", "guided", _inventing, plain_only=True, reserved=True)
+def fold(context: Context, parent: Program) -> Program:
+    """Makes helpers of the blocks of literals that recur, where that shortens the program."""
+    return Inventor(context.guide, context.random).folder.shortest(parent) or parent
+
+
+@operator("recombination", "guided", _inventing, plain_only=True, reserved=True)
+def freeze(context: Context, *parents: Program) -> Program:
+    """Keeps the blocks that have spread to all parents, and to several places, for `propose`."""
+    archive, folder = context.guide.archive, Inventor(context.guide, context.random).folder
+    valid = [each for each in parents if context.language.allows_program(each)]
+    clauses: dict[Clause, None] = {clause: None for each in valid for clause in each.clauses}
+    carried = [folder.blocks(each) for each in valid]
+    for block, (helper, count) in folder.blocks(Program(tuple(clauses))).items():
+        if count > 1 and all(block in own for own in carried) and helper not in archive.frozen:
+            archive.frozen = [*archive.frozen, helper][-MAX_FROZEN:]
+    return guided.cover(context, *parents)
+
+
+def _share(problem: Problem, rival: Program) -> float:
+    """Of all work so far. An operator that has had so much does not search again."""
+    if not problem.score(rival).counts.errors:
+        return 0
+    return SHARE_WHEN_POOR if problem.bits(rival) > POOR * problem.length.empty_bits else SHARE
+
+
+def _kept(context: Context, parent: Program, effort: int) -> Program:
+    """The clauses whose positives a search may pass over: at first none, and then some."""
+    if effort == 1 or parent.recursive or not context.language.allows_program(parent):
+        return Program()
+    return Program(tuple(each for each in parent.clauses if context.random.random() < 0.5))
+
+
+def _searched(context: Context, patience: int) -> Program:
+    """The best program that the guided operators reach in turn, until they gain no more."""
+    problem, best = context.guide.problem, Program()
+    start = gained = problem.work
+    turns = (guided.explore, guided.specialise, guided.explore, guided.generalise, guided.cover)
+    for apply in itertools.cycle((*turns, guided.seed, guided.conjoin)):
+        child = apply(context, best)
+        if problem.score(child).fitness > problem.score(best).fitness:
+            best, gained = child, problem.work
+        until = min(gained + patience, start + MAX_PATIENCES * patience)
+        if problem.work >= until or (
+            len(best.clauses) == 1 and not problem.score(best).counts.errors
+        ):
+            break
+    return best

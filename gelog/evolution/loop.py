@@ -9,7 +9,7 @@ from gelog.adaptation.registry import INITIAL, Standing, made_by, method_named
 from gelog.evolution.front import abridgements, offer
 from gelog.evolution.population import Generation, Individual, OperatorRecord, State
 from gelog.evolution.selection import cumulative_weights, ranked, survivors
-from gelog.evolution.stopping import note_progress, stalled, stop_reason
+from gelog.evolution.stopping import note_progress, settled, stalled, stop_reason
 from gelog.fitness import costs
 from gelog.fitness.problem import Problem
 from gelog.guidance.guide import Guide
@@ -75,7 +75,7 @@ class Evolution:
         state.generation += 1
         state.work, state.random = self.problem.work, self.random.getstate()[1]
         assert state.best
-        if state.reserve and stalled(state, self.settings):
+        if state.reserve and stalled(state, self.problem, self.settings):
             self._call_up_reserve()
         records = _operator_records(probabilities, births)
         return Generation(
@@ -137,7 +137,7 @@ class Evolution:
         parents = random.choices(state.population, cum_weights=weights, k=count)
         programs = [parent.program for parent in parents]
         for name in step.recombination + step.mutation:
-            if OPERATORS[name].reserved and state.supported:  # there is no more need of it
+            if OPERATORS[name].reserved and settled(state, self.problem):  # no longer needed
                 programs = programs[:1]
             else:
                 programs = [OPERATORS[name].apply(self.context, *programs)]

@@ -17,6 +17,8 @@ PROGRESS_ERRORS = 20  # and so do this many errors fewer
 FEW_ERRORS = 80
 SMALL_PROGRAM = 20  # literals; a longer one has more places to improve
 SMALL_TASK = 4000  # examples; more of them make each step dearer, and the patience longer
+SHORT_PROGRAM = 30  # literals; helpers may well shorten a longer one
+CONVINCING = 0.77  # of the highest fitness: a description of under 0.3 of the empty program's
 STALL = 1 / 3  # of the patience; the operators in reserve then have time to work within the rest
 # For a weighted model. These are judgements: its first child does nearly all that can be done.
 WEIGHTED_PATIENCE = 50e3  # once no related rows are left to look at
@@ -72,9 +74,17 @@ def stop_reason(state: State, settings: Settings) -> str | None:
     return reason if stop.early and not state.untried and waited > patience else None
 
 
-def stalled(state: State, settings: Settings) -> bool:
+def settled(state: State, problem: Problem) -> bool:
+    """Whether the best program is exact, short, and too good to be a patchwork."""
+    best = state.best
+    if best is None or best.counts.errors or best.program.literals > SHORT_PROGRAM:
+        return False
+    return state.supported or best.fitness >= CONVINCING * problem.objective.highest
+
+
+def stalled(state: State, problem: Problem, settings: Settings) -> bool:
     """Whether the search has waited for a while, with a program that leaves room for a better."""
-    if state.best is None or state.supported:
+    if state.best is None or settled(state, problem):
         return False
     patience = _patience(state, state.best)[1] * settings.stop.patience
     return state.work - state.work_at_progress > STALL * patience

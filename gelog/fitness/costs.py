@@ -168,7 +168,7 @@ def folding(literals: int) -> float:
 
 
 def proving_helpers(literals: int, examples: int) -> float:
-    return 1000 + literals * examples
+    return 1000 + literals * examples / 8
 
 
 def walking(visits: int) -> float:

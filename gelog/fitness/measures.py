@@ -22,12 +22,20 @@ FEW_EXAMPLES_DIVISOR = 4.5
 # In an ordered list it costs at least log2(examples + 1) over this. That gives up a little
 # accuracy on large tables, whose rows would pay for more rules than anyone reads.
 ORDERED_DIVISOR = 8
+UNUSED_ARGUMENT_BITS = 1e-6  # it only breaks ties, for the rule that speaks of all its arguments
 THRESHOLDS = 10  # no trial of other values is on record
 
 
 @functools.lru_cache(1 << 14)
 def clause_size(clause: Clause) -> int:
     return 1 + size_of(clause.body)
+
+
+@functools.lru_cache(1 << 14)
+def unused_arguments(clause: Clause) -> int:
+    """The head's variables that occur only once."""
+    uses = [arg for literal in (clause.head, *clause.body) for arg in literal.args]
+    return len([each for each in clause.head.variables if uses.count(each) == 1])
 
 
 @functools.lru_cache(1 << 14)
@@ -127,6 +135,7 @@ class DescriptionLength(CoverageObjective):
     def fitness_at(self, tp: float, fp: float, program: Program, surcharge: int = 0) -> float:
         """50 for the empty program, and towards 100 as the description shrinks."""
         bits = self.of(tp, fp, program, surcharge)
+        bits += UNUSED_ARGUMENT_BITS * sum(map(unused_arguments, program.clauses))
         return self.highest * self.empty_bits / (self.empty_bits + bits)
 
     def of(self, tp: float, fp: float, program: Program, surcharge: int = 0) -> float:

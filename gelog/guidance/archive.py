@@ -6,7 +6,7 @@ import numpy as np
 from msgspec import Struct
 
 from gelog.coverage.arrays import Ids, Words
-from gelog.guidance.bodies import Body
+from gelog.guidance.bodies import Body, tightness
 from gelog.logic.programs import Clause, Predicate, Program
 
 # These bound the size of a checkpoint. No trial of other values is on record.
@@ -46,9 +46,13 @@ class Archive(Struct):
     keeps_turn: str = ""  # a mutation that makes every child for now, since it is far the likeliest
     settled: bool = False  # an operator has found what it takes for the best program there is
 
-    def add(self, key: bytes, entry: Entry) -> None:
+    def add(self, key: bytes, entry: Entry, arity: int = 0) -> None:
+        """Of two bodies of one size, it keeps the tighter under a head of this arity."""
         old = self.entries.pop(key, entry)
-        self.entries[key] = entry if entry.size < old.size else old
+        better = entry.size < old.size
+        if arity > 1 and entry.size == old.size and entry.body != old.body:
+            better = tightness(entry.body, arity) > tightness(old.body, arity)
+        self.entries[key] = entry if better else old
 
     def trim(self) -> None:
         if self.entries:

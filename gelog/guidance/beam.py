@@ -11,7 +11,7 @@ from gelog.fitness.objective import Residual
 from gelog.fitness.problem import Problem
 from gelog.fitness.tally import Sums, Tally, Totals
 from gelog.guidance.bitsets import RowBits, Unpacked
-from gelog.guidance.bodies import Body, body_size, within_limits
+from gelog.guidance.bodies import Body, body_size, tightness, within_limits
 
 CELLS = 1 << 16  # conjunctions are scored in blocks that stay in the processor's cache
 # No trial of other values is on record for these.
@@ -53,7 +53,8 @@ def search(
     extend = _Extender(problem, row_bits, options, live, tally, seed_bit)
     beam = [Found(prefix, body_size(prefix), row_bits.everything)]
     own = tally(row_bits.covered(row_bits.everything[None]))
-    seen, best = {row_bits.everything.tobytes()}, 0.0
+    seen, best = {row_bits.everything.tobytes(): beam[0]}, 0.0
+    arity = problem.language.target.arity
     yield beam[0]
     for _ in range(residual.depth):
         if not (beam and len(live)):
@@ -80,13 +81,20 @@ def search(
                 continue
             parent, option = parents[cell // len(live)], int(live[cell % len(live)])
             rows = parent.rows & options.matrix[option]
-            if rows.tobytes() in seen:
+            earlier = seen.get(rows.tobytes())
+            if earlier and (arity < 2 or sizes.flat[cell] > earlier.size):
                 continue
             body = tuple(dict.fromkeys(parent.body + options.literals(option)))
+            if earlier:
+                tighter = tightness(body, arity) > tightness(earlier.body, arity)
+                if tighter and within_limits(body, problem.language):
+                    seen[rows.tobytes()] = found = Found(body, body_size(body), rows)
+                    yield found
+                continue
             problem.charge(costs.BEAM_NODE)
             if within_limits(body, problem.language):
-                seen.add(rows.tobytes())
-                yield (found := Found(body, body_size(body), rows))
+                seen[rows.tobytes()] = found = Found(body, body_size(body), rows)
+                yield found
                 if hopeful[cell] and len(beam) < residual.width:
                     beam.append(found)
                     kept.append(cell)

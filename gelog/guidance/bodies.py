@@ -80,6 +80,12 @@ def definition_size(definition: Definition) -> int:
     return sum([1 + size_of(clause.body) for clause in definition.clauses])
 
 
+def tightness(body: Body, arity: int) -> tuple[int, int]:
+    """Breaks ties: for the body that uses more of the head's variables, and then fewer others."""
+    variables = variables_of(body)
+    return len([each for each in variables if each < arity]), -len(variables)
+
+
 def variable_count(body: Body, language: Language) -> int:
     """Of the clause that the body stands for, in which each equality has removed one."""
     return len({*variables_of(body), *range(language.target.arity)}) - _equalities(body)

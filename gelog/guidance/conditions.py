@@ -91,6 +91,7 @@ class Conditions:
         self._distinct = {(column.type, column.values.tobytes()) for column in columns}
         self._held: dict[tuple[bytes, bool], Condition] = {}
         self._outputs = {id(column) for column in columns if column.depth == UNBOUND}
+        self._in_head = {id(column) for column in equatable}
         self._runaways: set[Mode] = set()
         self._literals: dict[int, tuple[Literal, ...]] = {}
         self.columns = list(columns)
@@ -303,7 +304,14 @@ class Conditions:
                 new = Condition(mode, batch[index], negated)
                 if held is None or _size(new) <= _size(held):
                     self._held[key] = new
+            elif len(self._in_head) > 1 and held.negated == negated:
+                new = Condition(mode, batch[index], negated)
+                if self._head_use(new) > self._head_use(held) and _size(new) <= _size(held):
+                    self._held[key] = new
         return useful
+
+    def _head_use(self, condition: Condition) -> int:
+        return len(self._in_head.intersection(map(id, condition.args)))
 
 
 def _literals(condition: Condition, fresh: Iterator[Variable]) -> tuple[Literal, ...]:

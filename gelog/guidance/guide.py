@@ -153,5 +153,5 @@ class Guide:
             flags[:, row_bits.examples] = row_bits.layout.unpack(words)
             words = self.layout.pack(flags)
         for each, covered, *counts in zip(found, words, p.tolist(), n.tolist()):
-            self.archive.add(covered.tobytes(), Entry(each.body, each.size, *counts))
+            self.archive.add(covered.tobytes(), Entry(each.body, each.size, *counts), self.arity)
         self.problem.charge(costs.archiving(len(found), self.problem.size))

@@ -17,7 +17,7 @@ from gelog.guidance.invention.repeats import Repeats, programs_of, starts_of
 from gelog.logic.language import Language, Limits
 from gelog.logic.programs import Clause, Program
 from gelog.operators import guided
-from gelog.operators.registry import Context, operator
+from gelog.operators.registry import OPERATORS, Context, operator
 
 # Chosen on the tasks of benchmarks/invention.py and benchmarks/nopi.py.
 SHARE, SHARE_WHEN_POOR = 0.05, 0.3  # of the work, for each operator
@@ -29,6 +29,7 @@ PATIENCE, PATIENCE_WHEN_EXACT = 400_000, 100_000  # work without a gain, for an 
 MAX_PATIENCES = 4  # for one wider search, however often it gains
 PROMISING = 6  # clauses that a wider search hands back besides its best program
 MAX_FROZEN = 8
+TURNS = ("explore", "specialise", "explore", "generalise", "cover", "seed", "conjoin")
 
 Search = Callable[[Context, Program, int], list[Program]]
 
@@ -150,9 +151,8 @@ def _searched(context: Context, patience: int) -> Program:
     """The best program that the guided operators reach in turn, until they gain no more."""
     problem, best = context.guide.problem, Program()
     start = gained = problem.work
-    turns = (guided.explore, guided.specialise, guided.explore, guided.generalise, guided.cover)
-    for apply in itertools.cycle((*turns, guided.seed, guided.conjoin)):
-        child = apply(context, best)
+    for name in itertools.cycle(TURNS):
+        child = OPERATORS[name].apply(context, best)
         if problem.score(child).fitness > problem.score(best).fitness:
             best, gained = child, problem.work
         until = min(gained + patience, start + MAX_PATIENCES * patience)

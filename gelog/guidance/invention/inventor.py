@@ -1,7 +1,6 @@
 """What the operators that invent helpers share: samples, wider problems, and making a child."""
 
 import contextlib
-import itertools
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from random import Random
@@ -10,6 +9,7 @@ import numpy as np
 
 from gelog.coverage.arrays import Ids
 from gelog.fitness import costs
+from gelog.fitness.measures import unused_arguments
 from gelog.fitness.problem import Problem
 from gelog.guidance.bodies import Body, roots
 from gelog.guidance.guide import Guide
@@ -18,7 +18,7 @@ from gelog.guidance.invention.folding import Folder, size_of_program
 from gelog.guidance.invention.groups import spellings
 from gelog.guidance.invention.options import Options, Room
 from gelog.logic.helpers import mode_of, unaliased
-from gelog.logic.programs import Clause, Predicate, Program
+from gelog.logic.programs import Predicate, Program
 
 # Chosen on the tasks of benchmarks/invention.py and benchmarks/nopi.py.
 SLACK = 2  # literals and variables past the bias's limits, which folding may win back
@@ -48,7 +48,7 @@ class Inventor:
         root = next(matching, ())
         matches = np.ones(problem.size, bool)
         for equality in root:
-            matches &= args[:, equality.args[0]] == equality.args[1]
+            matches &= args[:, int(equality.args[0])] == equality.args[1]
         negative = np.arange(problem.size) >= problem.positives
         sides = [np.flatnonzero(matches & side).tolist() for side in (wanted, negative)]
         most = max(count // 2, count - min(map(len, sides)))
@@ -117,10 +117,5 @@ class Inventor:
 
 def _complexity(program: Program) -> tuple[int, int, int]:
     """Of equally short programs, the one that uses more of its arguments, then fewer variables."""
-    unused = sum(map(_unused_arguments, program.clauses))
+    unused = sum(map(unused_arguments, program.clauses))
     return size_of_program(program), unused, sum(len(c.variables) for c in program.learned_clauses)
-
-
-def _unused_arguments(clause: Clause) -> int:
-    used = set(itertools.chain.from_iterable(literal.args for literal in clause.body))
-    return len(set(clause.head.variables) - used)

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from gelog.coverage.arrays import Ids
+from gelog.coverage.arrays import Floats, Ids
 from gelog.fitness import costs
 from gelog.fitness.measures import EXACT_BITS
 from gelog.fitness.problem import Problem
@@ -138,14 +138,17 @@ def _aims(positives: int, examples: int, literal_bits: float) -> dict[bool, Aim]
     """For a conjunction that is to hold, and for one that is to be negated."""
     negatives = examples - positives
 
-    def gain(wanted: Ids, unwanted: Ids, total: int) -> np.ndarray:
+    def gain(wanted: Ids, unwanted: Ids, total: int) -> Floats:
         residual = Uncovered(np.arange(examples) < total, total, literal_bits)
         exact = (wanted == total) & (unwanted == 0)
         return residual.gain((wanted, unwanted)) + np.where(exact, EXACT_BITS, 0)
 
-    def negated_gain(p: Ids, n: Ids) -> np.ndarray:
+    def negated_gain(p: Ids, n: Ids) -> Floats:
         """It may rule out some of the negatives, or leave some of the positives for a clause."""
-        return np.maximum(gain(n, p, negatives), gain(positives - p, negatives - n, positives))
+        bits: Floats = np.maximum(
+            gain(n, p, negatives), gain(positives - p, negatives - n, positives)
+        )
+        return bits
 
     return {
         False: Aim(lambda p, n: gain(p, n, positives), literal_bits, negatives=False),

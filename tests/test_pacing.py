@@ -34,7 +34,7 @@ def test_prolog_gives_up_a_long_batch_at_a_deadline_and_lives_on(write):
         assert prolog.answers(slow, [0], ["1"], 1000, 1).counts == [1]
 
 
-@pytest.mark.parametrize(("each", "kept"), [(0.0, pacing.FIXED_SECONDS), (0.1, 3.05), (9.0, 50)])
+@pytest.mark.parametrize(("each", "kept"), [(0.0, pacing.LEAST_SECONDS), (0.1, 3.05), (9.0, 50)])
 def test_the_time_that_is_kept_follows_the_cost_of_a_proof(standing_clock, monkeypatch, each, kept):
     settings, deadlines = load_settings(FAMILY, {"task.test": None}), []
 

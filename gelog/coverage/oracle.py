@@ -1,6 +1,7 @@
 """Answers calls to the background knowledge, asking Prolog each question once."""
 
 import operator
+import time
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
@@ -54,6 +55,7 @@ class Oracle:
         self.limit = settings.inferences
         self.symbols = Symbols()
         self.cache = Cache(settings.memory)
+        self.spent: dict[Predicate, tuple[float, int]] = {}  # seconds and calls, for pacing a run
         self.errors: dict[Predicate, str] = {}  # the first trouble that each predicate gave
         # Call patterns that left an output unbound. Their rows are in doubt, for Prolog to decide.
         self.partly_bound: set[tuple[Predicate, tuple[int, ...]]] = set()
@@ -126,7 +128,10 @@ class Oracle:
         allowed = 1 if predicate.definition else MAX_CUT_SHORT
         for start in range(0, rows, BATCH):
             batch = texts[start : start + BATCH]
+            began = time.monotonic()
             answers = self.prolog.answers(predicate, bound, batch, limit, allowed)
+            seconds, calls = self.spent.get(predicate, (0.0, 0))
+            self.spent[predicate] = seconds + time.monotonic() - began, calls + len(batch)
             values += answers.values
             counts += answers.counts
             if min(answers.counts) < 0:

@@ -4,24 +4,25 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gelog.coverage.arrays import Ids, to_bits
+from gelog.coverage.chunks import NEVER, StoredGoals
 from gelog.coverage.engine import Coverage
 from gelog.logic.language import Language
 from gelog.logic.programs import Predicate, Program, background_of
 from gelog.prolog.session import CUT_SHORT, PROVED, Prolog
 from gelog.task.examples import Examples
 
-CHUNK = 20_000
 WHOLE_PROOF = 10  # a program without recursion may take this many times the limit for one call
-NEVER = 1 << 60
 
 
 class PlainProver:
+    """Gives any program's coverage of some examples, with no shortcut. The fast engine must agree."""
+
     def __init__(self, prolog: Prolog, examples: Examples, language: Language, limit: int) -> None:
         self.prolog = prolog
         self.examples = examples
         self.language = language
         self.limit = limit
-        self._stored: dict[int, str] = {}
+        self._goals = StoredGoals(prolog, examples)
 
     def coverage(self, program: Program, which: Ids | None = None) -> Coverage:
         """A program with recursion that is cut short anywhere is in doubt everywhere."""
@@ -36,27 +37,10 @@ class PlainProver:
         """Each example's outcome, and 0 for those that were not asked."""
         module = define(self.prolog, self.language.target, program, self.language.tabled(program))
         limit = proof_limit(program, self.limit)
-        outcomes = np.zeros(len(self.examples), np.uint8)
-        for start in range(0, len(self.examples), CHUNK):
-            asked = np.arange(len(outcomes))[start : start + CHUNK] if which is None else which
-            asked = asked[(asked >= start) & (asked < start + CHUNK)]
-            if len(asked):
-                numbers = None if which is None else (asked - start + 1).tolist()
-                goals = self._goals(start)
-                found = self.prolog.prove(module, goals, numbers, limit, max_cut, doing(program))
-                outcomes[asked[: len(found)]] = np.frombuffer(found, np.uint8)
-                if len(found) < len(asked):
-                    break
-        return outcomes
+        return self._goals.outcomes(module, limit, doing(program), which, max_cut)
 
     def release(self) -> None:
-        while self._stored and self.prolog.process.alive:
-            self.prolog.forget(self._stored.popitem()[1])
-
-    def _goals(self, start: int) -> str:
-        if start not in self._stored:
-            self._stored[start] = self.prolog.keep(self.examples[start : start + CHUNK].goals())
-        return self._stored[start]
+        self._goals.release()
 
 
 def define(prolog: Prolog, target: Predicate, program: Program, tabled: bool) -> str:

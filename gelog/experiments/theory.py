@@ -8,7 +8,8 @@ from pathlib import Path
 import numpy as np
 
 from gelog.coverage.arrays import Ids
-from gelog.coverage.plain import CHUNK, NEVER, WHOLE_PROOF
+from gelog.coverage.chunks import StoredGoals, answers_for, by_chunks
+from gelog.coverage.plain import WHOLE_PROOF
 from gelog.errors import GelogError, suggestion
 from gelog.logic.programs import Predicate
 from gelog.logic.terms import Term, as_compound, unquote
@@ -43,25 +44,23 @@ class Theory:
         return self._prolog(examples).definition(predicate).kind != "undefined"
 
     def proving_clauses(self, examples: Examples) -> Ids:
-        prolog, outcomes = self._prolog(examples), b""
+        prolog = self._prolog(examples)
         if not self.defines(examples.predicate, examples):
             return np.full(len(examples), NO_RULE)
-        for start in range(0, len(examples), CHUNK):
-            goals = prolog.keep(examples[start : start + CHUNK].goals())
-            outcomes += prolog.prove("user", goals, None, self.limit, NEVER, f"proving {self.path}")
-            prolog.forget(goals)
-        codes = np.frombuffer(outcomes, np.uint8)
+        goals = StoredGoals(prolog, examples)
+        codes = goals.outcomes("user", self.limit, f"proving {self.path}")
+        goals.release()
         numbers, proved = np.where(codes == FAILED, NO_RULE, IN_DOUBT), codes == PROVED
         numbers[proved] = self.clause_numbers(examples[proved].goals(), examples)
         return numbers
 
     def clause_numbers(self, goals: list[str], examples: Examples) -> Ids:
         """Which clause proves each of these goals about the examples, all of which are known to hold."""
-        prolog, numbers = self._prolog(examples), []
-        for start in range(0, len(goals), CHUNK):
-            chunk, doing = goals[start : start + CHUNK], f"proving {self.path}"
-            numbers += prolog.first_clauses("user", chunk, self.limit, doing)
-        return np.array(numbers, np.intp).clip(1)
+        prolog, doing = self._prolog(examples), f"proving {self.path}"
+        numbers = by_chunks(
+            len(goals), lambda chunk: prolog.first_clauses("user", goals[chunk], self.limit, doing)
+        )
+        return numbers.clip(1)
 
     def numbers(self, predicate: Predicate, examples: Examples) -> Floats:
         """The last argument of each example's first answer, or NaN if that is no number."""
@@ -72,12 +71,10 @@ class Theory:
 
     def answers(self, query: Predicate, examples: Examples) -> Iterator[list[str] | None]:
         """For each example, the values of all answers, or None if the proof is in doubt."""
-        prolog, inputs = self._prolog(examples), range(examples.predicate.arity)
-        for start in range(0, len(examples), CHUNK):
-            keys = list(map(",".join, examples.args[start : start + CHUNK].tolist()))
-            values, counts, _ = prolog.answers(query, inputs, keys, self.limit, NEVER)
-            left, width = iter(values), query.arity - len(inputs)
-            for count in counts:
+        width = query.arity - examples.predicate.arity
+        for _, found in answers_for(self._prolog(examples), query, examples, self.limit):
+            left = iter(found.values)
+            for count in found.counts:
                 yield None if count < 0 else list(itertools.islice(left, count * width))
 
     def _prolog(self, examples: Examples) -> Prolog:

@@ -1,5 +1,6 @@
 """`model.kind: auto`: whether plain rules explain a table's labels as well as weighted ones do."""
 
+import contextlib
 import dataclasses
 import functools
 import itertools
@@ -7,10 +8,12 @@ from functools import cached_property
 
 import numpy as np
 
+from gelog.clock import Stopped
 from gelog.guidance.archive import Archive
 from gelog.guidance.guide import Guide
 from gelog.learning.all_classes import AllClasses
 from gelog.learning.checkpoint import Attempt, Checkpoint
+from gelog.learning.ordering import MOST_TIME
 from gelog.learning.stages import class_order
 from gelog.learning.weighted import first_link
 from gelog.logic.programs import Clause, Program
@@ -48,7 +51,10 @@ class Kinds:
         kind = model_kind(task, settings)
         plain = settings.task.start or settings.fitness.measure == "paper"
         if kind == "auto" and task.classes and not plain:
-            progress.sketch, exact = sketch(self._session, task, settings)
+            clock, exact = self._session.prolog.process.clock, False
+            with contextlib.suppress(Stopped), clock.within(clock.left() * MOST_TIME):
+                progress.sketch, exact = sketch(self._session, task, settings)
+            clock.check()
             progress.undecided, kind = True, "rules" if exact else "weighted"
         if kind == "weighted":
             progress.link = first_link(next(iter(task.train.values())))

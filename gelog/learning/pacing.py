@@ -17,6 +17,8 @@ TABLE_SECONDS = 0.25  # for SQL, and for Prolog's check of it, on training and o
 CELL_SECONDS = 1e-6  # to write a cell into facts.pl
 MOST_CELLS = 1_000_000
 MOST_KEPT = 0.5  # of the time that is left when learning begins
+LEAST_KEPT, LEAST_SECONDS = 0.1, 2.0  # the smaller of the two, for a machine that is busy
+NOTICEABLE = 0.1  # seconds in one predicate; less may be no more than a pause of the machine
 TIMED_EXAMPLES = 24
 TIMINGS = 10  # at most so many in the time that is allowed
 SAFETY = 1.5  # on a timed figure
@@ -34,7 +36,8 @@ class Pace:
 
     @property
     def scoring_seconds(self) -> float:
-        seconds = FIXED_SECONDS + self._examples * EXAMPLE_SECONDS + sum(self._proving.values())
+        seconds = FIXED_SECONDS + self._examples * EXAMPLE_SECONDS
+        seconds += max(sum(self._proving.values()), SAFETY * self._examples * self._slowest_call())
         if tables := self._task.tables:
             parts = 2 if any(self._task.test.values()) else 1
             seconds += (
@@ -48,7 +51,7 @@ class Pace:
         if self._allowed < math.inf:
             self._next_timing = self._clock.elapsed()
             self._end = self._next_timing + self._allowed
-            self._keep_time()
+            self.keep_time()
         try:
             yield
         finally:
@@ -67,8 +70,17 @@ class Pace:
         count = len(examples) + len(task.test.get(rules.target, ()))
         self._proving[rules.target] = SAFETY * taken * count / len(sample)
         self._next_timing = began + max(self._allowed / TIMINGS, taken * TIMINGS)
-        self._keep_time()
+        self.keep_time()
 
-    def _keep_time(self) -> None:
-        kept = min(self.scoring_seconds, self._allowed * MOST_KEPT)
-        self._clock.scoring_begins = self._end - kept
+    def keep_time(self) -> None:
+        """Set the search's deadline by what is known now."""
+        if self._allowed < math.inf:
+            least = min(self._allowed * LEAST_KEPT, LEAST_SECONDS)
+            kept = min(max(self.scoring_seconds, least), self._allowed * MOST_KEPT)
+            self._clock.scoring_begins = self._end - kept
+
+    def _slowest_call(self) -> float:
+        """The next program may call any predicate, before there is a chance to time it."""
+        spent = self._session.oracle.spent.items()
+        slow = [s / calls for p, (s, calls) in spent if s > NOTICEABLE and not p.definition]
+        return 0.0 if self._task.tables else max(slow, default=0.0)

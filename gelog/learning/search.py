@@ -63,6 +63,7 @@ class Search:
     def run(self, recorder: Recorder | None, save: Callable[[], None], pace: Pace) -> str:
         """Search to the end, and return why it ended. `save` is called when a checkpoint is due."""
         name = self.label or str(self.assignment.head.predicate)
+        pace.keep_time()
         for batch in self._batches():
             if recorder:
                 for island, generation in batch:

@@ -7,7 +7,8 @@ import numpy as np
 
 from gelog.bias.repeatable import unrepeatable
 from gelog.coverage.arrays import Flags, Ids
-from gelog.coverage.plain import CHUNK, NEVER, WHOLE_PROOF, define
+from gelog.coverage.chunks import answers_for
+from gelog.coverage.plain import WHOLE_PROOF, define
 from gelog.logic.programs import Clause, Literal, Predicate, Program
 from gelog.model.estimates import Contributions
 from gelog.model.judging import volatile_calls
@@ -73,12 +74,10 @@ def _values(
     args = ", ".join(f"{{{position}}}" for position in range(arity + 2))
     each_rule = f"system:between(0, {len(rules) - 1}, {{{arity}}}), once({_VALUE}({args}))"
     query = Predicate(examples.predicate.name, arity + 2, each_rule)
-    for start in range(0, len(examples), CHUNK):
-        keys = list(map(",".join, examples.args[start : start + CHUNK].tolist()))
-        found = prolog.answers(query, range(arity), keys, inferences * WHOLE_PROOF, NEVER, module)
+    for chunk, found in answers_for(prolog, query, examples, inferences * WHOLE_PROOF, module):
         counts = np.array(found.counts)
-        doubtful[start : start + CHUNK] = counts < 0
-        which = start + np.repeat(np.arange(len(keys)), counts.clip(0))
+        doubtful[chunk] = counts < 0
+        which = np.repeat(np.arange(chunk.start, chunk.stop), counts.clip(0))
         values[np.array(found.values[::2], np.intp), which] = np.array(found.values[1::2], float)
     return values, doubtful
 

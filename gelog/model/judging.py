@@ -4,7 +4,8 @@ import numpy as np
 
 from gelog.bias.repeatable import unrepeatable
 from gelog.coverage.arrays import Ids
-from gelog.coverage.plain import CHUNK, define, doing, proof_limit
+from gelog.coverage.chunks import by_chunks
+from gelog.coverage.plain import define, doing, proof_limit
 from gelog.model.model import RuleSet
 from gelog.prolog.functions import first_outputs
 from gelog.prolog.session import Prolog
@@ -18,9 +19,9 @@ def first_rules(prolog: Prolog, rules: RuleSet, examples: Examples, inferences: 
 
     A function proves only the examples that have its first answer as their output.
     """
-    program, numbers = rules.program, np.full(len(examples), NO_RULE)
+    program = rules.program
     if not program.clauses:
-        return numbers
+        return np.full(len(examples), NO_RULE)
     volatile = volatile_calls(prolog, rules)
     module = define(prolog, rules.target, program, rules.tabled)
 
@@ -31,14 +32,16 @@ def first_rules(prolog: Prolog, rules: RuleSet, examples: Examples, inferences: 
             return np.array([e.clause if e.agrees else min(e.clause, NO_RULE) for e in found])
         return np.array(prolog.first_clauses(module, goals, limit, doing(program)), np.intp)
 
-    for start in range(0, len(examples), CHUNK):
-        goals = examples[start : start + CHUNK].goals()
-        found = numbers[start : start + CHUNK] = prove(goals)
+    def prove_repeatably(chunk: slice) -> Ids:
+        goals = examples[chunk].goals()
+        found = prove(goals)
         if volatile:
             again = prove(goals[::-1])[::-1]
             if ((found != again) & (np.minimum(found, again) != IN_DOUBT)).any():
                 raise unrepeatable(volatile)
-    return numbers
+        return found
+
+    return by_chunks(len(examples), prove_repeatably)
 
 
 def volatile_calls(prolog: Prolog, rules: RuleSet) -> str:

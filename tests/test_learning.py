@@ -144,7 +144,7 @@ def test_a_start_is_kept_and_improved(write):
     kept = gelog.learn(FAMILY, start=start, generations=0, mu=1)
     assert (kept.train.fn, kept.train.fp) == (0, 4)
     assert gelog.learn(FAMILY, start=start).train.accuracy == 1
-    with pytest.raises(gelog.GelogError, match=r"start.pl:1: no mode allows aunt\(A, B\)"):
+    with pytest.raises(gelog.GelogError, match=r"start.pl:1: aunt/2 is not defined"):
         gelog.learn(FAMILY, start=write("start.pl", "grandmother(G, C) :- aunt(G, C)."))
 
 

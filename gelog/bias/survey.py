@@ -18,6 +18,7 @@ from gelog.logic.language import Language
 from gelog.logic.modes import CONSTANT, INPUT, OUTPUT, Mode, compatible
 from gelog.logic.programs import Predicate
 from gelog.task.examples import Examples
+from gelog.task.heads import EQUALS
 from gelog.task.task import Bias
 
 # Chosen by hand, and not tuned. A call with nothing bound multiplies a body's rows by its answers.
@@ -133,7 +134,7 @@ class Survey:
                 return False
             trials = self._try_each(ways, kind)
         usable = self.usable[declared] = list(trials)
-        self.oracle.declare(usable)
+        self.oracle.declare([self._as_called(mode) for mode in usable])
         trouble = self.oracle.errors.get(predicate)
         if (
             usable and (len(ways) > 1 or declared in self.closed)
@@ -148,6 +149,12 @@ class Survey:
             text = "always fails: it failed on every call from a sample."
             self._note(declared, Kind.ALWAYS_FAILS, text, serious=False)
         return True
+
+    def _as_called(self, mode: Mode) -> Mode:
+        """A constant that cannot be asked for is an input."""
+        if mode in self.closed or mode in self.comparisons:
+            return replace(mode, marks=mode.marks.replace(CONSTANT, INPUT))
+        return mode
 
     def _ways_to_call(self, declared: Mode, kind: str) -> list[Mode]:
         """Those with the fewest inputs come first."""
@@ -202,11 +209,22 @@ class Survey:
     def _learn_from(self, mode: Mode, probe: Probe) -> None:
         if CONSTANT in mode.marks:
             self.constants[mode] = constants.recurring(self.oracle, mode, probe)
+        if self._is_base(mode):
+            # Many examples may lead to a base case, although it is the value of only one.
+            values = self.sample.values(mode.types[0])[: constants.MAX_CONSTANTS]
+            self.constants[mode] = [(value,) for value in values]
+            self.closed.add(mode)
         counts = probe.found.counts[probe.found.counts > 0]
         given = [kind for kind, arg in zip(mode.types, probe.args) if arg is not None]
         if len(counts) and any(compatible(a, b) for a in given for b in self.head.types):
             self.branching = max(self.branching, float(counts.mean()))
         self.sample.keep_outputs(mode, probe)
+
+    def _is_base(self, mode: Mode) -> bool:
+        """Whether the mode gives a constant to the head of a target that may be recursive."""
+        target = self.head.predicate
+        recursive = any(each.predicate == target for each in self.bias.body_of(target))
+        return recursive and mode in self.bias.implied and mode.predicate == EQUALS
 
     def _holds_elsewhere(self, mode: Mode) -> bool:
         errors = dict(self.oracle.errors)

@@ -11,6 +11,7 @@ from gelog.evolution.loop import Evolution
 from gelog.evolution.population import Generation, Individual, State
 from gelog.evolution.selection import ranked
 from gelog.fitness.problem import Problem
+from gelog.logic.given import Given
 from gelog.logic.modes import Mode
 from gelog.logic.programs import Predicate, Program
 from gelog.model.model import RuleSet
@@ -37,6 +38,7 @@ class Assignment(NamedTuple):
     earlier: Sequence[RuleSet]
     start: Sequence[Program]
     link: Link | None  # if the model is weighted
+    given: Given | None = None  # the user's theory
 
 
 class Epoch(NamedTuple):
@@ -140,9 +142,11 @@ def keep_problem(session: Session, assignment: Assignment, problem: Problem) -> 
 
 def _kept_for(session: Session, settings: Settings, assignment: Assignment) -> _Kept:
     if session not in _kept or _kept[session].assignment != assignment.name:
-        _, head, window, class_weights, earlier, _, link = assignment
+        _, head, window, class_weights, earlier, _, link, given = assignment
         bias = configured(session.task, settings).bias
         language, _ = session.language(bias, head, window, earlier)
+        if given:
+            language = language.starting_from(given)
         problem = session.problem(language, window, class_weights, settings, link)
         keep_problem(session, assignment, problem)
     return _kept[session]

@@ -29,7 +29,7 @@ from gelog.logic.language import Language
 from gelog.logic.programs import Predicate, Program
 from gelog.model.judging import NO_RULE, chained
 from gelog.model.model import Model, RuleSet
-from gelog.model.start import read_start
+from gelog.model.start import StartTheory
 from gelog.parallel.workers import Workers
 from gelog.session import Session
 from gelog.settings import Settings
@@ -227,6 +227,12 @@ class Learning:
                 learned, *_ = self._round(stage, windows, until)
         return learned
 
+    def _start_theory(self, path: Path) -> StartTheory:
+        targets = [head.predicate for head in self.task.bias.heads]
+        if self.task.classes:  # the class is one more argument
+            targets = [Predicate(each.name, each.arity + 1) for each in targets]
+        return StartTheory(self.session.prolog, path, targets)
+
     def _round(
         self, stage: Stage, windows: Windows, until: float
     ) -> tuple[Learned, Individual, Problem]:
@@ -243,17 +249,27 @@ class Learning:
         language, findings = self.session.language(self.task.bias, stage.head, window, earlier)
         for fault in (each for each in findings if each.fatal):
             raise GelogError(fault.text)
+        if settings.task.start:
+            theory = self._start_theory(Path(settings.task.start))
+            settled = [each.rules.label for each in progress.learned if each.rules.label]
+            language = language.starting_from(theory.given(language, label, settled))
+            findings += theory.findings
         self.findings += [each for each in findings if each not in self.findings]
         if not progress.link:
             self.searched[len(progress.learned)] = language, window
         problem = self.session.problem(language, window, weights, settings, progress.link)
         start = [progress.carried.program] if progress.carried else []
-        if settings.task.start:
-            start.append(
-                read_start(self.session.prolog, Path(settings.task.start), language, label)
-            )
+        if language.given:
+            start.append(language.given.program)
         assignment = Assignment(
-            uuid.uuid4().hex, stage.head, window, weights, earlier, start, progress.link
+            uuid.uuid4().hex,
+            stage.head,
+            window,
+            weights,
+            earlier,
+            start,
+            progress.link,
+            language.given,
         )
         keep_problem(self.session, assignment, problem)
         search = Search(

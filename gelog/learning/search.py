@@ -14,6 +14,7 @@ from gelog.fitness.weighted import WeightedProblem
 from gelog.learning import verdict, weighted
 from gelog.learning.checkpoint import Checkpoint, Learned
 from gelog.learning.islands import Assignment, Islands
+from gelog.learning.keeping import found_or_given
 from gelog.learning.pacing import Pace
 from gelog.logic.programs import Program
 from gelog.model.model import RuleSet
@@ -95,8 +96,8 @@ class Search:
         best = max(found, key=lambda each: each.fitness, default=nothing)
         floor = problem.length.fitness(nothing.counts, Program())
         idle = best.fitness < floor or verdict.explained(problem, best) <= 0
-        if self.settings.fitness.measure != "paper" and idle:
-            best = nothing
+        if self.settings.fitness.measure != "paper":
+            best = found_or_given(problem, nothing if idle else best)
         rules = RuleSet.of(best.program, problem.language, self.label, self.settings.task.variables)
         tradeoffs = verdict.tradeoffs(problem, states, best)
         trusted = verdict.generalises(problem, states, best, self._searches)

@@ -34,6 +34,8 @@ def _why_not(problem: Problem, rival: Individual, best: Individual) -> str:
     own, chosen = rival.counts, best.counts
     if (own.errors, rival.program.literals) >= (chosen.errors, best.program.literals):
         return ""
+    if problem.language.given and best.program == problem.language.given.program:
+        return "the examples are too few to prefer it to your theory"
     if not best.program.clauses:
         return "gains too little for its size"
     fitness = problem.measure.fitness

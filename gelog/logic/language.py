@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
+from gelog.logic.given import Given
 from gelog.logic.helpers import mode_of, own_clauses
 from gelog.logic.modes import CONSTANT, INPUT, OUTPUT, Mode, compatible
 from gelog.logic.programs import (
@@ -70,6 +71,7 @@ class Language:
     outputs: tuple[int, ...] = ()  # the head's, if the target may be a function
     must_be_function: bool = False
     long_clauses: bool = False  # a function's many small steps may go past the default limits
+    given: Given | None = None
 
     def __post_init__(self) -> None:
         self.target = self.head.predicate
@@ -92,6 +94,21 @@ class Language:
         self.allows = functools.lru_cache(1 << 14)(self._allows)
         self._allows_definition = functools.lru_cache(1 << 12)(self._check_definition)
 
+    def starting_from(self, given: Given) -> "Language":
+        """The language that also allows this program, and offers its helpers to every clause."""
+        program, limits = given.program, self.limits
+        more = [mode_of(each) for each in program.helpers if not self._calls_target(each)]
+        if program.recursive and not self.recursive:
+            more.append(self.head)
+        count = len(program.all_clauses)
+        if count > min(limits.max_clauses, limits.max_recursive_clauses):
+            limits = replace(
+                limits,
+                max_clauses=max(count, limits.max_clauses),
+                max_recursive_clauses=max(count, limits.max_recursive_clauses),
+            )
+        return replace(self, body=(*self.body, *more), limits=limits, given=given)
+
     def allows_program(self, program: Program) -> bool:
         limits, invented = self.limits, self.invented(program)
         count = len(program.clauses) + sum([len(each.clauses) for each in invented])
@@ -106,6 +123,8 @@ class Language:
 
     def modes_of(self, predicate: Predicate) -> Sequence[Mode]:
         """The declared modes, or a helper's own if its definition is within the language."""
+        if self.given and predicate in self.given.modes and predicate not in self.modes:
+            return self.given.modes[predicate]
         if predicate.definition is None or predicate in self.modes:
             return self.modes.get(predicate, ())
         return [mode_of(predicate)] if self._allows_definition(predicate.definition) else ()
@@ -136,6 +155,8 @@ class Language:
 
     def tabled(self, program: Program) -> bool:
         """Recursion along facts may meet a cycle, and its values are finite: so it is tabled."""
+        if self.given and self.given.tabled:
+            return program.recursive
         steps = [
             literal.predicate
             for clause in (program.clauses if self.recursive else ())
@@ -208,6 +229,8 @@ class Language:
         return arranged if arranged and self.allows(arranged) else None
 
     def _allows(self, clause: Clause) -> bool:
+        if self.given and clause in self.given.clauses:
+            return True
         scope = self.open_scope(clause.head)
         if scope is None or len(clause.body) > self._max_body:
             return False
@@ -216,7 +239,11 @@ class Language:
                 return False
             if literal.predicate == self.target and not self._progresses(clause.head, literal):
                 return False
-            if literal.negated and literal.predicate.definition and self._leads_back(literal):
+            if (
+                literal.negated
+                and literal.predicate.definition
+                and self._calls_target(literal.predicate)
+            ):
                 return False
             if not self.enter(scope, literal):
                 return False
@@ -234,9 +261,9 @@ class Language:
             for mode in modes
         )
 
-    def _leads_back(self, literal: Literal) -> bool:
-        """Whether a helper calls the target, which then must not negate it."""
-        return self.target in background_of(own_clauses(literal.predicate))
+    def _calls_target(self, helper: Predicate) -> bool:
+        """If it does, the target must not negate it."""
+        return self.target in background_of(own_clauses(helper))
 
     def _depth(self, scope: Scope, literal: Literal, mode: Mode) -> int:
         """The layer at which the mode can call the literal, or 0 if it cannot."""

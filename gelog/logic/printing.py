@@ -54,6 +54,29 @@ def rule_text(head: str, body: Sequence[str]) -> str:
     return line if len(line) <= LINE else f"{head} :-\n    " + ",\n    ".join(body) + "."
 
 
+def definition_text(clause: Clause, names: Mapping[Variable, str]) -> str:
+    """A clause laid out for reading. One that begins by taking an argument apart does so in its head."""
+    args = [arg if isinstance(arg, str) else names[arg] for arg in clause.head.args]
+    occurrences = Counter(v for literal in (clause.head, *clause.body) for v in literal.variables)
+    body = list(clause.body)
+    while body and _unifies(body[0]):
+        variable = body[0].args[0]
+        if not (isinstance(variable, int) and variable in clause.head.args):
+            break
+        if occurrences[variable] != 2:
+            break
+        text = literal_text(body.pop(0), names)
+        args[clause.head.args.index(variable)] = text.removeprefix(f"{names[variable]} = ")
+    head = call_text(clause.head.predicate, args)
+    return rule_text(head, [literal_text(each, names) for each in body])
+
+
+def _unifies(literal: Literal) -> bool:
+    """Whether it is `First = Term`, for its first argument."""
+    name, template = literal.predicate.name, literal.predicate.template
+    return name == "=" and not literal.negated and (not template or template.startswith("{0} = "))
+
+
 def readable_names(
     clause: Clause, language: Language, head_names: Sequence[str] = ()
 ) -> dict[Variable, str]:

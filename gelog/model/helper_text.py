@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from gelog.logic.helpers import mode_of
 from gelog.logic.modes import call_text
-from gelog.logic.printing import literal_text, rule_text, with_names
+from gelog.logic.printing import definition_text, with_names
 from gelog.logic.programs import Clause, Predicate
 from gelog.logic.terms import Variable
 
@@ -21,9 +21,7 @@ class ShownHelper(NamedTuple):
         if self.predicate.definition.tabled:
             yield f":- table {names[self.predicate]}/{self.predicate.arity}."
         for clause, variables in self.clauses:
-            shown = with_names(clause, names)
-            head, *body = (literal_text(each, variables) for each in (shown.head, *shown.body))
-            yield rule_text(head, body)
+            yield definition_text(with_names(clause, names), variables)
 
     def mode_line(self, names: Mapping[Predicate, str]) -> str:
         mode = mode_of(self.predicate)

@@ -10,7 +10,13 @@ from gelog.logic.helpers import own_clauses
 from gelog.logic.language import Language
 from gelog.logic.modes import call_text
 from gelog.logic.naming import helper_names
-from gelog.logic.printing import literal_text, readable_names, rule_text, with_names
+from gelog.logic.printing import (
+    definition_text,
+    literal_text,
+    readable_names,
+    rule_text,
+    with_names,
+)
 from gelog.logic.programs import Clause, Predicate, Program, background_of, helpers_in
 from gelog.logic.terms import Variable, atom
 from gelog.model import summing
@@ -95,9 +101,9 @@ class Rule(NamedTuple):
     def text(self) -> str:
         if self.points:
             return self._weighted_text(self.points)
-        head, body = self.parts()
         if self.owner.label is None:
-            return rule_text(head, body)
+            return definition_text(with_names(self.clause, self.helper_names), self.names)
+        head, body = self.parts()
         # The class is bound after the cut, so that asking about any class gets the right answer.
         answer = self._unused("Class")
         return rule_text(

@@ -4,13 +4,14 @@ import re
 from collections.abc import Sequence
 
 from gelog.logic.programs import Argument, Clause, Literal, Predicate
-from gelog.logic.terms import WHOLE_NUMBER, Compound, Term, as_compound, chain, unquote
+from gelog.logic.terms import WHOLE_NUMBER, Compound, Term, as_compound, unquote
+from gelog.model.theory import rule_of, without_class
 from gelog.task.tables.schema import ABOVE, AT_MOST, DIFFERS, Schema
 
 _EXACT = re.compile(r"-?\d{1,15}(\.\d+(e[-+]?\d\d?)?)?")  # as a double
 _ENCODING = Compound(":-", (Compound("encoding", ("utf8",)),))
 _MIRRORED = {"<": ABOVE, ">=": AT_MOST}
-_NUMBER, _TEXT, _CLASS = range(3)  # what a variable holds, unless it is a row of a named table
+_NUMBER, _TEXT = range(2)  # what a variable holds, unless it is a row of a named table
 
 
 class _NotPlainError(Exception):
@@ -41,22 +42,20 @@ class _Reading:
         self.bound: dict[Term, int | str] = {}
 
     def rule(self, term: Compound, arity: int) -> tuple[Clause, str]:
-        head, body = term.args if (term.name, len(term.args)) == (":-", 2) else (term, "true")
-        goal = as_compound(head)
-        _need((goal.name, len(goal.args)) == (self.schema.predicate, arity))
-        row, answer = (*goal.args, "true")[:2]
-        goals = [as_compound(each) for each in chain(body, "','") if each != "true"]
-        if isinstance(answer, int):
-            _need(goals and goals[-1].name == "=" and goals[-1].args[:-1] == (answer,))
-            self.bound[answer] = _CLASS
-            answer = goals.pop().args[1]
-        if not (isinstance(row, int) and isinstance(answer, str)) or row in self.bound:
+        rule, answer = rule_of(term), "true"
+        _need(rule.predicate == Predicate(self.schema.predicate, arity))
+        if arity == 2:
+            if (split := without_class(rule)) is None:
+                raise _NotPlainError
+            rule, answer = split
+        (row,), goals = rule.head.args, list(map(as_compound, rule.goals))
+        if not isinstance(row, int):
             raise _NotPlainError
         self.bound[row] = self.schema.main.name
-        if goals[-1:] == [Compound("!", ())]:  # only the first answer counts anyway
+        if goals[-1:] == [Compound("!", ())]:  # one proof is enough
             goals.pop()
         literals = tuple(map(self._literal, goals))
-        return Clause(Literal(Predicate(goal.name, 1), (row,)), literals), unquote(answer)
+        return Clause(Literal(rule.predicate, (row,)), literals), unquote(answer)
 
     def _literal(self, goal: Compound) -> Literal:
         if (goal.name, len(goal.args)) == ("\\+", 1):

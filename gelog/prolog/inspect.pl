@@ -124,3 +124,15 @@ has_fact_with(Values) :-
     ->  write(reply, yes)
     ;   true
     ).
+
+is_meta(Goal) :-
+    ( predicate_property(user:Goal, meta_predicate(_)) -> write(reply, yes) ; true ).
+
+is_safe(Goal) :-
+    use_module(library(sandbox), []),
+    ( catch(sandbox:safe_goal(user:Goal), _, fail) -> write(reply, yes) ; true ).
+
+% With the standard operators only, so that it reads the same anywhere.
+written(Term, Priority) :-
+    write_term(reply, Term, [ quoted(true), numbervars(true), priority(Priority), module(system),
+                              spacing(next_argument) ]).

@@ -1,6 +1,6 @@
 % Loads background knowledge with the real loader, so that it means what it means to consult/1.
 % There is one difference, for the files that are listed in a request: a later one adds to the
-% predicates of an earlier one, and does not read a file again that an earlier one has read.
+% predicates of an earlier one, except from a file that the earlier one has read already.
 
 :- dynamic dialect/1,
            replacing/0,                 % the listed files replace predicates, as consult/1 does
@@ -80,8 +80,9 @@ user:prolog_load_file(Module:Spec, Options) :-
     ;   Module == user,
         Spec \= library(_),
         source_path(Spec, File),
-        (   read_earlier(File)
-        ->  \+ source_file_property(File, module(_))        % its exports may still be wanted
+        (   read_earlier(File),
+            \+ source_file(File)        % it was included, so the loader would not replace it
+        ->  true
         ;   dialect(aleph),
             load_progol(File, Options)
         )

@@ -47,19 +47,24 @@ passed_over(error(existence_error(procedure, Qualified), _)) :-     % another to
     callable(Goal),
     functor(Goal, Name, Arity, _),
     declare(Goal, File, Line).
-passed_over(goal_failed(_, directive)) :-
+passed_over(goal_failed(directive, _)) :-
     source_location(File, Line),
     (   declared(_, File, Line)
     ->  true
-    ;   remark("~w:~d: this directive failed. Loading went on, as it does in swipl.", [File, Line])
+    ;   failed_directive(File, Line)
     ).
-passed_over(redefine_procedure(_, Qualified)) :-
+passed_over(initialization_failure(_, File:Line)) :-
+    failed_directive(File, Line).
+passed_over(redefined_procedure(_, Qualified)) :-
     \+ replacing,
     strip_module(Qualified, _, Predicate),
     source_location(File, Line),
     remark("~w:~d: this replaces the clauses for ~q from another file, as it does in swipl. \c
             To keep both, put `:- multifile ~q.` before the first.",
            [File, Line, Predicate, Predicate]).
+
+failed_directive(File, Line) :-
+    remark("~w:~d: this directive failed. Loading went on, as it does in swipl.", [File, Line]).
 
 control(Name) :-
     memberchk(Name, [',', ;, ->, *->, \+]).

@@ -50,6 +50,7 @@ class _Reading:
     def read(self, defined: Collection[str]) -> Bias:
         bias = self.bias
         bias.heads, bias.body = self._modes(HEADS), self._modes(BODIES)
+        bias.undirected_heads = bias.undirected & {head.predicate for head in bias.heads}
         self._calls_to_targets()
         numerical = self._modes(["numerical_pred/2"])
         magic.add_constants(bias, self.program, numerical, defined)
@@ -107,6 +108,11 @@ class _Reading:
                     if other != head:
                         barred = calls[1:] if offered else calls
                         bias.barred.setdefault(other.predicate, set()).update(barred)
+                if not self.facts["enable_recursion/0"]:
+                    bias.notes.append(
+                        f"{bias.places[target]}: the target {target} is a body_pred too, which "
+                        "gelog takes for enable_recursion."
+                    )
             elif offered:
                 bias.barred.setdefault(target, set()).add(head)
 

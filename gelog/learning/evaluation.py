@@ -26,8 +26,9 @@ from gelog.model.scores import Judged, Scores, curves_of, scores_of
 from gelog.task.examples import ByTarget, Examples, Floats
 from gelog.task.weights import TRUTH_VALUES
 
-# Rows on which Prolog checks the points that SQL gives. Every rule is tried on each of them.
-REPROVED = 200
+# Training rows on which Prolog checks the points that SQL gives, trying every rule on each. On a
+# database with 18 rules on aggregates, these take a tenth of a second.
+REPROVED = 100
 
 
 class Evaluation:
@@ -58,7 +59,7 @@ class Evaluation:
 
     def _judged(self, examples: Examples) -> Judged:
         if self.model.link:
-            return self._summed(examples, self._contributions(examples))
+            return self._summed(examples, self._contributions(examples, check=False))
         numbers = self._learning.rule_numbers(examples.predicate, examples)
         return Judged(examples, by_first_rule(self.model, numbers, self.classes))
 
@@ -89,7 +90,7 @@ class Evaluation:
     def _weighted_training(self) -> list[Judged]:
         judged = []
         for examples in self._task.train.values():
-            points, doubtful = self._contributions(examples)
+            points, doubtful = self._contributions(examples, check=True)
             counted = Contributions(self._counting_covers(points, examples), doubtful)
             judged.append(self._summed(examples, counted))
         return judged
@@ -109,15 +110,18 @@ class Evaluation:
     def _summed(self, examples: Examples, contributions: Contributions) -> Judged:
         return Judged(examples, by_sum(self.model, examples.predicate, contributions, self.classes))
 
-    def _contributions(self, examples: Examples) -> Contributions:
-        """On tables SQL gives them, and Prolog checks a sample."""
+    def _contributions(self, examples: Examples, check: bool) -> Contributions:
+        """On tables SQL gives them, and Prolog can `check` a sample."""
         session, tables = self._learning.session, self._task.tables
         if not (tables and in_sql([rule.clause for rule in self.model.rules()], tables.schema)):
             return by_prolog(session.admit(examples), self.model, examples)
-        chosen, rows = examples.sample(REPROVED, 0), tables.rows_of(examples)
+        rows = tables.rows_of(examples)
+        computed = by_sql(rows.dataset, self.model, rows.positions(examples))
+        if not check:
+            return computed
+        chosen = examples.sample(REPROVED, 0)
         sample = examples[chosen]
         proved = by_prolog(session.admit(sample), self.model, sample)
-        computed = by_sql(rows.dataset, self.model, rows.positions(examples))
 
         def checked() -> Iterator[tuple[Rule, Floats]]:
             for (rule, points), (_, expected) in zip(computed.points, proved.points):

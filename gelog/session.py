@@ -2,7 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
 
 from gelog.bias.survey import Survey
 from gelog.clock import Stopped
@@ -27,6 +29,24 @@ if TYPE_CHECKING:
     from gelog.task.tables.rows import Rows
 
 
+class _Surveyed(NamedTuple):
+    """The last language of tables. Screening aggregates is slow, and `auto` asks several times."""
+
+    bias: Bias
+    head: Mode
+    examples: Examples
+    language: Language
+    findings: list[Finding]
+
+    def is_for(self, bias: Bias, head: Mode, examples: Examples) -> bool:
+        return (
+            bias is self.bias
+            and head == self.head
+            and np.array_equal(examples.labels, self.examples.labels)
+            and np.array_equal(examples.args, self.examples.args)
+        )
+
+
 class Session:
     """Holds a task's knowledge in Prolog, and builds the languages and problems that are searched.
 
@@ -42,6 +62,7 @@ class Session:
             raise
         self.oracle = Oracle(self.prolog, settings.evaluation)
         self._held_out: Prolog | None = self.task.test_prolog
+        self._surveyed: _Surveyed | None = None
 
     def __enter__(self) -> "Session":
         return self
@@ -61,6 +82,8 @@ class Session:
     ) -> tuple[Language, list[Finding]]:
         """The language for one target. Of the other targets, it may call those learned earlier."""
         self.admit(examples)
+        if self._surveyed and self._surveyed.is_for(bias, head, examples):
+            return self._surveyed.language, self._surveyed.findings
         others = {each.predicate for each in bias.heads} - {head.predicate}
         called = {target for each in bias.heads for target in bias.targets_called_by(each)}
         for rules in earlier:
@@ -74,6 +97,7 @@ class Session:
             from gelog.bias.derived import with_derived
 
             language = with_derived(language, self.oracle, self.task.tables.schema, examples)
+            self._surveyed = _Surveyed(bias, head, examples, language, survey.findings)
         return language, survey.findings
 
     def install(self, rules: RuleSet) -> None:

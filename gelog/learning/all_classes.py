@@ -32,8 +32,8 @@ class AllClasses:
         examples = task.train[head.predicate]
         rarest = class_order(task)[0]
         window = Windows(examples, settings).reweighted()
-        window = window[np.argsort(window.labels != rarest, kind="stable")]  # as a problem has it
         language, _ = session.language(task.bias, head, window.against_rest(rarest))
+        window = window[np.argsort(window.labels != rarest, kind="stable")]  # as a problem has it
         self.problem = WeightedProblem(
             session.oracle, window.against_rest(rarest), language, settings
         )

@@ -9,13 +9,15 @@ from functools import cached_property
 import numpy as np
 
 from gelog.clock import Stopped
+from gelog.fitness.terms import size_of_terms
 from gelog.guidance.archive import Archive
 from gelog.guidance.guide import Guide
 from gelog.learning.all_classes import AllClasses
 from gelog.learning.checkpoint import Attempt, Checkpoint
 from gelog.learning.ordering import MOST_TIME
+from gelog.learning.sampling import Windows
 from gelog.learning.stages import class_order
-from gelog.learning.weighted import first_link
+from gelog.learning.weighted import first_link, terms_of
 from gelog.logic.programs import Clause, Program
 from gelog.session import Session
 from gelog.settings import Settings
@@ -24,11 +26,11 @@ from gelog.task.task import Task
 
 # These are judgements, checked on the example tasks but not tuned.
 SKETCH_ROWS = 1000
-SKETCH_PREFIXES = 3  # more than one only with related rows
+SKETCH_PREFIXES = 3  # where related rows have no aggregates
 SKETCH_WORK = 150_000  # after which no further prefix is begun
 NEARLY_EXACT = 0.1  # errors for each row that is not of the commonest class
 CLOSE = 0.9  # the share of a weighted model's savings at which a sketch is worth finishing
-AS_WELL = 0.01  # the share of the labels' bits that plain rules may lose, for being plainer
+AS_WELL = 0.01  # the share of the labels' bits by which the smaller of two models may be worse
 AS_WELL_BITS = 4.0  # and so many more, which chance alone could give
 
 
@@ -70,15 +72,18 @@ class Kinds:
         return judge.empty_bits - judge.plain_bits(progress.sketch) >= CLOSE * saved - AS_WELL_BITS
 
     def better(self, one: Attempt, other: Attempt) -> Attempt:
-        """Of a plain and a weighted model. Plain rules that make no error always win."""
+        """Of a plain and a weighted model. Exact rules win; of two that explain as well, the smaller."""
         plain, weighted = (other, one) if one.link else (one, other)
         if not any(each.counts.errors for each in plain.learned):
             return plain
         judge = self.all_classes
         clauses = [clause for each in plain.learned for clause in each.rules.program.clauses]
-        weighted_bits = judge.weighted_bits([each.rules for each in weighted.learned])
-        allowance = AS_WELL * judge.empty_bits + AS_WELL_BITS
-        return plain if judge.plain_bits(clauses) <= weighted_bits + allowance else weighted
+        rule_sets = [each.rules for each in weighted.learned]
+        terms = [term for each in rule_sets for term in terms_of(each).clauses]
+        lead = judge.weighted_bits(rule_sets) - judge.plain_bits(clauses)
+        if abs(lead) > AS_WELL * judge.empty_bits + AS_WELL_BITS:
+            return plain if lead > 0 else weighted
+        return plain if size_of_terms(clauses) <= size_of_terms(terms) else weighted
 
 
 def sketch(session: Session, task: Task, settings: Settings) -> tuple[list[Clause], bool]:
@@ -87,7 +92,11 @@ def sketch(session: Session, task: Task, settings: Settings) -> tuple[list[Claus
     examples, order = task.train[head.predicate], class_order(task)
     rows = min(SKETCH_ROWS, settings.evaluation.sample)
     left = dataclasses.replace(examples[examples.sample(rows, settings.seed)], weights=None)
-    language, _ = session.language(task.bias, head, left.against_rest(order[0]))
+    window = Windows(examples, settings).window(())  # the search that follows has this language too
+    language, _ = session.language(task.bias, head, window.against_rest(order[0]))
+    session.admit(left)
+    summarised = any(mode.predicate.aggregate for mode in language.body)
+    prefixes = 1 if summarised else SKETCH_PREFIXES
     real, seen = np.bincount(examples.labels, examples.weights), np.bincount(left.labels)
     clauses, exact = list[Clause](), True
     for label in order[:-1]:
@@ -98,7 +107,7 @@ def sketch(session: Session, task: Task, settings: Settings) -> tuple[list[Claus
             positives, negatives = (float(stands_for[side].mean()) for side in sides)
             problem = session.problem(language, own, (positives, negatives), settings)
             guide, program = Guide(problem, Archive()), Program()
-            for refinements in itertools.islice(iter(guide.next_prefix, None), SKETCH_PREFIXES):
+            for refinements in itertools.islice(iter(guide.next_prefix, None), prefixes):
                 program = guide.covering(program, functools.partial(guide.refine, refinements))
                 errors = problem.counts(problem.fast.coverage(program)).errors
                 if not errors or problem.work > SKETCH_WORK:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 from msgspec.structs import replace
@@ -13,7 +14,7 @@ from gelog.fitness.confusion import Confusion
 from gelog.fitness.evidence import full_weights
 from gelog.fitness.fitting import fit_classes, fit_points
 from gelog.fitness.losses import SquaredError
-from gelog.fitness.terms import parts_of, sloped
+from gelog.fitness.terms import feature_of, parts_of, sloped
 from gelog.fitness.weighted import WeightedProblem
 from gelog.guidance.terms import pruned
 from gelog.learning.checkpoint import Learned
@@ -92,17 +93,22 @@ def refitted_together(
     `labels` gives the place in `learned` of the class of each of the problem's examples.
     """
     programs = [terms_of(each.rules) for each in learned]
-    programs = [Program(tuple(filter(problem.allows, each.clauses))) for each in programs]
+    programs = [Program(tuple(filter(partial(feature_of, problem), p.clauses))) for p in programs]
     weights = problem.examples.weights_or_ones
     full = full_weights(weights, labels, len(learned))
     work = costs.newton_step(sum(len(each.clauses) for each in programs), problem.size)
     designs = list(map(problem.design, programs))
     fitted = fit_classes(designs, labels, weights / full[labels], lambda: problem.charge(work))
     shifts = np.log(full / full.max()).tolist()
-    return [
-        replace(old, rules=_rule_set(problem, program, points, shift, old.rules.label, settings))
-        for old, program, points, shift in zip(learned, programs, fitted, shifts)
-    ]
+    refitted = []
+    for old, program, points, shift in zip(learned, programs, fitted, shifts):
+        rules = _rule_set(problem, program, points, shift, old.rules.label, settings)
+        names = dict(
+            zip(old.rules.program.clauses, old.rules.names)
+        )  # from the class's own language
+        rules = replace(rules, names=[names[clause] for clause in rules.program.clauses])
+        refitted.append(replace(old, rules=rules))
+    return refitted
 
 
 def _rule_set(

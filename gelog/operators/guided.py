@@ -56,7 +56,7 @@ def seed(context: Context, parent: Program) -> Program:
     return _covering(context, parent, search)
 
 
-@operator("mutation", "guided")
+@operator("mutation", "guided", plain_only=True)
 def specialise(context: Context, parent: Program) -> Program:
     """Extends a clause that gains much, but lets negatives through."""
     guide = context.guide
@@ -75,7 +75,7 @@ def specialise(context: Context, parent: Program) -> Program:
     return _covering(context, parent, search)
 
 
-@operator("mutation", "guided")
+@operator("mutation", "guided", plain_only=True)
 def generalise(context: Context, parent: Program) -> Program:
     """Drops one or two literals from a clause, and searches for a better way to complete it."""
     guide, random = context.guide, context.random

@@ -170,3 +170,12 @@ def test_the_size_table_says_why_a_program_with_fewer_errors_lost(popper):
     assert [(row.counts.errors, row.chosen) for row in rows] == [(2, True), (0, False)]
     assert "gains too little for its size" in rows[1].why_not
     assert rows[1].why_not in str(result)
+
+
+def test_a_condition_that_always_holds_is_dropped_however_soon_the_search_ends(popper, write):
+    bk = facts("a", lambda n: n % 2) + facts("thing", lambda n: True)
+    bias = "head_pred(f,1). body_pred(a,1). body_pred(thing,1)."
+    task = popper(bias, bk, *things(lambda n: n % 2))
+    start = write("start.pl", "f(A) :- thing(A), a(A).")
+    result = gelog.learn(task, start=start, evolution={"mu": 1, "rho": 1, "generations": 0})
+    assert result.program.strip() == "f(A) :- a(A)."

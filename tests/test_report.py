@@ -9,7 +9,9 @@ import pytest
 
 from gelog.errors import GelogError
 from gelog.files import csv_text
-from gelog.report.ancestry import ancestry, clauses_of, last_searches
+from gelog.logic.printing import clause_lengths, program_text, split_text
+from gelog.logic.programs import Clause, Literal, Predicate, Program
+from gelog.report.ancestry import ancestry, last_searches
 from gelog.report.logs import Statistic, read_log
 from gelog.report.page import write_report
 from tests.conftest import GELOG, summary
@@ -123,8 +125,11 @@ def test_only_the_last_search_for_a_target_counts(write):
 
 
 def test_a_full_stop_within_a_constant_ends_no_clause():
-    clauses = [r"p(A) :- q(A, 'a. it\'s. b'), A >= 1.5.", 'p(A) :- r(A, "c. d").']
-    assert clauses_of(" ".join(clauses)) == clauses
+    head, test = Literal(Predicate("p", 1), (0,)), Predicate("q", 2)
+    constants = r"'a. it\'s. b'", '"c. d"'
+    program = Program(tuple(Clause(head, (Literal(test, (0, each)),)) for each in constants))
+    clauses = [f"p(A) :- q(A, {each})." for each in constants]
+    assert split_text(program_text(program), clause_lengths(program)) == clauses
 
 
 @pytest.mark.parametrize(

@@ -18,6 +18,7 @@ class Tradeoff(Struct, frozen=True):
     chosen: bool
     program: str
     why_not: str = ""  # if it errs less than the chosen one, or as little and is smaller
+    clause_lengths: tuple[int, ...] = ()  # in `program`
 
 
 class Learned(Struct, frozen=True):

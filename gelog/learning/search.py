@@ -16,10 +16,13 @@ from gelog.learning.checkpoint import Checkpoint, Learned
 from gelog.learning.islands import Assignment, Islands
 from gelog.learning.keeping import found_or_given
 from gelog.learning.pacing import Pace
+from gelog.learning.pruning import pruned
 from gelog.logic.programs import Program
 from gelog.model.model import RuleSet
 from gelog.parallel.workers import Workers
 from gelog.settings import Settings
+
+FINISHED = ("exact", "no_progress", "work", "generations")  # with time left to prune the winner
 
 
 class Recorder(Protocol):
@@ -97,6 +100,8 @@ class Search:
         floor = problem.length.fitness(nothing.counts, Program())
         idle = best.fitness < floor or verdict.explained(problem, best) <= 0
         if self.settings.fitness.measure != "paper":
+            if reason in FINISHED and not idle:
+                best = pruned(problem, best)
             best = found_or_given(problem, nothing if idle else best)
         rules = RuleSet.of(best.program, problem.language, self.label, self.settings.task.variables)
         tradeoffs = verdict.tradeoffs(problem, states, best)

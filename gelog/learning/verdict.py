@@ -11,7 +11,7 @@ from gelog.fitness.weighted import WeightedProblem
 from gelog.guidance.bodies import plain_head
 from gelog.learning.chance import Chance
 from gelog.learning.checkpoint import Tradeoff
-from gelog.logic.printing import program_text
+from gelog.logic.printing import clause_lengths, program_text
 from gelog.logic.programs import Clause, Program
 
 
@@ -25,7 +25,8 @@ def tradeoffs(problem: Problem, states: Sequence[State], best: Individual) -> li
             fewest, program = min(fewest, each.counts.errors), each.program
             size = program.literals, len(program.clauses)
             why = _why_not(problem, each, best)
-            rows.append(Tradeoff(*size, each.counts, each is best, program_text(program), why))
+            text, lengths = program_text(program), clause_lengths(program)
+            rows.append(Tradeoff(*size, each.counts, each is best, text, why, lengths))
     return rows
 
 

@@ -1,6 +1,7 @@
 """Programs as Prolog text."""
 
 import functools
+import itertools
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -22,7 +23,8 @@ def letter(variable: Variable) -> str:
 def literal_text(literal: Literal, names: Mapping[Variable, str] | None = None) -> str:
     name = names.__getitem__ if names else letter
     args = [arg if isinstance(arg, str) else name(arg) for arg in literal.args]
-    return "\\+ " * literal.negated + call_text(literal.predicate, args)
+    call = call_text(literal.predicate, args)
+    return f"\\+ {call}" if literal.negated else call
 
 
 @functools.lru_cache(1 << 14)
@@ -34,11 +36,28 @@ def clause_text(clause: Clause) -> str:
 
 def program_text(program: Program) -> str:
     """One line, with the helpers' clauses after the target's."""
+    return " ".join(clause_texts(program))
+
+
+def clause_lengths(program: Program) -> tuple[int, ...]:
+    """Stored beside `program_text`, these let a reader take it apart without parsing it."""
+    return tuple(map(len, clause_texts(program)))
+
+
+def split_text(text: str, lengths: Sequence[int]) -> list[str]:
+    """The clauses of a `program_text`. Format 1 stored no lengths, so its programs stay whole."""
+    if not lengths:
+        return [text] if text else []
+    starts = itertools.accumulate((length + 1 for length in lengths), initial=0)
+    return [text[start : start + length] for start, length in zip(starts, lengths)]
+
+
+def clause_texts(program: Program) -> list[str]:
     clauses = program.all_clauses
     if len(clauses) > len(program.clauses):
         names = helper_names(program.helpers)
         clauses = tuple(with_names(clause, names) for clause in clauses)
-    return " ".join([clause_text(clause) + "." for clause in clauses])
+    return [clause_text(clause) + "." for clause in clauses]
 
 
 def with_names(clause: Clause, names: Mapping[Predicate, str]) -> Clause:

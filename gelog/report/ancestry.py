@@ -2,29 +2,26 @@
 
 import bisect
 import functools
-import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from gelog.report.logs import Member, Statistic, read_log, unguarded
 
-_CLAUSE = re.compile(r"""(?:'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|.)+?(?:\.(?= )|$)""", re.S)
-
 
 class Ancestor(NamedTuple):
+    """An individual on the line of descent, and the generation that it was born in."""
+
     generation: int
     member: Member
     clauses: list[tuple[str, bool]]  # each with whether the ancestor before lacked it
 
 
 class Ancestry(NamedTuple):
+    """How the winning program came about."""
+
     line: list[Ancestor]  # oldest first, without those that are copies of their parent
     whole: bool  # else the file that held the next parent was not written
-
-
-def clauses_of(program: str) -> list[str]:
-    return [clause.strip() for clause in _CLAUSE.findall(program)]
 
 
 def last_searches(statistics: Sequence[Statistic]) -> dict[str, dict[int, list[Statistic]]]:
@@ -55,7 +52,7 @@ def ancestry(folder: Path, islands: dict[int, list[Statistic]], winner: str) -> 
     line: list[Ancestor] = []
     before = None
     for member in members:
-        clauses = clauses_of(unguarded(member.program))
+        clauses = member.clauses
         if clauses != before:
             marked = [(each, before is not None and each not in before) for each in clauses]
             line.append(Ancestor(rows[files.birth(member.individual)].generation, member, marked))
@@ -67,7 +64,7 @@ class _Files:
     """The populations of one search on one island, by their place in `rows`."""
 
     def __init__(self, folder: Path, rows: list[Statistic]) -> None:
-        suffix = f"-{rows[0].island}" * bool(rows[0].island)
+        suffix = f"-{rows[0].island}" if rows[0].island else ""
         self._paths = [folder / "generations" / f"{r.generation:04}{suffix}.csv" for r in rows]
         self._written = [place for place, path in enumerate(self._paths) if path.exists()]
         self._born = [row.evaluations for row in rows]

@@ -30,13 +30,15 @@ def leaders(statistics: Sequence[Statistic]) -> list[Statistic]:
     return list({row.generation: row for row in ordered}.values())
 
 
-def learning_curves(rows: Sequence[Statistic], is_amount: bool) -> Figure:
+def learning_curves(rows: Sequence[Statistic], is_amount: bool, presumed: bool = False) -> Figure:
     panels = (PANELS | {"shares": {"distinct programs": "diversity"}}) if is_amount else PANELS
     several = len({row.target for row in rows}) > 1
     figure, axes = charts.panels(len(PANELS), *((1, 1.9) if several else (3, 2.4)), sharex=True)
     for panel, (title, lines) in zip(axes, panels.items()):
         for (name, column), pen in zip(lines.items(), charts.pens(list(lines)).values()):
             label: str | None = name
+            if presumed and column == "best_consistency":
+                label = "presumed negatives rejected"
             for stage in _stages(rows):
                 values = [getattr(row, column) for row in stage]
                 marker = "o" if len(stage) == 1 else ""

@@ -10,11 +10,14 @@ from msgspec import Struct
 
 from gelog.errors import GelogError
 from gelog.files import FORMULA, read_csv
+from gelog.logic.printing import split_text
 
 _T = TypeVar("_T")
 
 
 class Statistic(Struct, frozen=True, gc=False):
+    """A row of statistics.csv: one generation on one island."""
+
     generation: int
     best_fitness: float
     mean_fitness: float
@@ -29,6 +32,8 @@ class Statistic(Struct, frozen=True, gc=False):
 
 
 class Use(Struct, frozen=True, gc=False):
+    """A row of operators.csv: how one operator did in one generation."""
+
     generation: int
     operator: str
     group: str
@@ -38,6 +43,8 @@ class Use(Struct, frozen=True, gc=False):
 
 
 class Member(Struct, frozen=True, gc=False):
+    """A row of a file in generations/: one individual."""
+
     individual: int
     fitness: float
     fn: int
@@ -45,9 +52,17 @@ class Member(Struct, frozen=True, gc=False):
     parents: str = ""
     operators: str = ""
     program: str = ""
+    clause_lengths: str = ""
+
+    @property
+    def clauses(self) -> list[str]:
+        lengths = [int(each) for each in self.clause_lengths.split() if each.isdecimal()]
+        return split_text(unguarded(self.program), lengths)
 
 
 class SchemaCount(Struct, frozen=True, gc=False):
+    """A row of schemata.csv: a schema's instances in one generation."""
+
     generation: int
     schema: str
     count: int
@@ -58,6 +73,8 @@ class SchemaCount(Struct, frozen=True, gc=False):
 
 
 class ShapeCount(Struct, frozen=True, gc=False):
+    """A row of shapes.csv: the shapes of the programs in one generation."""
+
     generation: int
     shape: str
     count: int

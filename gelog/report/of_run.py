@@ -6,8 +6,9 @@ from typing import Any, NamedTuple
 from gelog.errors import GelogError
 from gelog.files import read_csv, read_text
 from gelog.learning.summary import MAX_MISTAKES, Summary
+from gelog.logic.printing import split_text
 from gelog.model.scores import Scores
-from gelog.report.ancestry import Ancestry, ancestry, clauses_of, last_searches
+from gelog.report.ancestry import Ancestry, ancestry, last_searches
 from gelog.report.curves import leaders, learning_curves, operator_curves
 from gelog.report.logs import Statistic, Use, read_log, unguarded
 from gelog.report.quality_plots import quality_plots
@@ -58,7 +59,7 @@ def contents(folder: Folder) -> dict[str, Any]:
         "figures": {name: _figures(scores) for name, scores in parts.items()},
         "quality": summary.curves and quality_plots(summary.curves, model.is_amount),
         "parts": {name: (scores, Matrix.of(scores)) for name, scores in parts.items()},
-        "curves": rows and learning_curves(rows, model.is_amount),
+        "curves": rows and learning_curves(rows, model.is_amount, bool(summary.presumed)),
         "probabilities": uses and operator_curves(uses, rows),
         "operators": _totals(uses),
         "ancestries": _ancestries(folder, summary, statistics),
@@ -66,7 +67,7 @@ def contents(folder: Folder) -> dict[str, Any]:
         "schemata": _latest(_rows(folder, "schemata.csv")),
         "blocks": _rows(folder, "building_blocks.csv"),
         "config": read_text(path / "config.yaml"),
-        "clauses_of": clauses_of,
+        "split_text": split_text,
         "max_mistakes": MAX_MISTAKES,
         "max_rows": MAX_ROWS,
     }

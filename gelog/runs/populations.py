@@ -6,7 +6,7 @@ from pathlib import Path
 from gelog.evolution.population import Individual, State
 from gelog.files import csv_text
 from gelog.learning.checkpoint import Checkpoint
-from gelog.logic.printing import program_text
+from gelog.logic.printing import clause_lengths, program_text
 
 MEASURES = ("fitness", "completeness", "consistency", "size")
 INDIVIDUAL = [
@@ -20,6 +20,7 @@ INDIVIDUAL = [
     "operators",
     "program",
     "island",
+    "clause_lengths",
 ]
 
 
@@ -53,6 +54,7 @@ class Populations:
                 " ".join(each.history.operators),
                 program_text(each.program),
                 island,
+                " ".join(map(str, clause_lengths(each.program))),
             ]
             for each in population
         )

@@ -68,6 +68,9 @@ def generalises(
     problem: Problem, states: Sequence[State], best: Individual, searches: int = 1
 ) -> bool:
     """Whether anything that the search met tells the labels apart better than chance could."""
+    given = problem.language.given
+    if given and best.program == given.program and best.counts.tp and not best.counts.errors:
+        return True  # no search picked it, so it had no chance to fit
     chance = Chance(problem.language, searches)
     if isinstance(problem, WeightedProblem):
         return _terms_generalise(problem, chance, states, best.program)

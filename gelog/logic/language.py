@@ -229,7 +229,7 @@ class Language:
         return arranged if arranged and self.allows(arranged) else None
 
     def _allows(self, clause: Clause) -> bool:
-        if self.given and clause in self.given.clauses:
+        if self.given and clause in self.given.program.clauses:
             return True
         scope = self.open_scope(clause.head)
         if scope is None or len(clause.body) > self._max_body:

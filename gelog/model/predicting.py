@@ -27,8 +27,7 @@ from gelog.model.judging import NO_RULE
 from gelog.model.model import Model
 from gelog.model.sql import answers, key_heading, rule_numbers
 from gelog.prolog.process import Process
-from gelog.task.examples import Examples, no_examples, parse_examples
-from gelog.task.prolog_files import example_files
+from gelog.task.examples import Examples, example_files, no_examples, parse_examples
 from gelog.task.tables.database import Database, identifier, literal, path_of, scratch
 from gelog.task.tables.dataset import KEY, ROW, Dataset, clean_fields
 from gelog.task.tables.matching import key_of, open_tables

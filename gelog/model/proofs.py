@@ -1,5 +1,6 @@
 """The proof of a goal by one program, through its recursive calls and its helpers."""
 
+import re
 from collections import defaultdict, deque
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
@@ -15,6 +16,7 @@ from gelog.prolog.session import CUT_SHORT, FAILED, PROVED, RAISED, Prolog, Trou
 
 MAX_GOALS = 5000
 MAX_INDENT = 40  # levels
+_UNBOUND = "gelog_left_unbound"  # marks a variable that a proof leaves in a value
 _OUTCOMES = {
     0: FAILED,
     Trouble.CUT_SHORT: CUT_SHORT,
@@ -165,10 +167,13 @@ class Prover:
             f"[{head}] = [{','.join(goal.args)}]",
             *(literal_text(each, names) for each in clause.body),
         ]
+        values = ",".join(names[variable] for variable in free)
+        parts.append(f"numbervars([{values}], 0, _, [functor_name({_UNBOUND})])")
         body = f"{self.module}:({', '.join(parts)})".replace("{", "{{").replace("}", "}}")
         query = Predicate(str(self.rules.target), len(free), f"once({body})" if once else body)
-        values, (count,), _ = self.prolog.answers(query, (), [""], self.limit, 1)
-        rows = [values[n * len(free) : (n + 1) * len(free)] for n in range(count)]
+        marked, (count,), _ = self.prolog.answers(query, (), [""], self.limit, 1)
+        texts = [re.sub(rf"{_UNBOUND}\(\d+\)", "_", text) for text in marked]
+        rows = [texts[n * len(free) : (n + 1) * len(free)] for n in range(count)]
         outcome = _OUTCOMES.get(count, PROVED)
         return outcome, [dict(zip(free, row)) for row in rows]
 

@@ -8,10 +8,10 @@ from gelog.finding import Finding
 from gelog.logic.given import Given
 from gelog.logic.helpers import NotStratified, definitions_from, renamed
 from gelog.logic.language import Language
-from gelog.logic.modes import ANY_TYPE, INPUT, OUTPUT, Mode
 from gelog.logic.programs import Clause, Literal, Predicate
 from gelog.logic.terms import Compound, Term, as_compound, atom, show, unquote
 from gelog.model.flattening import CUT, Flattener
+from gelog.model.inferred_modes import helper_modes, undeclared_modes
 from gelog.model.theory import (
     WrittenRule,
     directive_of,
@@ -73,7 +73,7 @@ class StartTheory:
             placed = Flattener(self.prolog, language, rules, cyclic).clauses
             self._check_calls(placed, language)
             clauses, tabled = _with_cuts_in_a_helper([c for c, _ in placed], target, self.tabled)
-            modes = _helper_modes(clauses, language)
+            modes = helper_modes(clauses, language)
             try:
                 program = definitions_from(clauses, target, modes, tabled, keep_names=True)
             except NotStratified as error:
@@ -81,7 +81,7 @@ class StartTheory:
                     raise GelogError(f"{self.path}: {error}. Write it without that.") from None
                 cyclic.append(error.predicate)
             else:
-                return Given(program, target in tabled)
+                return Given(program, undeclared_modes(program, language), target in tabled)
 
     def _check_directive(self, directive: Compound, place: str) -> None:
         library = (
@@ -177,26 +177,3 @@ def _with_cuts_in_a_helper(
     call = Clause(Literal(target, tuple(args)), (Literal(whole, tuple(args)),))
     moved = [renamed(clause, {target: whole}) for clause in clauses]
     return [call, *moved], {whole if each == target else each for each in tabled}
-
-
-def _helper_modes(clauses: list[Clause], language: Language) -> dict[Predicate, Mode]:
-    """Each helper's mode is that of the first call that the target leads to."""
-    defined = {clause.head.predicate for clause in clauses}
-    modes = [language.head]
-    for mode in modes:  # which grows
-        for clause in (each for each in clauses if each.head.predicate == mode.predicate):
-            bound = {arg for arg, mark in zip(clause.head.args, mode.marks) if mark != OUTPUT}
-            types = dict(zip(clause.head.args, mode.types))
-            for literal in clause.body:
-                for declared in language.modes.get(literal.predicate, [])[:1]:
-                    types = dict(zip(literal.args, declared.types)) | types
-            for literal in clause.body:
-                if literal.predicate in defined - {each.predicate for each in modes}:
-                    given = (arg in bound or isinstance(arg, str) for arg in literal.args)
-                    marks = "".join(INPUT if each else OUTPUT for each in given)
-                    kinds = tuple(types.get(arg, ANY_TYPE) for arg in literal.args)
-                    modes.append(Mode(literal.predicate, marks, kinds))
-                if not literal.negated:
-                    bound.update(literal.args)
-    unreached = {each: Mode(each, INPUT * each.arity, (ANY_TYPE,) * each.arity) for each in defined}
-    return unreached | {mode.predicate: mode for mode in modes}

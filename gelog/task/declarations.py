@@ -24,6 +24,7 @@ LIMITS = {
     "minpos": "min_positives",
     "minacc": "min_accuracy",
 }
+OF_EACH_CLAUSE = ("noise", "minpos", "minacc")  # a recursive clause covers nothing by itself
 RESTRICTIONS = {"language": most_uses, "newvars": most_new_variables}
 FILE_SETTINGS = ("train_pos", "train_neg", "test_pos", "test_neg")
 REFUSED = {
@@ -48,6 +49,13 @@ def read_declarations(
         _apply_determinations(bias, determinations, called)
     unused = [f"set({name})" for name, each in settings.items() if not _apply(bias, name, each)]
     unused += _apply_hooks(bias, settings, defined)
+    if determinations and not bias.heads:
+        unused.append("determination/2")
+    recursive = any(
+        m.predicate == h.predicate for h in bias.heads for m in bias.body_of(h.predicate)
+    )
+    if recursive and (stated := [name for name in OF_EACH_CLAUSE if name in settings]):
+        unused.append(f"set({' or '.join(stated)}) for a recursive program")
     bias.constrained |= bool(_named(declarations, ["constraint"]))
     bias.note_unused([*unused, *(described(d) for d in declarations if not is_obeyed(d))])
     return bias

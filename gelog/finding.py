@@ -18,6 +18,8 @@ class Kind(enum.Enum):
 
 
 class Finding(NamedTuple):
+    """One thing to tell the user about a task, and how much it matters."""
+
     text: str
     serious: bool = True  # `run` always shows these, and the others when it fits badly
     fatal: bool = False  # `run` stops at these

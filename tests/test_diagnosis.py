@@ -10,6 +10,7 @@ import gelog
 from gelog.cli.main import main
 from gelog.fitness.confusion import Confusion
 from gelog.learning.chance import evidence
+from gelog.logic.programs import Clause, Literal, Predicate, Program
 from tests.conftest import summary
 
 COLOURS = ("red", "green", "blue")
@@ -172,10 +173,12 @@ def test_the_size_table_says_why_a_program_with_fewer_errors_lost(popper):
     assert rows[1].why_not in str(result)
 
 
-def test_a_condition_that_always_holds_is_dropped_however_soon_the_search_ends(popper, write):
+def test_a_condition_that_always_holds_is_dropped_however_soon_the_search_ends(popper, monkeypatch):
     bk = facts("a", lambda n: n % 2) + facts("thing", lambda n: True)
     bias = "head_pred(f,1). body_pred(a,1). body_pred(thing,1)."
     task = popper(bias, bk, *things(lambda n: n % 2))
-    start = write("start.pl", "f(A) :- thing(A), a(A).")
-    result = gelog.learn(task, start=start, evolution={"mu": 1, "rho": 1, "generations": 0})
+    head, *body = (Literal(Predicate(name, 1), (0,)) for name in ("f", "thing", "a"))
+    founder = Program((Clause(head, tuple(body)),))
+    monkeypatch.setattr("gelog.evolution.loop.random_program", lambda context: founder)
+    result = gelog.learn(task, generations=0)
     assert result.program.strip() == "f(A) :- a(A)."

@@ -13,6 +13,8 @@ class Step(Struct, frozen=True, array_like=True, gc=False):
 
 
 class History(Struct, frozen=True, array_like=True, gc=False):
+    """Where an individual came from, so that the operators that made it can be credited."""
+
     parents: tuple[int, ...] = ()  # their numbers
     parent_fitness: tuple[float, ...] = ()
     steps: tuple[Step, ...] = ()  # the step that made the child, then its parents', and so on

@@ -22,7 +22,7 @@ def pursuit(standing: Standing, children: Sequence[Birth], settings: AdaptationS
     for name, own in made_by(list(standing.values), children).items():
         gain = sum(max(child.fitness - child.record, 0.0) for child in own)
         idle = 0 if gain else memory.get(f"idle {name}", 0) + len(own)
-        kept = MEMORY ** len(own) * (idle < GRACE)
+        kept = MEMORY ** len(own) if idle < GRACE else 0.0
         memory[f"idle {name}"] = idle
         memory[f"gain {name}"] = memory.get(f"gain {name}", 0.0) * kept + gain
         memory[f"work {name}"] = memory.get(f"work {name}", 0.0) * kept + sum(c.work for c in own)

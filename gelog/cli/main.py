@@ -43,7 +43,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         return 128 + signal.SIGPIPE
     except OSError as error:
         full = error.errno in (errno.EFBIG, errno.ENOSPC, errno.EDQUOT)
-        remedy = " Free some space; `gelog resume` goes on with a run." * full
+        remedy = " Free some space; `gelog resume` goes on with a run." if full else ""
         return _fail(f"{error.filename or 'writing failed'}: {error.strerror or error}.{remedy}")
     except MemoryError:
         return _fail("out of memory. Lower evaluation.memory or evaluation.sample.")

@@ -16,8 +16,8 @@ def command(args: Namespace) -> None:
     with Workers(args.workers, args.scheduler, args.clock) as workers, _bar(args.quiet) as progress:
         outcome = run_study(Path(args.study), args.out and Path(args.out), workers, progress)
     print("\n".join(outcome.tables))
-    earlier = f", {outcome.earlier:,} of them from before" * bool(outcome.earlier)
-    runs = f"{outcome.runs:,} run" + "s" * (outcome.runs > 1)
+    earlier = f", {outcome.earlier:,} of them from before" if outcome.earlier else ""
+    runs = f"{outcome.runs:,} runs" if outcome.runs > 1 else "1 run"
     print(f"{runs}{earlier}. The tables and plots are in {outcome.folder}")
 
 

@@ -20,6 +20,8 @@ class TooLarge(Exception):
 
 
 class Bindings(NamedTuple):
+    """The solutions of a body so far: a row for each, and a column for each variable."""
+
     origins: Ids  # for each row, the example or the earlier row that it came from; ascending
     columns: dict[Variable, Ids]
 

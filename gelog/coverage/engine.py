@@ -20,4 +20,6 @@ class Coverage(NamedTuple):
 
 
 class Engine(Protocol):
+    """Says which examples a program proves. Every engine gives the same answer."""
+
     def coverage(self, program: Program) -> Coverage: ...

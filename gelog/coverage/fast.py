@@ -14,6 +14,8 @@ from gelog.logic.programs import Clause, Program, definitions_in
 
 
 class FastEvaluator:
+    """Finds coverage by joining cached answers in NumPy, and leaves the rest to the plain prover."""
+
     def __init__(self, oracle: Oracle, prover: PlainProver) -> None:
         self.oracle = oracle
         self.prover = prover

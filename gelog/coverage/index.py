@@ -34,6 +34,8 @@ class _Coder:
 
 
 class Index:
+    """Numbers the distinct rows of some columns, and finds other rows among them."""
+
     def __init__(self, columns: Sequence[Ids], rows: int) -> None:
         self._steps: list[tuple[_Coder, _Coder | None]] = []
         self.size = min(rows, 1)

@@ -28,7 +28,7 @@ NO_LIMIT = 1 << 60
 
 
 class Runaway(GelogError):
-    pass
+    """A predicate is cut short on so many calls that it is no use going on with it."""
 
 
 class Solutions(NamedTuple):
@@ -50,6 +50,8 @@ class Table(NamedTuple):
 
 
 class Oracle:
+    """The search's one way to the kb: it answers batches of calls, from its cache if it can."""
+
     def __init__(self, prolog: Prolog, settings: EvaluationSettings) -> None:
         self.prolog = prolog
         self.limit = settings.inferences

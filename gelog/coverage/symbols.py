@@ -17,6 +17,8 @@ _LONG = re.compile(r"-?\d{16,}")
 
 
 class Symbols:
+    """Gives each ground term a number, so that NumPy can compare and join terms."""
+
     def __init__(self) -> None:
         self._ids: defaultdict[str, int] = defaultdict(itertools.count(1).__next__, {"": MISSING})
         self.texts = [""]

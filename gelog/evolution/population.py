@@ -12,6 +12,8 @@ from gelog.logic.programs import Program
 
 
 class Individual(Struct, frozen=True, array_like=True, gc=False):
+    """A program that has been scored. Individuals are numbered in order of birth."""
+
     number: int
     program: Program
     fitness: float
@@ -50,6 +52,8 @@ class State(Struct):
 
 
 class OperatorRecord(Struct, frozen=True):
+    """How one operator did in one generation."""
+
     operator: str
     group: str
     probability: float  # with which it was used in this generation

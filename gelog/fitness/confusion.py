@@ -4,6 +4,8 @@ from typing import NamedTuple
 
 
 class Confusion(NamedTuple):
+    """How many positives and negatives a program gets right and wrong."""
+
     tp: int = 0
     fn: int = 0
     tn: int = 0

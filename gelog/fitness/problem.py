@@ -27,6 +27,8 @@ from gelog.task.examples import Examples
 
 
 class Score(NamedTuple):
+    """What a program is worth to the search, and the counts behind that."""
+
     fitness: float
     counts: Confusion  # a proof in doubt counts as an error, whatever the example's label
     surcharge: int = 0  # on its size, for stray answers

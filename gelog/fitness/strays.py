@@ -17,6 +17,8 @@ Goal: TypeAlias = dict[int, int]  # an interned term for each argument
 
 
 class Strays:
+    """Asks a recursive program for all its outputs on a few positives, to find wrong ones."""
+
     def __init__(self, evaluator: FastEvaluator) -> None:
         self.evaluator, self.language = evaluator, evaluator.prover.language
         head, examples = self.language.head, evaluator.prover.examples
@@ -30,7 +32,8 @@ class Strays:
         by_length = sorted(range(len(self.known)), key=lambda e: sum(map(len, self.known[e])))
         shorter = by_length[: max(len(by_length) * 2 // 3, EXAMPLES)]
         self.examples = shorter[:: len(shorter) // EXAMPLES or 1][-EXAMPLES:]
-        self.examples *= functional and bool(self.outputs)
+        if not (functional and self.outputs):
+            self.examples = []
 
     def of(self, program: Program) -> list[Goal] | None:
         """Some stray answers; None if asking for the outputs raises or does not end."""

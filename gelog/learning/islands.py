@@ -47,7 +47,7 @@ class Epoch(NamedTuple):
     state: bytes
     generations: list[Generation]
     best: Individual
-    troubles: dict[Predicate, str]
+    kb_errors: dict[Predicate, str]
 
 
 class _Kept(NamedTuple):
@@ -76,7 +76,7 @@ class Islands:
     def states(self) -> list[State]:
         return [State.decoded(each) for each in self.stored]
 
-    def epochs(self, troubles: dict[Predicate, str]) -> Iterator[list[tuple[int, Generation]]]:
+    def epochs(self, kb_errors: dict[Predicate, str]) -> Iterator[list[tuple[int, Generation]]]:
         """Migrants travel for a whole epoch, so an island may run one ahead of the slowest."""
         states = self.states()
         migrants = _fittest(state.emigrant for state in states)
@@ -94,7 +94,7 @@ class Islands:
                 return
             self.stored, later = [each.state for each in epochs], _fittest(e.best for e in epochs)
             for number, (last, ahead) in enumerate(zip(epochs, ended)):
-                troubles |= last.troubles
+                kb_errors |= last.kb_errors
                 if not last.generations:  # it has stopped, but a migrant may start it again
                     batch.add(number, self._job(last.state, migrants))
                 elif ahead and ahead[0].generations:

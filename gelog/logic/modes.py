@@ -9,6 +9,8 @@ ALL_ANSWERS = 1 << 30
 
 
 class Mode(Node, frozen=True):
+    """One way to call a predicate: which arguments are inputs, outputs and constants, and their types."""
+
     predicate: Predicate
     marks: str  # `+`, `-` or `#` for each argument
     types: tuple[str, ...]
@@ -20,7 +22,8 @@ class Mode(Node, frozen=True):
 
     def __str__(self) -> str:
         places = [mark + (kind or "any") for mark, kind in zip(self.marks, self.types)]
-        return "\\+ " * self.negated + call_text(self.predicate, places)
+        call = call_text(self.predicate, places)
+        return f"\\+ {call}" if self.negated else call
 
 
 def compatible(one: str, other: str) -> bool:

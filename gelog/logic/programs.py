@@ -36,6 +36,8 @@ class Predicate(Node, frozen=True):
 
 
 class Literal(Node, frozen=True):
+    """A call in a clause, or its head. A variable is a number, and a constant is Prolog text."""
+
     predicate: Predicate
     args: tuple[Argument, ...]
     negated: bool = False
@@ -49,6 +51,8 @@ class Literal(Node, frozen=True):
 
 
 class Clause(Node, frozen=True):
+    """A rule: its head holds if the literals of its body do, called from left to right."""
+
     head: Literal
     body: tuple[Literal, ...] = ()
 

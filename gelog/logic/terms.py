@@ -9,6 +9,8 @@ Constant: TypeAlias = str
 
 
 class Compound(NamedTuple):
+    """A Prolog term with a functor and arguments."""
+
     name: str
     args: tuple["Term", ...]
 

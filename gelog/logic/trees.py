@@ -18,6 +18,8 @@ CELL, NIL = 2, 0
 
 
 class Tree(NamedTuple):
+    """A program as one-point crossover and schemata see it: a shape, and a label for each node."""
+
     shape: Shape
     labels: tuple[Label, ...]
 

@@ -14,6 +14,8 @@ from gelog.settings import Settings
 
 @dataclass(frozen=True)
 class Context:
+    """What an operator may use. Its randomness must come from `random`, so that a seed repeats a run."""
+
     random: Random
     language: Language
     guide: Guide
@@ -27,6 +29,8 @@ _F = TypeVar("_F", bound=Function)
 
 
 class Operator(NamedTuple):
+    """A registered mutation or recombination."""
+
     name: str
     group: Group
     family: str  # a name for several operators at once

@@ -41,23 +41,31 @@ class Declaration(NamedTuple):
 
 
 class LoadError(GelogError):
+    """A file could not be loaded as it stands."""
+
     def __init__(self, message: str, declarations: Sequence[Declaration] = ()) -> None:
         super().__init__(message)
         self.declarations = list(declarations)  # all that the files declare, despite the error
 
 
 class Loaded(NamedTuple):
+    """The files that a load has read, and the declarations that they made."""
+
     files: list[Path]
     declarations: list[Declaration]
 
 
 class Definition(NamedTuple):
+    """How the kb defines a predicate, which decides how its answers may be cached."""
+
     kind: str  # facts, pure, impure or undefined
     clauses: int
     missing: list[str]  # undefined predicates that its rules call
 
 
 class Answers(NamedTuple):
+    """Prolog's reply to a batch of calls: all answers' values, one after another."""
+
     values: list[str]
     counts: list[int]  # for each key, or else a Trouble
     error: str

@@ -32,6 +32,8 @@ class _Versioned(msgspec.Struct):
 
 
 class Folder:
+    """A run's folder: makes it, locks it, and reads and writes its files whole."""
+
     def __init__(self, path: Path) -> None:
         self.path = path
         self._made = False

@@ -18,6 +18,8 @@ SPREAD = 0.1  # the share of a population that a block must reach, after the gen
 
 
 class Block(Struct):
+    """A row of building_blocks.csv: a set of literals, and how it spread."""
+
     block: str
     literals: int
     first_generation: int
@@ -39,6 +41,8 @@ class _Search(Struct):
 
 
 class BlockObserver:
+    """Follows the sets of literals that spread through a population."""
+
     def __init__(self) -> None:
         self.headers = {BLOCKS: list(Block.__struct_fields__)}
         self._islands: dict[int, _Search] = {}

@@ -18,6 +18,8 @@ SCHEMATA, SHAPES = "schemata.csv", "shapes.csv"
 
 
 class SchemaRecord(Struct):
+    """A row of schemata.csv: one schema in one generation, with the terms of the theorem."""
+
     generation: int
     schema: str
     order: int
@@ -42,6 +44,8 @@ class _State(Struct):
 
 
 class SchemaObserver:
+    """Counts each schema's instances in each generation, beside the theorem's bound."""
+
     def __init__(self, named: Sequence[Named], settings: Settings, clock: Clock) -> None:
         self.named, self.settings, self.clock = named, settings, clock
         self.broken = broken_conditions(settings)

@@ -25,6 +25,8 @@ _TOKEN = re.compile(
 
 
 class Named(NamedTuple):
+    """A schema that the user asked to follow, with the text that they wrote."""
+
     text: str
     schema: Schema
     target: Predicate | None  # None if the head is `=` too

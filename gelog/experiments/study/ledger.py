@@ -17,6 +17,8 @@ MANIFEST, FINISHED = "study.json", "finished.jsonl"
 
 
 class Manifest(Struct, frozen=True):
+    """What a study's folder was made from, so that only the same study goes on in it."""
+
     design: Design
     runs: str  # a hash of gelog's version, and of the name, settings and seed of every run
     inputs: dict[str, str]  # each file's hash, by its path from the study file
@@ -24,6 +26,8 @@ class Manifest(Struct, frozen=True):
 
 
 class Ledger:
+    """Keeps a study's finished runs on disk, so that a stopped study need not repeat them."""
+
     def __init__(self, path: Path) -> None:
         self.folder, self._file = Folder(path), path / FINISHED
 

@@ -53,6 +53,8 @@ class Design(Struct, frozen=True):
 
 
 class Plan(NamedTuple):
+    """A study file, resolved into the settings of each task in each cell."""
+
     design: Design
     settings: dict[tuple[int, int], Settings]  # by the numbers of the task and the cell
 
@@ -72,7 +74,7 @@ def read_plan(path: Path) -> Plan:
     for key, part in parts.items():
         if key not in KEYS:
             setting = any(key in (name, name.partition(".")[0]) for name in fields())
-            hint = suggestion(key, KEYS) or " Put it under `settings:`." * setting
+            hint = suggestion(key, KEYS) or (" Put it under `settings:`." if setting else "")
             raise part.error(f"a study has no key {key}.{hint or ' See docs/studies.md.'}")
     tasks = _tasks(path, parts)
     parts = {key: part for key, part in parts.items() if part.entry.value is not None}
@@ -190,7 +192,9 @@ def _name(entry: Entry, value: Any) -> str:
         return "+".join(map(str, value)) or "[]"
     if isinstance(value, bool):
         return str(value).lower()
-    return "unset" if value is None else str(value).removesuffix(".0" * isinstance(value, float))
+    if value is None:
+        return "unset"
+    return str(value).removesuffix(".0") if isinstance(value, float) else str(value)
 
 
 def _checked(path: Path, settings: Settings, entries: list[Entry]) -> Settings:

@@ -19,6 +19,8 @@ POINTS = 120
 
 
 class Plot(NamedTuple):
+    """One figure of a study, with what its file and the report need."""
+
     name: str  # for its file
     task: int | None
     caption: str
@@ -28,7 +30,7 @@ class Plot(NamedTuple):
 def plots(analysis: Analysis, trials: Sequence[Trial]) -> Iterator[Plot]:
     """Call it within `charts.styled`."""
     design = analysis.design
-    cut = f" The first {MAX_CELLS} settings only." * (len(design.cells) > MAX_CELLS)
+    cut = f" The first {MAX_CELLS} settings only." if len(design.cells) > MAX_CELLS else ""
     if analysis.compared:
         caption = "Means, with 95% confidence intervals." + cut
         yield Plot("comparison", None, caption, _comparison(analysis))
@@ -38,7 +40,7 @@ def plots(analysis: Analysis, trials: Sequence[Trial]) -> Iterator[Plot]:
             if trial.cell < MAX_CELLS and trial.curves.generations:
                 runs.setdefault(trial.cell, []).append(trial.curves)
         name = "".join(c if c.isalnum() and c.isascii() else "-" for c in design.tasks[task][:60])
-        stem = f"{task + 1}-{name}-" * (len(design.tasks) > 1)
+        stem = f"{task + 1}-{name}-" if len(design.tasks) > 1 else ""
         how = " averaged over the seeds. A run that has ended keeps its last value." + cut
         if runs:
             caption = "The best fitness in the population (thick) and the mean (thin)," + how
@@ -74,7 +76,7 @@ def _fitness(design: Design, runs: dict[int, list[Curves]]) -> Figure:
         panel, pen = axes[others.index(cell[1:])], pens[design.label(cell[:1])]
         panel.plot(grid, _mean(grid, curves, [each.best for each in curves]), lw=2, **pen)
         panel.plot(grid, _mean(grid, curves, [each.mean for each in curves]), lw=0.7, **pen)
-        panel.set_title(charts.short(design.label(cell[1:], 1)) * (len(cell) > 1))
+        panel.set_title(charts.short(design.label(cell[1:], 1)) if len(cell) > 1 else "")
     figure.supxlabel("generation", size="medium")
     figure.supylabel("fitness", size="medium")
     charts.legend(figure, pens)

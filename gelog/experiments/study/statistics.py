@@ -36,6 +36,8 @@ class Estimate(NamedTuple):
 
 @dataclass
 class Comparison:
+    """A cell against a baseline, paired by seed or by task."""
+
     baseline: int  # its cell
     difference: Estimate
     higher: int  # the pairs in which this cell's value is the higher
@@ -45,6 +47,8 @@ class Comparison:
 
 
 class Result(NamedTuple):
+    """One measure of one cell, and its comparisons with the baselines."""
+
     task: int | None  # None stands for all tasks, each counting once
     cell: int
     measure: str
@@ -53,6 +57,8 @@ class Result(NamedTuple):
 
 
 class Analysis:
+    """Estimates and compares the measures of a study's trials."""
+
     def __init__(self, design: Design, trials: Sequence[Trial]) -> None:
         self.design = design
         # For one task the units are seeds. For all tasks they are tasks, by their means.
@@ -66,7 +72,9 @@ class Analysis:
         present = {measure for _, _, measure in self._samples}
         self.columns = [measure for measure in design.columns if measure in present]
         self.compared = [m for m in design.compare or self.columns[:1] if m in present]
-        self.tasks = [*[None] * (len(design.tasks) > 1), *range(len(design.tasks))]
+        self.tasks: list[int | None] = list(range(len(design.tasks)))
+        if len(design.tasks) > 1:
+            self.tasks.insert(0, None)
         self._cells = {cell: number for number, cell in enumerate(design.cells)}
         self.rows = {row[:3]: row for row in self._rows()}
         families: dict[tuple[str, bool], list[Comparison]] = defaultdict(list)

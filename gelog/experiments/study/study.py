@@ -28,6 +28,8 @@ Progress = Callable[[int, int], None]  # the runs that are done, and all runs
 
 
 class Outcome(NamedTuple):
+    """What a finished study has to show on the terminal."""
+
     folder: Path
     runs: int
     earlier: int  # the runs that were there already

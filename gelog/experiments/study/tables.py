@@ -14,6 +14,8 @@ ALL_TASKS = "(all tasks)"
 
 
 class Table(NamedTuple):
+    """One table of a study, before it is laid out in any format."""
+
     title: str
     caption: str
     header: list[str]
@@ -60,8 +62,8 @@ def tables(analysis: Analysis) -> Iterator[Table]:
     if len(design.tasks) > 1:
         unit = f"the {len(design.tasks)} tasks, each taken at its mean over the seeds"
         yield from _tables(analysis, [None], "All tasks: ", unit, "Wilcoxon's signed-rank test")
-    prefix = "Each task: " * (len(design.tasks) > 1)
-    unit = f"{len(design.seeds):,} seed" + "s" * (len(design.seeds) > 1)
+    prefix = "Each task: " if len(design.tasks) > 1 else ""
+    unit = f"{len(design.seeds):,} seeds" if len(design.seeds) > 1 else "1 seed"
     yield from _tables(analysis, each_task, prefix, unit, "Student's t-test")
 
 
@@ -84,9 +86,9 @@ def _tables(
 ) -> Iterator[Table]:
     design, cells = analysis.design, analysis.design.cells
     named = len(tasks) > 1
-    header = ["task"] * named + ["setting"]
+    header = ["task", "setting"] if named else ["setting"]
     places = {
-        (task, number): [_task(design, task)] * named + [design.label(cell)]
+        (task, number): [_task(design, task), design.label(cell)] if named else [design.label(cell)]
         for task in tasks
         for number, cell in enumerate(cells)
     }

@@ -29,7 +29,7 @@ from gelog.task.tables.workbooks import sheets
 
 HEAD_CHARACTERS, HEAD_ROWS = 1 << 18, 50
 MAX_CELL_BYTES = 2_000_000
-Row = Sequence[str]
+Cells = Sequence[str]
 
 
 class Opener:
@@ -127,7 +127,7 @@ class Opener:
         named = any(find(name, row) for row in rows[:10] for name in list(self.wanted)[:3])
         return named, width > 1, count, width
 
-    def _header_row(self, rows: Sequence[Row]) -> int:
+    def _header_row(self, rows: Sequence[Cells]) -> int:
         """The header is the first row that is about as full as any: titles and notes are not."""
         filled = [sum(bool(cell.strip()) for cell in row) for row in rows]
         wanted = list(self.wanted)[:3]
@@ -139,7 +139,7 @@ class Opener:
         least = min(max(filled), max(2, max(filled) * 2 // 3 + 1))
         return next((n for n in full if filled[n] >= least), 0)
 
-    def _delimited(self, name: str, place: str, path: Path, header: Row, mark: str) -> Raw:
+    def _delimited(self, name: str, place: str, path: Path, header: Cells, mark: str) -> Raw:
         names = column_names(header, place)
         columns = ", ".join(f"c{n}: 'VARCHAR'" for n in range(len(names)))
         query = (
@@ -150,7 +150,7 @@ class Opener:
         return Raw(name, place, self._keep(query), header, ["VARCHAR"] * len(names))
 
     def _rows(
-        self, name: str, place: str, rows: Iterator[tuple[int, Row]], top: bool = False
+        self, name: str, place: str, rows: Iterator[tuple[int, Cells]], top: bool = False
     ) -> Raw:
         """A table from rows with their line numbers. With `top`, the first is the header."""
         head = list(itertools.islice(rows, HEAD_ROWS))
@@ -229,7 +229,7 @@ def _reader(text: str, mark: str, strict: bool = False) -> Any:
     return csv.reader(lines, delimiter=mark, skipinitialspace=True, strict=strict)
 
 
-def _records(path: Path, mark: str) -> Iterator[tuple[int, Row]]:
+def _records(path: Path, mark: str) -> Iterator[tuple[int, Cells]]:
     reader, line = _reader(read_text(path), mark, strict=True), 1
     try:
         for row in reader:
@@ -243,7 +243,7 @@ def _records(path: Path, mark: str) -> Iterator[tuple[int, Row]]:
         ) from None
 
 
-def _texts(rows: Iterable[tuple[int, Sequence[object]]]) -> Iterator[tuple[int, Row]]:
+def _texts(rows: Iterable[tuple[int, Sequence[object]]]) -> Iterator[tuple[int, Cells]]:
     for line, row in rows:
         yield line, [_text(cell) for cell in row]
 

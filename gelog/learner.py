@@ -1,5 +1,6 @@
 """The Python interface."""
 
+import contextlib
 import os
 import re
 import shutil
@@ -25,7 +26,8 @@ from gelog.report.notebook import outcome_html
 from gelog.report.rules import rules_frame, rules_text
 from gelog.report.text import outcome_text
 from gelog.runs.folder import Folder
-from gelog.runs.run import Options, Outcome, start
+from gelog.runs.run import Options, Outcome, new_folder, start_in
+from gelog.settings import Settings
 
 Prolog: TypeAlias = str | os.PathLike[str]  # a file, or Prolog text
 
@@ -117,43 +119,66 @@ def learn(
     `source` is anything that `gelog run` takes, or Prolog text with its modes, a data frame, or a
     dict of data frames by table name. `bk` adds Prolog. `positives` and `negatives` are facts as
     text. Settings go by their last name (`seed=2, max_body=4`) or by section (`evolution={"mu": 9}`).
-    Without `out`, the run folder is temporary, and goes when the result does.
+    Frames and text are kept in the run folder. Without `out`, that is temporary, and goes when the
+    result does.
     """
-    scratch = Path(tempfile.mkdtemp(prefix="gelog-"))
-    try:
-        changes = {full_key(name): value for name, value in settings.items()}
-        kb, frames = _files(bk, scratch, "bk"), None
-        if _is_text(source):
-            source, kb = None, _files(source, scratch, "kb") + kb
-        elif not isinstance(source, str | os.PathLike | None):
-            frames, source = source, write_frames(source, scratch)
-        if not isinstance(changes.get("task.test"), str | os.PathLike | None):
-            changes["task.test"] = write_frames(changes["task.test"], scratch / "test")
-        if _is_text(changes.get("task.bias")):
-            changes["task.bias"] = _files(changes["task.bias"], scratch, "bias")[0]
-        lines = [
-            f"{label}({str(fact).strip().removesuffix('.')}).\n"
-            for label, facts in (("pos", positives), ("neg", negatives))
-            for fact in ([facts] if isinstance(facts, str) else facts)
-        ]
-        if lines:
-            changes["task.examples"] = _files("".join(lines), scratch, "examples")
-        resolved = load_settings(source and os.fspath(source), changes)
-        resolved = override(resolved, {"task.kb": [*resolved.task.kb, *kb]})
-        options = Options(Process(), workers, scheduler)
-        result = Result(start(resolved, Path(out or scratch / "run"), "", options))
-        if frames is not None:
-            result._values = _class_values(frames, result._outcome.model)
-    except BaseException as error:
-        shutil.rmtree(scratch)
-        if isinstance(error, Stopped):
-            raise GelogError(error.explanation()) from None
-        if isinstance(error, GelogError):
-            copy = rf"{re.escape(str(scratch))}(/test)?/tables/(.+?)\.parquet"
+    with contextlib.ExitStack() as on_failure:
+        if out:
+            path = Path(out)
+        else:
+            path = Path(tempfile.mkdtemp(prefix="gelog-"))
+            on_failure.callback(shutil.rmtree, path, ignore_errors=True)
+        given = path.absolute() / "given"
+        try:
+            with new_folder(path, "") as folder:
+                given.mkdir()
+                resolved = _settings(given, source, bk, positives, negatives, settings)
+                if not any(given.iterdir()):
+                    given.rmdir()
+                with contextlib.closing(Process()) as process:
+                    result = Result(
+                        start_in(folder, resolved, Options(process, workers, scheduler))
+                    )
+        except Stopped as stop:
+            raise GelogError(stop.explanation()) from None
+        except GelogError as error:
+            copy = rf"{re.escape(str(given))}(/test)?/tables/(.+?)\.parquet"
             error.args = (re.sub(copy, r"the frame '\2'", str(error)),)
-        raise
-    weakref.finalize(result, shutil.rmtree, scratch, ignore_errors=True)
+            raise
+        if not isinstance(source, str | os.PathLike | None):
+            result._values = _class_values(source, result._outcome.model)
+        weakref.finalize(result, on_failure.pop_all().close)
     return result
+
+
+def _settings(
+    folder: Path,
+    source: Any,
+    bk: Prolog | Sequence[Prolog],
+    positives: Iterable[str],
+    negatives: Iterable[str],
+    settings: Mapping[str, Any],
+) -> Settings:
+    """The settings for `learn`'s arguments. What is not a file yet is written into the folder."""
+    changes = {full_key(name): value for name, value in settings.items()}
+    kb = _files(bk, folder, "bk")
+    if _is_text(source):
+        source, kb = None, _files(source, folder, "kb") + kb
+    elif not isinstance(source, str | os.PathLike | None):
+        source = write_frames(source, folder)
+    if not isinstance(changes.get("task.test"), str | os.PathLike | None):
+        changes["task.test"] = write_frames(changes["task.test"], folder / "test")
+    if _is_text(changes.get("task.bias")):
+        changes["task.bias"] = _files(changes["task.bias"], folder, "bias")[0]
+    lines = [
+        f"{label}({str(fact).strip().removesuffix('.')}).\n"
+        for label, facts in (("pos", positives), ("neg", negatives))
+        for fact in ([facts] if isinstance(facts, str) else facts)
+    ]
+    if lines:
+        changes["task.examples"] = _files("".join(lines), folder, "examples")
+    resolved = load_settings(source and os.fspath(source), changes)
+    return override(resolved, {"task.kb": [*resolved.task.kb, *kb]})
 
 
 def load(run: str | os.PathLike[str]) -> Result:

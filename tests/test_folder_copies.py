@@ -2,6 +2,7 @@
 
 import tempfile
 
+import pandas as pd
 import pytest
 
 import gelog as api
@@ -65,3 +66,11 @@ def test_an_export_goes_when_the_model_that_it_was_made_from_does(write, gelog, 
     gelog("resume", "run", "--generations", 1)
     assert "prime(" in (tmp_path / "run/best.pl").read_text()
     assert not list((tmp_path / "run").glob("*.sql"))
+
+
+@pytest.mark.slow
+def test_a_run_on_a_frame_has_it_in_its_folder_and_nowhere_else(gelog, tmp_path, monkeypatch):
+    monkeypatch.setattr(tempfile, "mkdtemp", None)
+    frame = pd.DataFrame({"x": range(40), "y": [n > 20 for n in range(40)]})
+    api.learn(frame, target="y", out=tmp_path / "run", patience=0.1)
+    assert "x > 20" in gelog("resume", "run", "--generations", 1)

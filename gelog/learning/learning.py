@@ -70,6 +70,8 @@ class Learning:
         self._clock = session.prolog.process.clock
         self._whole = True  # after a stop in mid-generation, `resume` needs the last checkpoint
         self._proofs: dict[int, Ids] = {}
+        # The training examples' rule numbers after so many stages, from which the next goes on.
+        self._chained: dict[Predicate, tuple[int, Ids]] = {}
         self._kinds = Kinds(session, task, settings)
 
     def run(self) -> None:
@@ -111,9 +113,12 @@ class Learning:
     def rule_numbers(self, target: Predicate, examples: Examples | None = None) -> Ids:
         """Which of the model's rules first proves each example; by default, each training example."""
         own = self.task.train[target] if examples is None else examples
-        numbers, before = np.full(len(own), NO_RULE), 0
+        done, numbers = 0, np.full(len(own), NO_RULE)
+        if examples is None:
+            done, numbers = self._chained.get(target, (done, numbers))
+        before = 0
         for index, learned in enumerate(self.progress.learned):
-            if learned.rules.target == target:
+            if index >= done and learned.rules.target == target:
                 undecided = own[numbers <= NO_RULE]
                 if examples is None:
                     found = self._training_proof(index, undecided)
@@ -121,7 +126,9 @@ class Learning:
                     found = proving_rules(self.session, learned.rules, undecided)
                 numbers = chained(numbers, found, before)
             before += len(learned.rules.program.clauses)
-        return numbers
+        if examples is None:
+            self._chained[target] = len(self.progress.learned), numbers
+        return numbers.copy()
 
     def _training_proof(self, index: int, examples: Examples) -> Ids:
         """A stage's rule numbers on the training examples that reach it, which are proved once."""
@@ -177,6 +184,7 @@ class Learning:
         )
         self.task = dataclasses.replace(self.task, order=attempt.order)
         self.stages, self._proofs = stages(self.task, weighted=bool(attempt.link)), {}
+        self._chained = {}
 
     def _cut_short(self) -> str | None:
         reasons = (each.stop_reason for each in self.progress.learned)

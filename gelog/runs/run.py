@@ -2,7 +2,7 @@
 
 import contextlib
 import math
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -58,18 +58,28 @@ class Options(NamedTuple):
 
 
 def start(settings: Settings, out: Path | None, name: str, options: Options) -> Outcome:
-    with contextlib.ExitStack() as stack:
-        stack.callback(options.process.close)
-        folder = Folder.create(out, name)
-        stack.callback(folder.unlock)
-        try:
-            folder.write_settings(settings)
-            return _run(folder, settings, Checkpoint(), options)
-        except (GelogError, Stopped, OSError) as error:
-            worth_keeping = "config.yaml" if isinstance(error, OSError) else "best.pl"
-            if not (folder.path / worth_keeping).exists():
-                folder.discard()
-            raise
+    with contextlib.closing(options.process), new_folder(out, name) as folder:
+        return start_in(folder, settings, options)
+
+
+def start_in(folder: Folder, settings: Settings, options: Options) -> Outcome:
+    folder.write_settings(settings)
+    return _run(folder, settings, Checkpoint(), options)
+
+
+@contextlib.contextmanager
+def new_folder(out: Path | None, name: str) -> Iterator[Folder]:
+    """A locked folder for a run, which is taken back if the run fails with nothing to show."""
+    folder = Folder.create(out, name)
+    try:
+        yield folder
+    except (GelogError, Stopped, OSError) as error:
+        worth_keeping = "config.yaml" if isinstance(error, OSError) else "best.pl"
+        if not (folder.path / worth_keeping).exists():
+            folder.discard()
+        raise
+    finally:
+        folder.unlock()
 
 
 def resume(path: Path, changes: Mapping[str, Any], more: int | None, options: Options) -> Outcome:

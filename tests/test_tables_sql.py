@@ -1,60 +1,193 @@
-"""SQL and Prolog give the same answer for any rule that the modes allow."""
+"""Prolog and the SQL of each database give the same answer for any model that the modes allow."""
 
 import random
+from dataclasses import replace
 
 import pytest
 
-from gelog.logic.language import Language
-from gelog.logic.programs import Clause, Literal, Program
+from gelog.logic.helpers import helper, mode_of
+from gelog.logic.modes import Mode
+from gelog.logic.programs import Clause, Literal, Predicate, Program, helpers_in, member_of
+from gelog.model.contributions import by_prolog, by_sql
+from gelog.model.estimates import by_sum
 from gelog.model.judging import first_rules
-from gelog.model.model import RuleSet
-from gelog.model.sql import sql_rules
-from tests.tables import facts, opened, write_csv
+from gelog.model.model import Model, Points, RuleSet
+from gelog.model.sql import model_sql, sql_rules
+from gelog.task.tables.schema import ABOVE
+from tests.databases import database  # noqa: F401
+from tests.tables import facts, learn, opened, read_rows, write_csv
 
 
 @pytest.fixture(scope="module")
-def session(tmp_path_factory):
+def folder(tmp_path_factory):
     folder, draw = tmp_path_factory.mktemp("linked"), random.Random(1)
 
     def rows(count, *pools):
         return [[f"k{n}", *(draw.choice([*pool, ""]) for pool in pools)] for n in range(count)]
 
     keys, words = [f"k{n}" for n in range(22)], ["it's", "É", "a\\b", "7", "=x"]  # two keys dangle
-    users = rows(20, keys, words, [0.1, 0.30000000000000004, -2, 1e22], "pq")
+    users = rows(20, keys, words, [0.1, 0.30000000000000004, -2, 1e22])
+    users = [[*row, draw.choice("pqr")] for row in users]
     write_csv(folder / "users.csv", [["user_id", "parent_id", "word", "x", "y"], *users])
-    posts = rows(30, keys, ["2024-01-05", "2023-12-31"], ["yes", "no"])
-    write_csv(folder / "posts.csv", [["post_id", "user_id", "day", "seen"], *posts])
+    posts = rows(40, keys, ["2024-01-05", "2023-12-31"], ["yes", "no"], [0.1, 0.2, -0.3, 2])
+    write_csv(folder / "posts.csv", [["post_id", "user_id", "day", "seen", "score"], *posts])
+    return folder
+
+
+@pytest.fixture(scope="module")
+def session(folder):
     with opened(folder, "users.y") as session:
         yield session
 
 
-def random_clause(draw, language, constants):
-    head, body = Literal(language.target, (0,)), []
-    for _ in range(draw.randrange(3, 40)):
-        mode, types = draw.choice(language.body), language.scope(head, body).types
-        args = []
-        for mark, kind in zip(mode.marks, mode.types):
-            known = [variable for variable, own in types.items() if own == kind]
-            fresh = [1 + len(body)] * (mark == "-" or not known)
-            args.append(draw.choice(constants[kind] if mark == "#" else known + fresh))
-        longer = [*body, Literal(mode.predicate, tuple(args), mode.negated)]
-        if len(longer) < 6 and language.allows(Clause(head, tuple(longer))):
-            body = longer
-    return Clause(head, tuple(body))
+class Generator:
+    """Random clauses with aggregates, sets, comparisons of columns, and helpers of two clauses."""
+
+    def __init__(self, session):
+        task, self.draw = session.task, random.Random(0)
+        (self.examples,) = task.train.values()
+        language, _ = session.language(task.bias, task.bias.heads[0], self.examples)
+        self.constants = {name: sorted(set(own.values())) for name, own in facts(session).items()}
+        for mode in language.comparisons:
+            self.constants.setdefault(mode.types[0], [c for (c,) in language.constants[mode]])
+        more = [Mode(member_of(2), "+##", ("word",) * 3), Mode(ABOVE, "++", ("score", "x"))]
+        limits = replace(language.limits, negated_invention=True)
+        self.language = replace(language, body=(*language.body, *more * 4), limits=limits)
+        for marks, types in [("+", ("post",)), ("+-", ("user", "post")), ("+", ("user",))]:
+            head = Mode(Predicate("new", len(marks)), marks, types)
+            inner = self.language.with_head(head)
+            mode = mode_of(helper(head, [self.clause(inner, 2), self.clause(inner, 3)]))
+            modes = (*self.language.body, mode, mode, mode)  # likelier than other modes
+            self.language = replace(self.language, body=modes)
+
+    def clause(self, language, longest=5):
+        draw, head = self.draw, Literal(language.target, tuple(range(language.target.arity)))
+        while True:
+            body = []
+            for _ in range(draw.randrange(3, 60)):
+                mode, types = draw.choice(language.body), language.scope(head, body).types
+                args = []
+                for mark, kind in zip(mode.marks, mode.types):
+                    options = [variable for variable, own in types.items() if own == kind]
+                    if mark == "-" or not options:
+                        options.append(2 + len(body))
+                    args.append(draw.choice(self.constants[kind] if mark == "#" else options))
+                negated = mode.negated or (
+                    language.may_negate(mode.predicate) and draw.random() < 0.4
+                )
+                longer = [*body, Literal(mode.predicate, tuple(args), negated)]
+                scope = language.scope(head, body)
+                if len(longer) <= longest and language.enter(scope, longer[-1]):
+                    body = longer
+            if body and language.allows(Clause(head, tuple(body))):
+                return Clause(head, tuple(body))
+
+    def rule_set(self, label, weighted):
+        clauses = [self.clause(self.language) for _ in range(3)]
+        rules = RuleSet.of(Program(tuple(clauses)), self.language, label, ())
+        points = [self._points(clause) for clause in clauses] if weighted else []
+        return RuleSet(rules.target, rules.program, rules.names, False, label, points, 0.1)
+
+    def _points(self, clause):
+        single = [
+            each.args[1]
+            for each in clause.body
+            if not each.negated and each.args[0] == 0
+            if each.predicate.aggregate or each.predicate.name == "x"
+        ]
+        weight = self.draw.choice([0.1, -0.1, 0.2, 1.25])
+        return Points(weight, single[0], 0.3) if single else Points(weight)
 
 
-def test_random_rules_agree(session):
-    task, draw = session.task, random.Random(0)
-    (examples,), rows = task.train.values(), task.tables.train
-    language = Language(task.bias.heads[0], tuple(task.bias.body), task.bias.limits)
-    constants = {name: sorted(set(values.values())) for name, values in facts(session).items()}
-    telling = 0
-    for _ in range(120):
-        clauses = [random_clause(draw, language, constants) for _ in range(2)]
-        rules = RuleSet(language.target, Program(tuple(clauses)), [])
+@pytest.fixture(scope="module")
+def generator(session):
+    return Generator(session)
+
+
+def test_random_rules_agree(session, generator):
+    rows, examples, telling, seen = session.task.tables.train, generator.examples, 0, set()
+    for _ in range(30):
+        rules = generator.rule_set("p", weighted=False)
+        clauses = list(rules.program.clauses)
         proved = first_rules(session.prolog, rules, examples, 10**6).tolist()
         assert sql_rules(rows.dataset, clauses)[rows.positions(examples)].tolist() == proved, (
             clauses
         )
         telling += len(set(proved)) > 1
-    assert telling > 60
+        for call in (each for clause in clauses for each in clause.body):
+            kind = (
+                "aggregate" if call.predicate.aggregate else call.predicate.name.partition("_")[0]
+            )
+            seen.add((kind, call.predicate.arity, call.negated))
+    assert telling > 20
+    assert seen >= {("aggregate", 2, False), ("memberchk", 3, True), ("memberchk", 3, False)}
+    assert seen >= {("helper", arity, negated) for arity in (1, 2) for negated in (False, True)}
+
+
+@pytest.mark.parametrize("link", [None, "logistic", "identity"])
+def test_random_models_agree_in_each_database(session, generator, folder, database, link):  # noqa: F811
+    database.load_folder(folder)
+    schema, examples = session.task.tables.schema, generator.examples
+    generator.draw.seed(1)
+    for _ in range(2):
+        labels, default = ([None], None) if link == "identity" else (["p", "q"], "r")
+        rule_sets = [generator.rule_set(label, bool(link)) for label in labels]
+        model = Model(rule_sets, default, schema=schema, link=link)
+        clauses = [rule.clause for rule in model.rules()]
+        assert model.is_sql and helpers_in(clauses)
+        query = model_sql(model, database.dialect)
+        if link == "logistic":
+            query = query.replace("prediction, rule\nFROM", 'prediction, rule, "p_q"\nFROM')
+        keys, answers, numbers, *shares = zip(*database.query(query))
+        assert list(keys) == examples.args[:, 0].tolist()
+        if not link:
+            whole = RuleSet(examples.predicate, Program(tuple(clauses)), [])
+            proved = first_rules(session.prolog, whole, examples, 10**6).tolist()
+            assert list(map(int, numbers)) == proved
+            assert list(answers) == ["rpppqqq"[number] for number in proved]
+            continue
+        dataset = session.task.tables.train.dataset
+        for points in (by_prolog(session.prolog, model, examples), by_sql(dataset, model)):
+            found = by_sum(model, examples.predicate, points, "pqr")
+            assert list(map(int, numbers)) == found.rules.tolist()
+            if link == "identity":
+                assert list(map(float, answers)) == found.amounts.tolist()
+            else:
+                assert list(answers) == ["pqr"[label] for label in found.labels]
+                assert list(map(float, shares[0])) == pytest.approx(found.probabilities[:, 1])
+
+
+@pytest.fixture(scope="module")
+def loans(tmp_path_factory):
+    """A run in which a loan is bad if its note says so, or its account was late twice before it."""
+    folder, draw = tmp_path_factory.mktemp("loans"), random.Random(0)
+
+    def day():
+        return draw.randrange(1, 13), draw.randrange(1, 29)
+
+    events = [(draw.randrange(120), day(), draw.choice(["late", "paid"])) for _ in range(800)]
+    rows = []
+    for number in range(300):
+        account, when = draw.randrange(120), day()
+        late = sum(a == account and d <= when and kind == "late" for a, d, kind in events)
+        note = draw.sample(
+            ["Déjà", "vu,", "new", "car", "for", "the", "house", "old", "a", "boat"], 4
+        )
+        bad = "yes" if late > 1 or "Déjà" in note else "no"
+        rows.append(
+            [f"l{number}", f"a{account}", "{1}/{0}/2024".format(*when), " ".join(note), bad]
+        )
+    write_csv(folder / "db/loans.csv", [["loan_id", "account_id", "granted", "note", "bad"], *rows])
+    write_csv(folder / "db/accounts.csv", [["account_id"], *([f"a{n}"] for n in range(120))])
+    dated = [[f"a{a}", "2024-{:02}-{:02}".format(*d), kind] for a, d, kind in events]
+    write_csv(folder / "db/events.csv", [["account_id", "day", "kind"], *dated])
+    learn(folder / "db", "loans.bad", folder / "run", as_of="granted")
+    return folder
+
+
+@pytest.mark.slow
+def test_a_runs_own_queries_give_the_labels(loans, database):  # noqa: F811
+    database.load_folder(loans / "db")
+    rows = database.query((loans / "run" / database.dialect.file).read_text(encoding="utf-8"))
+    truth = read_rows((loans / "db/loans.csv").read_text(encoding="utf-8"))
+    assert [row[:2] for row in rows] == [[row["loan_id"], row["bad"]] for row in truth]

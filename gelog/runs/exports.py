@@ -5,6 +5,7 @@ import shutil
 from gelog.files import draft_of
 from gelog.model.model import Model
 from gelog.model.sql import model_sql
+from gelog.model.sql.databases import DIALECTS
 from gelog.runs.folder import TABLES, Folder
 from gelog.task.tables.database import case_twins, identifier, literal
 from gelog.task.tables.dataset import Dataset
@@ -16,13 +17,15 @@ MAX_EXPORTED_CELLS = 1_000_000
 
 
 def write_exports(folder: Folder, model: Model, task: Task) -> None:
-    """best.sql, if SQL can say what the rules do, and the facts that best.pl speaks of."""
+    """A query for each database, if SQL can say what the rules do, and the facts for best.pl."""
     assert task.tables
     tables = task.tables.schema.tables
     twins = {(t.name, name) for t in tables for name in case_twins({c.name for c in t.columns})}
     used = task.tables.schema.narrowed(model.called()).tables
     if model.is_sql and not any((t.name, c.name) in twins for t in used for c in t.columns):
-        folder.write("best.sql", model_sql(model))
+        for dialect in DIALECTS:
+            if all(dialect.reads(column) for table in used for column in table.spoken):
+                folder.write(dialect.file, model_sql(model, dialect))
     dataset = task.tables.train.dataset
     if dataset.cells <= MAX_EXPORTED_CELLS:
         folder.write("facts.pl", facts_text(dataset))

@@ -29,7 +29,9 @@ def with_aggregates(
             columns[predicate] = identifier(f"_{len(columns) + 1}_{label}")
             select = Translator(sources).select(aggregate.body, {0: Row("r")})
             path = f"{', '.join([sources.rows, *select.tables])}\n"
-            path += f"  WHERE {conjunction(select.links)}\n  GROUP BY r.{ROW}"
+            path += f"  WHERE {conjunction(list(map(str, select.links)))}\n  GROUP BY r.{ROW}"
+            if aggregate.value is not None:  # SQL's aggregates pass over NULL anyway
+                select.rely_on(select.cell(aggregate.value))
             by_path[path][predicate] = reduced(aggregate, select, select.filters())
     if not columns:
         return [], sources

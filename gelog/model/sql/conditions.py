@@ -40,15 +40,26 @@ class Cell(NamedTuple):
 Bound: TypeAlias = dict[Variable, Row | Cell]
 
 
+class Link(NamedTuple):
+    """The test that joins a row to one that is `known` already."""
+
+    new: str
+    known: str
+
+    def __str__(self) -> str:
+        return f"{self.new} = {self.known}"
+
+
 @dataclass
 class Select:
     """A conjunction, as the rows of some tables that pass some tests."""
 
     bound: Bound
     tables: list[str] = field(default_factory=list)
-    links: list[str] = field(default_factory=list)  # the tests that join the tables
+    links: list[Link] = field(default_factory=list)
     tests: list[str] = field(default_factory=list)
     unchecked: list[Cell] = field(default_factory=list)  # may be NULL, as no test mentions them
+    anchored: bool = False  # only its first link mentions a row from outside
 
     def cell(self, variable: Argument) -> Cell:
         assert isinstance(variable, int)
@@ -58,22 +69,32 @@ class Select:
 
     def add_test(self, sql: str, *compared: Cell) -> None:
         self.tests.append(sql)
-        self.unchecked = [cell for cell in self.unchecked if cell not in compared]
+        self.rely_on(*compared)
+
+    def rely_on(self, *cells: Cell) -> None:
+        """Note that these cells are used in a way that leaves NULL out."""
+        self.unchecked = [cell for cell in self.unchecked if cell not in cells]
 
     def filters(self) -> list[str]:
         return [*(f"{cell.sql} IS NOT NULL" for cell in self.unchecked), *self.tests]
 
-    def source(self) -> str:
-        return f"FROM {', '.join(self.tables)} WHERE {conjunction(self.links + self.filters())}"
+    def source(self, links: Sequence[Link] | None = None) -> str:
+        tests = [*map(str, self.links if links is None else links), *self.filters()]
+        tables = f"FROM {', '.join(self.tables)}"
+        return f"{tables} WHERE {conjunction(tests)}" if tests else tables
 
     def condition(self) -> str:
+        """IN is run once for all rows. DuckDB can take minutes to plan dozens of EXISTS."""
+        if self.anchored:
+            first, *others = self.links
+            return f"{first.known} IN (SELECT {first.new} {self.source(others)})"
         if self.tables:
             return f"EXISTS (SELECT 1 {self.source()})"
-        return conjunction(self.links + self.filters())
+        return conjunction([*map(str, self.links), *self.filters()])
 
     def negation(self) -> str:
         """Unlike SQL's NOT, Prolog's negation holds of an empty cell."""
-        return f"NOT {self.condition()}" if self.tables else f"({self.condition()}) IS NOT TRUE"
+        return f"({self.condition()}) IS NOT TRUE"
 
 
 def conjunction(tests: Sequence[str], joint: str = " AND ") -> str:
@@ -142,7 +163,13 @@ class Translator:
                 self._add_column(select, call)
             else:
                 self._add_comparison(select, call)
+        outer = [call for call in body for variable in call.variables if variable in bound]
+        if len(outer) == 1 and outer[0] is body[0] and not outer[0].negated:
+            select.anchored = self._is_link(outer[0].predicate)
         return select
+
+    def _is_link(self, predicate: Predicate) -> bool:
+        return predicate in self._columns and bool(self._columns[predicate][1].link)
 
     def _bodies(self, call: Literal) -> Iterator[tuple[Literal, ...]]:
         """The body of each of a helper's clauses, for the arguments of this call."""
@@ -164,9 +191,11 @@ class Translator:
     def _add_column(self, select: Select, call: Literal) -> None:
         table, column = self._columns[call.predicate]
         row, value = call.args
+        forward = row in select.bound
         sql = f"{self._row(select, row, table.name).alias}.{dataset.field(column)}"
         if column.link:
-            select.links.append(f"{sql} = {self._row(select, value, column.link).alias}.{KEY}")
+            key = f"{self._row(select, value, column.link).alias}.{KEY}"
+            select.links.append(Link(key, sql) if forward else Link(sql, key))
         elif column.kind == "text":  # its words are between spaces, and hold no % or _
             select.add_test(f"{sql} LIKE '% ' || {_operand(select, value, False)} || ' %'")
         else:

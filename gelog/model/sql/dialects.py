@@ -20,11 +20,18 @@ class Dialect:
         """A column of the table `given`. Loaders name one with no heading in different ways."""
         return f"#{column.place}" if column.place else f"given.{identifier(column.name)}"
 
+    def reads(self, column: Column) -> bool:
+        return True
+
     def key(self, cell: str) -> str:
         return cells.key(cell)
 
     def value(self, column: Column, cell: str) -> str:
-        return cells.value(column, cell)
+        text = cells.value(column, cell)
+        if column.kind != "number" or column.notation not in (cells.POINT, cells.COMMA):
+            return text
+        typed = cells.value(column, cell, "DECIMAL", strays=False)  # its point is no separator
+        return f"CASE WHEN typeof({cell}) = 'VARCHAR' THEN {text} ELSE {typed} END"
 
 
 DUCKDB = Dialect()

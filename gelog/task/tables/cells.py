@@ -25,8 +25,8 @@ NO_NUMBER = (
     r"(?i)|\?|-+|–|—|\.|<?n\.?/?a\.?>?|[-+]?nan|nat|null|none|missing|unknown|\\N|#[A-Z/0]+[!?]?"
 )
 
-_TRUTHS = (*TRUE, "1", "1.0"), (*FALSE, "0", "0.0")  # as new rows may spell such a pair
-_UNKNOWN = ("", "?", "N/A", "n/a", "#N/A", "NULL", "NaN", "<NA>")
+TRUTHS = (*TRUE, "1", "1.0"), (*FALSE, "0", "0.0")  # as new rows may spell such a pair
+UNKNOWN = ("", "?", "N/A", "n/a", "#N/A", "NULL", "NaN", "<NA>")
 _EXACT = re.compile(r"U?(TINY|SMALL|BIG|HUGE)?INT(EGER)?|DOUBLE")
 # Numbers that only one of the two notations can read. 2,500 is in neither.
 _ONLY_COMMA = r"[-−]?(\d+,(\d\d?|\d{4,})|(0|\d{4,}),\d+|\d{1,3}([. ]\d{3})+(,\d+)?)"
@@ -132,18 +132,18 @@ def _number(column: Column, cell: str, sql_type: str) -> str:
 
 def key(cell: str) -> str:
     """Tools write the 7 of a column with gaps as 7.0."""
-    return rf"regexp_replace({_known(cell, _UNKNOWN)}, '^(-?\d+)\.0+$', '\1')"
+    return rf"regexp_replace({_known(cell, UNKNOWN)}, '^(-?\d+)\.0+$', '\1')"
 
 
 def _category(column: Column, cell: str) -> str:
     if column.notation == WHOLE:
         return f"nullif({key(cell)}, 'NA')"
-    known = _known(cell, _UNKNOWN if column.notation == CODES else (*_UNKNOWN, "NA"))
+    known = _known(cell, UNKNOWN if column.notation == CODES else (*UNKNOWN, "NA"))
     if column.notation == DURATION:
         return f"coalesce({clock_text(_interval(cell))}, {known})"
     cases = [f"WHEN {text(cell)} = {literal(a)} THEN {literal(b)}" for a, b in column.slips.items()]
     if "/" in column.notation:
-        for spelt, word in zip(_TRUTHS, column.notation.split("/")):
+        for spelt, word in zip(TRUTHS, column.notation.split("/")):
             cases.append(f"WHEN lower(trim({cell}::VARCHAR)) IN {spelt} THEN {literal(word)}")
     elif usual := spellings(column):
         values = ", ".join(map(literal, usual.values()))

@@ -15,7 +15,7 @@ from gelog.fitness.negatives import presumed_negatives
 from gelog.fitness.problem import Problem
 from gelog.fitness.weighted import WeightedProblem
 from gelog.logic.language import Language
-from gelog.logic.modes import Mode
+from gelog.logic.modes import INPUT, Mode
 from gelog.model.model import RuleSet
 from gelog.model.summing import Link
 from gelog.prolog.process import Process
@@ -136,6 +136,9 @@ class Session:
 
         With a `link` the model is weighted, and that is in the window's own weights instead.
         """
+        for predicate in language.given.modes if language.given else ():
+            # The search may call it in ways that the user never did, whose errors are no news.
+            self.oracle.declare([Mode(predicate, INPUT * predicate.arity, ())])
         presumed = window.positives == len(window) and not self.task.classes
         if presumed and window.amounts is None:
             window += presumed_negatives(self.oracle, language, window, settings.seed)

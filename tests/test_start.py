@@ -86,6 +86,8 @@ def test_a_right_theory_comes_back_right(learn, theory, holds):
     result = learn(PROPERTY, {f"f({xs})": holds(xs) for xs in LISTS}, theory)
     assert result.train.accuracy == 1
     assert result.predict([f"f({xs})" for xs in UNSEEN]) == list(map(holds, UNSEEN))
+    assert result.summary.notes == []
+    assert f"is {str(holds([4, 2])).lower()}" in result.explain("f([4,2])")
 
 
 @pytest.mark.parametrize(("theory", "function"), cases(FUNCTIONS))

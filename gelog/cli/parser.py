@@ -23,7 +23,7 @@ def build_parser() -> argparse.ArgumentParser:
     run = command("run", "learn a program", source=SOURCE)
     _task_options(run)
     _search_options(run)
-    run.add_argument("--test", metavar="FILE", help="held-out examples to score after the run")
+    run.add_argument("--test", metavar="PATH", help="held-out examples: a file, or a folder")
     run.add_argument("--out", metavar="DIR", help="the run folder (default: a new one in runs/)")
 
     resume = command(
@@ -62,7 +62,7 @@ def build_parser() -> argparse.ArgumentParser:
 
     score = command("score", "score any Prolog theory", program="a Prolog file", source=SOURCE)
     _task_options(score)
-    score.add_argument("--test", metavar="FILE", help="held-out examples to score too")
+    score.add_argument("--test", metavar="PATH", help="held-out examples: a file, or a folder")
 
     cv = command("cv", "cross-validate", source=SOURCE)
     _task_options(cv)

@@ -182,3 +182,12 @@ def test_a_condition_that_always_holds_is_dropped_however_soon_the_search_ends(p
     monkeypatch.setattr("gelog.evolution.loop.random_program", lambda context: founder)
     result = gelog.learn(task, generations=0)
     assert result.program.strip() == "f(A) :- a(A)."
+
+
+def test_an_error_in_a_trial_does_not_cost_the_run_its_result(popper, monkeypatch):
+    def fail(*_):
+        raise gelog.GelogError("SWI-Prolog ended.")
+
+    monkeypatch.setattr("gelog.diagnosis.trials.Trials.search", fail)
+    task = popper("head_pred(f,1). body_pred(a,1).", facts("a", bool), *things(lambda n: n % 2))
+    assert "the cause is unknown" in notes(task, work=1000)

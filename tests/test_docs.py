@@ -20,8 +20,18 @@ def blocks(page, kind):
     return re.findall(rf"(?ms)^```({kind})\n(.*?)^```$", page.read_text(encoding="utf-8"))
 
 
+def runnable_pages():
+    """Today's, and those of the released manual whose examples no page begins with any more."""
+    today = {page: blocks(page, "sh|python") for page in PAGES}
+    yield from (pytest.param(page, id=page.name) for page, own in today.items() if own)
+    for page in sorted(ROOT.glob("tests/manual-*/*.md")):
+        released = blocks(page, "sh|python")
+        if not any(own[: len(released)] == released for own in today.values()):
+            yield pytest.param(page, id=f"{page.parent.name}/{page.name}")
+
+
 @pytest.mark.slow
-@pytest.mark.parametrize("page", [p for p in PAGES if blocks(p, "sh|python")], ids=lambda p: p.name)
+@pytest.mark.parametrize("page", list(runnable_pages()))
 def test_the_examples_run(page, tmp_path):
     for name in ("configs", "kb", "datasets"):
         shutil.copytree(ROOT / name, tmp_path / name)

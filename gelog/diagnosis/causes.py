@@ -9,6 +9,7 @@ from msgspec.structs import replace as replace_fields
 from gelog.diagnosis.endless import endless_proof
 from gelog.diagnosis.trials import Found, Trials
 from gelog.diagnosis.widening import constant_heads, constant_modes, undeclared_modes
+from gelog.errors import GelogError
 from gelog.finding import Finding, Kind
 from gelog.fitness.confusion import Confusion
 from gelog.logic.language import Language, Limits
@@ -48,7 +49,11 @@ def causes(trials: Trials, thorough: bool, cut_short: bool = False) -> Iterator[
             yield Finding(_empty_bias(trials), kind=Kind.CAUSE)
         suspects += [endless_proof, _constants, _undeclared, _no_recursion, _no_negation]
     for suspect in suspects:
-        if text := suspect(trials):
+        try:
+            text = suspect(trials)
+        except GelogError:  # the kb fails on calls that the task itself never makes
+            continue
+        if text:
             yield Finding(text, kind=Kind.CAUSE)
             return
 

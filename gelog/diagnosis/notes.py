@@ -65,7 +65,7 @@ def _trials(summary: Summary, learning: Learning) -> Iterator[tuple[Trials, bool
         stage = learned[index]
         thorough = not stage.generalises or poor(stage.counts)
         cheap = limit_may_bind(language) or (thorough and not learning.task.tables)
-        if stage.counts.errors and cheap:
+        if stage.counts.errors and cheap and learning.session.prolog.process.alive:
             earlier = [each.rules for each in learned[:index]]
             setting = learning.session, learning.settings, learning.task.bias, language
             yield Trials(*setting, window, stage.rules.program, earlier), thorough

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from gelog.bias.functions import with_outputs
 from gelog.bias.survey import Survey
 from gelog.clock import Stopped
 from gelog.coverage.oracle import Oracle
@@ -97,6 +98,8 @@ class Session:
             from gelog.bias.derived import with_derived
 
             language = with_derived(language, self.oracle, self.task.tables.schema, examples)
+        else:
+            language = with_outputs(language, bias, examples)
             self._surveyed = _Surveyed(bias, head, examples, language, survey.findings)
         return language, survey.findings
 

@@ -167,8 +167,8 @@ class Evolution:
     ) -> Individual:
         state = self.state
         self.problem.charge(costs.BIRTH)
-        fitness, counts, _ = self.problem.judge(program, inherited)
-        individual = Individual(state.evaluations, program, fitness, counts, history)
+        fitness, counts, is_function = self.problem.judge(program, inherited)
+        individual = Individual(state.evaluations, program, fitness, counts, history, is_function)
         state.evaluations += 1
         if state.best is None or fitness > state.best.fitness:
             state.best, state.work_at_record = individual, self.problem.work

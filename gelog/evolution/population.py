@@ -19,6 +19,7 @@ class Individual(Struct, frozen=True, array_like=True, gc=False):
     fitness: float
     counts: Confusion
     history: History = History()
+    is_function: bool = False  # its counts are those of its first answers
 
 
 class State(Struct):

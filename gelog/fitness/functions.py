@@ -31,6 +31,11 @@ class Reading(NamedTuple):
     is_function: bool
 
 
+def saves_bits(fitness: float) -> bool:
+    """Whether a function of this fitness is shorter than the outputs that it explains."""
+    return NOTHING < fitness < BEST_RELATION or fitness > (BEST_RELATION + HIGHEST) / 2
+
+
 class FunctionObjective:
     """Says how a program is to be read, and what it is worth then.
 
@@ -44,6 +49,7 @@ class FunctionObjective:
         self.oracle, self.language, self.size = oracle, language, size
         self.presumed = presumed  # the negatives only stand in, and a function needs none
         self.positives = examples[: examples.positives]
+        self.given = self.positives if presumed else examples
         self._sample = self.positives.args[:: len(self.positives) // SAMPLE + 1]
         outputs = language.outputs
         self.output_bits = sum(spelling_bits(self._sample[:, n].tolist()) for n in outputs)
@@ -61,45 +67,43 @@ class FunctionObjective:
 
     def read(self, program: Program, counts: Confusion, fitness: float) -> Reading:
         """From the program's counts and fitness as a relation."""
-        relation = Reading(min(fitness, (NOTHING + fitness) / 2), counts, False)
+        relation = Reading(_below_functions(fitness), counts, False)
         forced = self.language.must_be_function
         if not self.asks_prolog(counts):
             return relation._replace(is_function=forced)
         if not (self.expected or self.is_single_valued(program)):
             return relation
-        right = int(self.right(program).sum())
-        wrong_negatives = 0 if self.presumed else counts.fp
-        own = Confusion(
-            right,
-            len(self.positives) - right,
-            counts.tn + counts.fp - wrong_negatives,
-            wrong_negatives,
-        )
-        unexplained = self.output_bits * len(self.positives)
+        agrees, positives = self.agreement(program), len(self.positives)
+        right, wrong = int(agrees[:positives].sum()), int(agrees[positives:].sum())
+        own = Confusion(right, positives - right, counts.tn + counts.fp - wrong, wrong)
+        unexplained = self.output_bits * positives
         bits = self.size * self.priors.price(program) + self.output_bits * own.errors
         worth = unexplained / (unexplained + bits)
+        if own.errors and not self.expected:
+            return relation
         # A program that only spells the outputs out does not fit. An exact one has more room.
         room = unexplained if own.errors else 2 * unexplained
-        if right >= FITS * len(self.positives) and bits < room:
+        if right >= FITS * positives and bits < room:
             return Reading(BEST_RELATION + (HIGHEST - BEST_RELATION) * worth, own, True)
         # Several plain clauses that each compute an output are cases, and the first one counts.
         cases = len(program.clauses) > 1 and not program.has_recursion
-        if forced or cases or right == counts.tp:
-            return Reading(min(HIGHEST * worth, (NOTHING + HIGHEST * worth) / 2), own, True)
+        if self.expected and (forced or cases or right == counts.tp):
+            return Reading(_below_functions(HIGHEST * worth), own, True)
         return relation
 
-    def right(self, program: Program) -> Flags:
-        """The positives for whose inputs the program's first answer is the example's."""
+    def agreement(self, program: Program) -> Flags:
+        """The given examples for whose inputs the program's first answer is the example's."""
         key = self, program
         known: Flags | None = self.oracle.cache.get(key)
         if known is None:
             prolog, language = self.oracle.prolog, self.language
             module = define(prolog, language.target, program, language.tabled(program))
-            limit = proof_limit(program, self.oracle.limit)
+            limit, goals = proof_limit(program, self.oracle.limit), self.given.goals()
+            max_doubts = 1 if program.has_recursion else len(goals)
             found = first_outputs(
-                prolog, module, self.positives.goals(), language.outputs, limit, doing(program), 1
+                prolog, module, goals, language.outputs, limit, doing(program), max_doubts
             )
-            known = np.zeros(len(self.positives), bool)
+            known = np.zeros(len(goals), bool)
             known[: len(found)] = [each.agrees for each in found]
             self.oracle.cache.put(key, known, known.nbytes + 200 * program.literals)
         return known
@@ -119,3 +123,8 @@ class FunctionObjective:
             known = set(counts) <= {0, 1}
             self.oracle.cache.put(key, known, 200 * program.literals)
         return known
+
+
+def _below_functions(fitness: float) -> float:
+    """A fitness of up to 100, moved below that of any function that fits."""
+    return min(fitness, (NOTHING + fitness) / 2)

@@ -18,6 +18,7 @@ CHOICE_BITS = 8.0  # a test is easily found by chance among a few examples
 FOLD_BITS = 6.0  # for the recursion over a list, in place of the literals that it takes
 FOLD_LITERALS = 7
 COUNTING_BITS = 4.0  # more for a number where the examples hold none, so that it must be a count
+CHARACTER_BITS = 2.0  # low, since a stretch that all examples share is seldom chance
 SMALL_NUMBERS = 12
 
 
@@ -70,9 +71,11 @@ class Priors:
         return max(price - saved, price / 2)
 
     def _of(self, literal: Literal) -> float:
-        predicate, unknown = literal.predicate, 2 * CALL_BITS
+        predicate = literal.predicate
         written = [
-            self._written.get((predicate, a), unknown) for a in literal.args if isinstance(a, str)
+            self._written.get((predicate, a), written_bits(a))
+            for a in literal.args
+            if isinstance(a, str)
         ]
         return self._facts.get(predicate, CALL_BITS) + sum(written)
 
@@ -107,6 +110,11 @@ class Priors:
             for atoms, quoted in zip(self._atoms, self._quoted)
         ]
         return sum(holding) / len(holding)
+
+
+def written_bits(text: Constant) -> float:
+    """The price of a constant that no mode lists."""
+    return CHARACTER_BITS * max(len(_inside(text)), 1)
 
 
 def spelling_bits(outputs: Sequence[Constant]) -> float:

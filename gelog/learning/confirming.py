@@ -43,7 +43,8 @@ def check_cached_answers(problem: Problem, learned: Learned) -> None:
         then, now = problem.engine.coverage(program), problem.prover.coverage(program)
         doubtful = then.doubtful | now.doubtful
         changed = (then.proved ^ now.proved) & ~doubtful
-        if changed or (not doubtful and problem.counts(now) != learned.counts):
+        comparable = not (doubtful or learned.rules.outputs)
+        if changed or (comparable and problem.counts(now) != learned.counts):
             raise unrepeatable(volatile)
 
 

@@ -294,7 +294,8 @@ class Learning:
         if reason in CUT or progress.link:
             return learned, best, problem
         check_cached_answers(problem, learned)
-        if problem.size == len(windows.examples) and not best.program.recursive:
+        unordered = not (best.program.recursive or learned.rules.outputs)
+        if problem.size == len(windows.examples) and unordered:
             alone = (problem.counts(problem.fast.clause(clause)) for clause in best.program.clauses)
             learned = replace(learned, covers=[(each.tp, each.fp) for each in alone])
         problem.prover.release()

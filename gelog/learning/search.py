@@ -11,7 +11,7 @@ from gelog.evolution.stopping import stop_reason
 from gelog.fitness.confusion import Confusion
 from gelog.fitness.problem import Problem
 from gelog.fitness.weighted import WeightedProblem
-from gelog.learning import verdict, weighted
+from gelog.learning import functions, verdict, weighted
 from gelog.learning.checkpoint import Checkpoint, Learned
 from gelog.learning.islands import Assignment, Islands
 from gelog.learning.keeping import found_or_given
@@ -97,6 +97,8 @@ class Search:
         nothing = Individual(0, Program(), 0.0, Confusion(0, problem.positives, problem.negatives))
         found = [state.best for state in states if state.best]
         best = max(found, key=lambda each: each.fitness, default=nothing)
+        if functions.is_result(problem, best):
+            return functions.result(problem, states, best, self.settings, reason)
         floor = problem.length.fitness(nothing.counts, Program())
         idle = best.fitness < floor or verdict.explained(problem, best) <= 0
         if self.settings.fitness.measure != "paper":

@@ -98,6 +98,7 @@ class _Reading:
         for head in bias.heads:
             target, offered = head.predicate, head in bias.body
             calls = [head]
+            bias.undirected_heads |= bias.undirected & {target}
             if target in bias.undirected and len(head.marks) > 1:  # it may be a function
                 calls.append(Mode(target, head.marks[:-1] + OUTPUT, head.types))
             if not offered or len(bias.heads) == 1:

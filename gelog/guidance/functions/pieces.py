@@ -1,26 +1,29 @@
 """Builds a wanted sequence from pieces: the cheapest path through the offsets into its rows."""
 
 import heapq
-from collections.abc import Sequence
-from typing import NamedTuple
+import itertools
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
 from gelog.coverage.arrays import Ids
-from gelog.fitness.priors import CALL_BITS
+from gelog.fitness.priors import CALL_BITS, written_bits
 from gelog.guidance.functions.bank import Bank, Sieve
 from gelog.guidance.functions.calls import Calls, among
-from gelog.guidance.functions.expressions import Expression
+from gelog.guidance.functions.expressions import Expression, Written
 from gelog.guidance.functions.goals import Found
 from gelog.guidance.functions.roles import Builders
 from gelog.guidance.functions.vocabulary import CALL_LEVEL
-from gelog.logic.sequences import LIST, Items, is_number, spellings
+from gelog.logic.sequences import LIST, Items, is_number, spellings, text_of
 
 LONGEST = 100  # items; of a longer sequence, only the pieces at its ends are looked for
 BEAM = 6  # paths that are followed from the same total offset
 MAX_PIECES = 4000
 GAP_BITS = 6.0  # for a piece that is empty on some row, since such pieces fit almost anything
 COMPUTED_LEVEL = 2 * CALL_LEVEL + 3  # two calls on three constants
+
+Offsets: TypeAlias = tuple[int, ...]  # how much of each row has been made
 
 
 class Piece(NamedTuple):
@@ -59,6 +62,7 @@ class Pieces:
     def __init__(self, bank: Bank, kind: str, wanted: Sequence[Items], builders: Builders) -> None:
         self.bank, self.kind, self.builders = bank, kind, builders
         self.rows = [Stretches(bank.calls, each) for each in wanted]
+        self.wanted = wanted
         self.ends = tuple(len(each.items) for each in wanted)
         self._computed: Bank | None = None
         self._tried = b""
@@ -102,7 +106,7 @@ class Pieces:
         lengths = np.stack([row.lengths[own] for row, own in zip(rows, codes)], axis=1)
         prices = bank.prices[stretches] + CALL_BITS + GAP_BITS * (lengths == 0).any(axis=1)
         item_values, end = bank.values[items][:, numbers], tuple(self.ends[n] for n in numbers)
-        paths: dict[tuple[int, ...], tuple[float, list[Piece]]] = {(0,) * len(rows): (0.0, [])}
+        paths: dict[Offsets, tuple[float, list[Piece]]] = {(0,) * len(rows): (0.0, [])}
         waiting = {0: list(paths)}  # by total offset, which every piece raises
         for total in range(sum(end)):
             for offsets in heapq.nsmallest(BEAM, waiting.pop(total, ()), lambda o: paths[o][0]):
@@ -121,6 +125,7 @@ class Pieces:
                     wanted = np.array([row.items[offset] for row, offset in zip(rows, offsets)])
                     if piece := self._item(wanted, items[(item_values == wanted).all(axis=1)]):
                         moves.append((piece, tuple(offset + 1 for offset in offsets)))
+                moves += self._constants(numbers, offsets)
                 bank.calls.work += 60 + 8 * len(rows) + 4 * len(moves) + len(stretches) / 30
                 price, path = paths[offsets]
                 for piece, after in moves:
@@ -130,6 +135,16 @@ class Pieces:
                         continue
                     paths[after] = price + piece.price, [*path, piece]
         return paths[end][1] if end in paths else []
+
+    def _constants(self, rows: list[int], offsets: Offsets) -> Iterator[tuple[Piece, Offsets]]:
+        """What all rows go on with may be written down, if a mode has a place for it."""
+        if self.builders.prefixed or self.builders.suffixed:
+            left = [self.wanted[row].items[offset:] for row, offset in zip(rows, offsets)]
+            alike = itertools.takewhile(lambda items: len(set(items)) == 1, zip(*left))
+            for size, _ in enumerate(alike, 1):
+                text = text_of(self.wanted[0].form, left[0][:size])
+                piece = Piece(CALL_BITS + written_bits(text), False, Written(text))
+                yield piece, tuple(offset + size for offset in offsets)
 
     def _item(self, wanted: Ids, entries: Ids) -> Piece | None:
         """A number that the vocabulary lacks may be computed from those that it has."""
@@ -165,11 +180,9 @@ class Pieces:
         later: Expression | None = None
         for piece, part in zip(path[::-1], parts[::-1]):
             if piece.is_item:
-                later = builders.before(part, later)
-            elif later is None:
-                later = part
+                later = None if isinstance(later, Written) else builders.before(part, later)
             else:
-                later = builders.joined and builders.joined(part, later)
+                later = part if later is None else builders.join(part, later)
             if later is None:
                 return None
         return later

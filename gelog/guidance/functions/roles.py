@@ -16,9 +16,10 @@ from gelog.guidance.functions.expressions import (
     Name,
     Primitive,
     Walk,
+    Written,
 )
 from gelog.guidance.functions.vocabulary import Vocabulary, fits
-from gelog.logic.modes import ANY_TYPE
+from gelog.logic.modes import ANY_TYPE, CONSTANT
 from gelog.logic.sequences import LIST, Items, items_of, text_of
 from gelog.logic.terms import Constant
 
@@ -44,15 +45,26 @@ class Builders(NamedTuple):
 
     empty: Expression | None
     joined: Role | None  # of two sequences
-    prepended: Role | None  # of an item and a list
-    appended: Role | None  # of a list and an item
-    alone: Role | None  # of an item
+    prefixed: Role | None  # of a written constant and a sequence
+    suffixed: Role | None  # of a sequence and a written constant
+    prepended: Role | None = None  # of an item and a list
+    appended: Role | None = None  # of a list and an item
+    alone: Role | None = None  # of an item
 
     @property
     def item_kind(self) -> str | None:
         if role := self.prepended or self.alone:
             return role.kind_of(0)
         return self.appended.kind_of(1) if self.appended else None
+
+    def join(self, first: Expression, second: Expression) -> Expression | None:
+        roles = {
+            (False, False): self.joined,
+            (True, False): self.prefixed,
+            (False, True): self.suffixed,
+        }
+        role = roles.get((isinstance(first, Written), isinstance(second, Written)))
+        return role and role(first, second)
 
     def before(self, item: Expression, later: Expression | None) -> Expression | None:
         """The list that has the item in front of `later`, or else only the item."""
@@ -81,12 +93,17 @@ def builders(vocabulary: Vocabulary, kind: str, samples: Sequence[Items]) -> Bui
         return _role(vocabulary, kind, kinds, cases)
 
     empty = _constant(vocabulary, kind, text([]))
-    joined = role([kind, kind], [([text(a), text(b)], text(a + b)) for a, b in pairs])
+    joins = [([text(a), text(b)], text(a + b)) for a, b in pairs]
+    joined, prefixed, suffixed = (
+        role(kinds, joins) for kinds in ([kind, kind], [CONSTANT, kind], [kind, CONSTANT])
+    )
     if form != LIST:
-        return Builders(empty, joined, None, None, None)
+        return Builders(empty, joined, prefixed, suffixed)
     return Builders(
         empty,
         joined,
+        prefixed,
+        suffixed,
         role([ANY_TYPE, kind], [([a[0], text(b)], text(a[:1] + b)) for a, b in pairs]),
         role([kind, ANY_TYPE], [([text(b), a[0]], text(b + a[:1])) for a, b in pairs]),
         role([ANY_TYPE], [([a[0]], text(a[:1])) for a in probes]),

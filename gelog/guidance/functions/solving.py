@@ -53,7 +53,7 @@ class Assembly(Lookup):
         self.lenient, self.pieces = lenient, None
         if wanted := sequences_in(bank, goal.values):
             own = builders(bank.vocabulary, goal.kind, wanted)
-            if own.joined or own.item_kind is not None:
+            if own.joined or own.prefixed or own.suffixed or own.item_kind is not None:
                 self.pieces = Pieces(bank, goal.kind, wanted, own)
 
     def sieve(self) -> list[Sieve]:

@@ -131,7 +131,9 @@ class Synthesis:
             self.best, self.fitness = program, score.fitness
         if self.price < np.inf or len(self.rows) == problem.positives:
             return []
-        missed: list[int] = np.flatnonzero(~self.function.right(program)).tolist()
+        missed: list[int] = np.flatnonzero(
+            ~self.function.agreement(program)[: problem.positives]
+        ).tolist()
         return missed
 
 

@@ -42,13 +42,16 @@ class Vocabulary:
         ]
 
     def making(self, kind: str, *inputs: str) -> list[Primitive]:
-        """The primitives that could take values of these types and give one of that type."""
+        """The primitives that could take values of these types and give one of that type.
+
+        The type `#` stands for any place that takes a written constant.
+        """
         return [
             each
             for each in self.primitives
             if fits(each.kind, kind)
             and len(each.inputs) == len(inputs)
-            and all(map(fits, each.input_kinds, inputs))
+            and all(map(_takes, each.input_kinds, inputs))
         ]
 
 
@@ -56,6 +59,10 @@ def fits(one: str, other: str) -> bool:
     """As `compatible`, but an untyped place takes neither a test nor another mode's constant."""
     special = one.startswith((TRUTH, CONSTANT)) or other.startswith((TRUTH, CONSTANT))
     return one == other if special else compatible(one, other)
+
+
+def _takes(place: str, kind: str) -> bool:
+    return place.startswith(CONSTANT) if kind == CONSTANT else fits(place, kind)
 
 
 def level_of(primitive: Primitive) -> int:

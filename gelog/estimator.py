@@ -171,5 +171,5 @@ def _without_copies(
         if np.array_equal(y[originals], y) and frame.iloc[originals].set_axis(frame.index).equals(
             frame
         ):
-            return frame.iloc[firsts], y[firsts], np.bincount(groups, weights)
+            return frame.iloc[firsts], y[firsts], np.bincount(groups, weights).astype(float)
     return frame, y, weights

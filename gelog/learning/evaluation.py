@@ -12,6 +12,7 @@ from gelog.learning.learning import Learning
 from gelog.learning.stages import class_order
 from gelog.model.contributions import by_prolog, by_sql
 from gelog.model.estimates import (
+    Contribution,
     Contributions,
     by_first_rule,
     by_sum,
@@ -21,7 +22,7 @@ from gelog.model.estimates import (
 from gelog.model.expressible import in_sql
 from gelog.model.judging import NO_RULE
 from gelog.model.metrics import Curves
-from gelog.model.model import Model, Rule
+from gelog.model.model import Model
 from gelog.model.scores import Judged, Scores, curves_of, scores_of
 from gelog.task.examples import ByTarget, Examples, Floats
 from gelog.task.weights import TRUTH_VALUES
@@ -90,22 +91,21 @@ class Evaluation:
     def _weighted_training(self) -> list[Judged]:
         judged = []
         for examples in self._task.train.values():
-            points, doubtful = self._contributions(examples, check=True)
-            counted = Contributions(self._counting_covers(points, examples), doubtful)
+            by_rule, doubtful = self._contributions(examples, check=True)
+            counted = Contributions(self._counting_covers(by_rule, examples), doubtful)
             judged.append(self._summed(examples, counted))
         return judged
 
     def _counting_covers(
-        self, points: Iterable[tuple[Rule, Floats]], examples: Examples
-    ) -> Iterator[tuple[Rule, Floats]]:
-        for rule, found in points:
-            labels = examples.labels[~np.isnan(found)]
-            own = len(labels)
+        self, by_rule: Iterable[Contribution], examples: Examples
+    ) -> Iterator[Contribution]:
+        for each in by_rule:
+            own = count = int(np.count_nonzero(each.holds))
             if not self.model.is_amount:
-                label = self.classes.index(rule.owner.label or "true")
-                own = int(np.count_nonzero(labels == label))
-            self.covers[rule.number - 1] = own, len(labels) - own
-            yield rule, found
+                label = self.classes.index(each.rule.owner.label or "true")
+                own = int(np.count_nonzero(each.holds & (examples.labels == label)))
+            self.covers[each.rule.number - 1] = own, count - own
+            yield each
 
     def _summed(self, examples: Examples, contributions: Contributions) -> Judged:
         return Judged(examples, by_sum(self.model, examples.predicate, contributions, self.classes))
@@ -123,15 +123,15 @@ class Evaluation:
         sample = examples[chosen]
         proved = by_prolog(session.admit(sample), self.model, sample)
 
-        def checked() -> Iterator[tuple[Rule, Floats]]:
-            for (rule, points), (_, expected) in zip(computed.points, proved.points):
-                alike = np.isclose(points[chosen], expected, equal_nan=True) | proved.doubtful
+        def checked() -> Iterator[Contribution]:
+            for each, expected in zip(computed.by_rule, proved.by_rule):
+                alike = np.isclose(each.points[chosen], expected.points) | proved.doubtful
                 if not alike.all():
                     raise GelogError(
                         f"SQL and Prolog disagree on {sample[~alike].goals()[0]}. Unless the kb "
                         "changes the columns' facts, this is a fault in gelog: please report it."
                     )
-                yield rule, points
+                yield each
 
         return Contributions(checked(), computed.doubtful)
 

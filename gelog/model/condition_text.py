@@ -109,15 +109,17 @@ class _Wording:
             later = {used, *(arg for each in body[index + 1 :] for arg in each.variables)}
             for variable in (each for each in literal.variables if each not in before | later):
                 name = scope.terms[variable].name if variable in scope.terms else ""
-                if name and name not in scope.rows and self._reads(literal.predicate):
+                if name and name not in scope.rows and self._may_be_empty(literal.predicate):
                     is_test = isinstance(scope.terms[variable], _Value) and not self._scales(
                         variable
                     )
                     tests.append(Condition(f"{name} is known", 1 if is_test else 0))
         return tests
 
-    def _reads(self, predicate: Predicate) -> bool:
-        return predicate in self._columns or predicate.aggregate is not None
+    def _may_be_empty(self, predicate: Predicate) -> bool:
+        if predicate.aggregate:
+            return predicate.aggregate.reducer not in ("count", "sum")
+        return predicate in self._columns
 
     def _scales(self, variable: Argument) -> bool:
         return self._rule.points is not None and self._rule.points.variable == variable

@@ -10,7 +10,7 @@ from gelog.coverage.arrays import Flags, Ids
 from gelog.coverage.chunks import answers_for
 from gelog.coverage.plain import WHOLE_PROOF, define
 from gelog.logic.programs import Clause, Literal, Predicate, Program
-from gelog.model.estimates import Contributions
+from gelog.model.estimates import Contribution, Contributions
 from gelog.model.judging import volatile_calls
 from gelog.model.model import Model, Rule
 from gelog.prolog.session import Prolog
@@ -19,7 +19,7 @@ from gelog.task.examples import Examples, Floats
 if TYPE_CHECKING:
     from gelog.task.tables.dataset import Dataset
 
-RULES_A_QUERY = 16  # whose points for a million rows take 128 MB
+RULES_A_QUERY = 40  # whose points for a million rows take 320 MB at most
 HUGE_POINTS = 1e200  # an infinite cell gives these, so that sums stay numbers
 _VALUE = "'$gelog_value'"
 
@@ -33,7 +33,7 @@ def by_prolog(prolog: Prolog, model: Model, examples: Examples) -> Contributions
         sure = ~(doubtful | unsure[::-1])
         if not np.array_equal(values[:, sure], again[:, ::-1][:, sure], equal_nan=True):
             raise unrepeatable(volatile)
-    return Contributions([(rule, _points(rule, own)) for rule, own in zip(rules, values)], doubtful)
+    return Contributions(list(map(_from_values, rules, values)), doubtful)
 
 
 def by_sql(dataset: "Dataset", model: Model, positions: Ids | None = None) -> Contributions:
@@ -44,20 +44,20 @@ def by_sql(dataset: "Dataset", model: Model, positions: Ids | None = None) -> Co
 
     rules, count = model.rules(), len(dataset.row_numbers if positions is None else positions)
 
-    def points() -> Iterator[tuple[Rule, Floats]]:
+    def by_rule() -> Iterator[Contribution]:
         for first in range(0, len(rules), RULES_A_QUERY):
             own = rules[first : first + RULES_A_QUERY]
             start, sources = sources_for([rule.clause for rule in own], dataset)
-            sums = (points_sql(rule, *sources) for rule in own)
-            fields = ", ".join(f"coalesce({each}, 'NaN') AS p{n}" for n, each in enumerate(sums))
+            fields = ", ".join(_field(rule, points_sql(rule, *sources)) for rule in own)
             query = f"{start}SELECT {ROW}, {fields} FROM {sources.rows}"
             numbers, *columns = dataset.database.arrays(query)
             order = np.argsort(numbers, kind="stable")  # quicker than ORDER BY on wide rows
             wanted = order if positions is None else order[positions]
             for rule, column in zip(own, columns):
-                yield rule, np.asarray(column)[wanted].clip(-HUGE_POINTS, HUGE_POINTS)
+                found = np.asarray(column)[wanted]
+                yield _linear(rule, found) if rule.quantity else _constant(rule, found)
 
-    return Contributions(points(), np.zeros(count, bool))
+    return Contributions(by_rule(), np.zeros(count, bool))
 
 
 def _values(
@@ -93,8 +93,25 @@ def _value_clause(head: Predicate, place: int, rule: Rule) -> Clause:
     return Clause(Literal(head, (*clause.head.args, str(place), value)), (*clause.body, as_float))
 
 
-def _points(rule: Rule, values: Floats) -> Floats:
+def _field(rule: Rule, points: str) -> str:
+    """Of a rule with fixed points, it is quicker to ask only whether it holds."""
+    field = f"coalesce({points}, 'NaN')" if rule.quantity else f"({points}) IS NOT NULL"
+    return f"{field} AS rule_{rule.number}"
+
+
+def _from_values(rule: Rule, values: Floats) -> Contribution:
     assert rule.points
     if rule.points.variable is None:
-        return np.where(np.isnan(values), np.nan, rule.points.weight)
-    return (rule.points.weight * (values - rule.points.origin)).clip(-HUGE_POINTS, HUGE_POINTS)
+        return _constant(rule, ~np.isnan(values))
+    return _linear(rule, rule.points.weight * (values - rule.points.origin))
+
+
+def _constant(rule: Rule, holds: Flags) -> Contribution:
+    assert rule.points
+    return Contribution(rule, holds, np.where(holds, rule.points.weight, 0.0))
+
+
+def _linear(rule: Rule, points: Floats) -> Contribution:
+    """`points` are NaN where it does not hold."""
+    holds = ~np.isnan(points)
+    return Contribution(rule, holds, np.where(holds, points.clip(-HUGE_POINTS, HUGE_POINTS), 0.0))

@@ -49,10 +49,18 @@ class Estimates:
         return self.distributions[self.rows]
 
 
-class Contributions(NamedTuple):
-    """What the rules of a weighted model add for some examples."""
+class Contribution(NamedTuple):
+    """What one rule of a weighted model adds for each of some examples."""
 
-    points: Iterable[tuple[Rule, Floats]]  # rule by rule, with NaN where it does not hold
+    rule: Rule
+    holds: Flags
+    points: Floats  # 0 where it does not hold
+
+
+class Contributions(NamedTuple):
+    """Those of all the rules for a target, in their order."""
+
+    by_rule: Iterable[Contribution]
     doubtful: Flags
 
 
@@ -94,11 +102,11 @@ def by_sum(
     owners = [each for each in model.rule_sets if each.target == target]
     scores = {owner.label: np.full(count, owner.intercept) for owner in owners}
     heaviest, most = np.full(count, NO_RULE), np.zeros(count)
-    for rule, found in contributions.points:
-        points = np.where(np.isnan(found), 0.0, found)
+    for rule, _, points in contributions.by_rule:
         scores[rule.owner.label] += points
-        heaviest[np.abs(points) > most] = rule.number
-        most = np.maximum(most, np.abs(points))
+        sizes = np.abs(points)
+        heavier = np.flatnonzero(sizes > most)
+        heaviest[heavier], most[heavier] = rule.number, sizes[heavier]
     heaviest[contributions.doubtful] = IN_DOUBT
     if model.is_amount:
         with np.errstate(over="ignore"):

@@ -9,7 +9,7 @@ from gelog.model.applying import Applied
 from gelog.model.cell_text import category_text
 from gelog.model.contributions import by_prolog
 from gelog.model.estimates import Estimates, by_sum
-from gelog.model.model import Model, RuleSet
+from gelog.model.model import Model, Rule, RuleSet
 from gelog.model.proofs import Goal, Prover
 from gelog.model.wording import worded
 from gelog.prolog.session import CUT_SHORT, PROVED, RAISED
@@ -27,11 +27,11 @@ def sum_lines(rules: Applied, goal: Goal) -> list[str]:
     if contributions.doubtful[0]:
         troubles = [line for owner in owners for line in _troubles(rules, owner, goal)]
         return [f"{fact} has no answer: not every rule could be tried.", "", *troubles]
-    points = {rule.number: float(found[0]) for rule, found in contributions.points}
+    held = [(rule, float(points[0])) for rule, holds, points in contributions.by_rule if holds[0]]
     lines = [_verdict(model, fact, by_sum(model, goal.predicate, contributions, model.classes))]
     for owner in owners:
-        lines += ["", *_account(model, owner, points)]
-    if failing := [rule for rule in model.rules() if np.isnan(points.get(rule.number, 0))]:
+        lines += ["", *_account(model, owner, held)]
+    if failing := [rule for rule, holds, _ in contributions.by_rule if not holds[0]]:
         lines += ["", "These rules do not hold:"]
         for rule in failing:
             lines.append(f"  rule {rule.number}: {worded(rule, model.schema).text}")
@@ -49,13 +49,13 @@ def _verdict(model: Model, fact: str, estimates: Estimates) -> str:
     return f"{fact} is {model.classes[label]}, with probability {probability:.3f}."
 
 
-def _account(model: Model, owner: RuleSet, points: dict[int, float]) -> Iterator[str]:
-    held = [r for r in model.rules() if r.owner is owner and not np.isnan(points[r.number])]
+def _account(model: Model, owner: RuleSet, held: list[tuple[Rule, float]]) -> Iterator[str]:
+    own = [(rule, points) for rule, points in held if rule.owner is owner]
     entries = [(owner.intercept, "to start with")]
-    for rule in sorted(held, key=lambda each: -abs(points[each.number])):
+    for rule, points in sorted(own, key=lambda each: -abs(each[1])):
         words = worded(rule, model.schema)
         formula = f", so {words.points}" if words.quantity else ""
-        entries.append((points[rule.number], f"rule {rule.number}: {words.text}{formula}"))
+        entries.append((points, f"rule {rule.number}: {words.text}{formula}"))
     entries.append((sum(amount for amount, _ in entries), "in all"))
     figures = [f"{amount:+.6g}" for amount, _ in entries]
     yield "Points" if owner.label is None else f"Points for {category_text(owner.label)}"

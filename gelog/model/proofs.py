@@ -188,8 +188,8 @@ class Prover:
 
 
 def _is_helper(literal: Literal) -> bool:
-    """Whether a proof goes on into the literal's own clauses."""
-    return literal.predicate.definition is not None
+    """Whether a proof goes on into the literal's own clauses. An aggregate's tell nothing."""
+    return literal.predicate.definition is not None and literal.predicate.aggregate is None
 
 
 def _goal(literal: Literal, values: Mapping[Variable, Constant]) -> Goal:

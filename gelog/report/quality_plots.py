@@ -1,5 +1,7 @@
 """ROC and calibration plots."""
 
+from typing import Any
+
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
@@ -7,7 +9,7 @@ from gelog import charts
 from gelog.model.metrics import Curves
 
 PARTS = {"test": "held out", "train": "training"}
-GUIDE = {"color": "#999999", "linewidth": 0.8, "linestyle": ":"}
+GUIDE: dict[str, Any] = {"color": "#999999", "linewidth": 0.8, "linestyle": ":"}
 LEAST_DOT, MOST_DOT = 8, 160  # areas in square points, for the bins with fewest and most examples
 
 

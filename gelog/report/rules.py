@@ -144,7 +144,10 @@ def _lines(model: Model, row: RuleRow, width: int, alone: bool) -> Iterator[str]
         word = "START with" if model.link else "ALWAYS" if alone else "ELSE"
         yield f"{margin}{word} {ending}"
         return
-    first, *others = row.conditions or ["always"]
+    if not row.conditions:
+        yield f"{row.number:{width}}  ALWAYS {ending}"
+        return
+    first, *others = row.conditions
     parts = [f"{row.number:{width}}  IF {first}", *(f"AND {each}" for each in others)]
     parts.append(f"THEN {ending}")
     if len(line := " ".join(parts)) <= LINE:

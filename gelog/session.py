@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from gelog.bias.aggregates import with_aggregates
 from gelog.bias.functions import with_outputs
 from gelog.bias.survey import Survey
 from gelog.clock import Stopped
@@ -94,6 +95,11 @@ class Session:
         body = [mode for mode in bias.body if mode.predicate not in others]
         survey = Survey(self.oracle, replace(bias, body=body), head, examples)
         language = survey.language()
+        suggest = bool(bias.limits.aggregates) and not self.task.tables
+        if suggest or (bias.aggregates and bias.limits.aggregates is not False):
+            wider = with_aggregates(survey.bias, language, survey.sample, suggest)
+            survey = Survey(self.oracle, wider, head, examples)
+            language = survey.language()
         if self.task.tables:
             from gelog.bias.derived import with_derived
 

@@ -159,8 +159,11 @@ class LanguageSettings(Section, frozen=True):
         ),
     ] = None
     aggregates: Annotated[
-        bool, _is("Let rules over linked tables count related rows, and add up their numbers.")
-    ] = True
+        bool | None,
+        _is(
+            "Let rules count and sum. Unset: yes for tables, but in a Prolog task only as declared."
+        ),
+    ] = None
 
 
 class EvaluationSettings(Section, frozen=True):

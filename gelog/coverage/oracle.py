@@ -13,7 +13,7 @@ from gelog.coverage.index import Index
 from gelog.coverage.symbols import Symbols
 from gelog.errors import GelogError
 from gelog.logic.modes import INPUT, Mode, call_text
-from gelog.logic.programs import ORDERINGS, Aggregate, Predicate
+from gelog.logic.programs import ORDERINGS, Predicate
 from gelog.prolog.session import Answers, Prolog, Trouble
 from gelog.settings import EvaluationSettings
 
@@ -65,8 +65,8 @@ class Oracle:
         self._troubled: set[Predicate] = set()
         self._raised: dict[tuple[Predicate, tuple[int, ...]], str] = {}  # by call pattern
         self._epoch = 0
-        # Answers an aggregate for many rows at once, just as Prolog would, or else gives None.
-        self.in_bulk: Callable[[Aggregate, Ids], Answers | None] | None = None
+        # These answer an aggregate for many keys at once, just as Prolog would, or else give None.
+        self.in_bulk: dict[Predicate, Callable[[Ids], Answers | None]] = {}
 
     def declare(self, modes: Sequence[Mode]) -> None:
         """Note how predicates may be called, so that one call can answer many."""
@@ -119,8 +119,8 @@ class Oracle:
         self, predicate: Predicate, bound: Sequence[int], keys: list[Ids], rows: int
     ) -> Answers:
         """Put the calls to Prolog, whether or not they were asked before. A runaway ends early."""
-        if predicate.aggregate and self.in_bulk and tuple(bound) == (0,):
-            computed = self.in_bulk(predicate.aggregate, keys[0])
+        if predicate in self.in_bulk and tuple(bound) == (0,):
+            computed = self.in_bulk[predicate](keys[0])
             if computed is not None:
                 return computed
         texts = list(map(",".join, zip(*map(self.symbols.show, keys)))) if keys else [""] * rows

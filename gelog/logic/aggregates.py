@@ -15,9 +15,10 @@ from msgspec.structs import replace
 
 from gelog.logic.helpers import mutual_helpers
 from gelog.logic.modes import INPUT, OUTPUT, Mode
+from gelog.logic.naming import MAX_WORDS, SYMBOLS
 from gelog.logic.printing import literal_text
 from gelog.logic.programs import Aggregate, Argument, Clause, Literal, Predicate, variables_of
-from gelog.logic.terms import Variable, atom
+from gelog.logic.terms import Compound, Term, Variable, as_compound, atom, show, unquote
 
 REDUCERS = ("count", "sum", "mean", "min", "max")
 _MARK = "\0"  # stands on both sides of a variable's number; no atom holds it unescaped
@@ -55,6 +56,35 @@ def aggregate_mode(
     mode = Mode(head.predicate, INPUT * len(inputs) + OUTPUT, kinds)
     (predicate,) = mutual_helpers([mode], [clause], labels=[atom(name)], aggregate=aggregate)
     return replace(mode, predicate=predicate)
+
+
+def aggregate_name(reducer: str, body: Sequence[Literal], measure: str) -> str:
+    """From the predicates and constants of the body, and the type of what is reduced."""
+    texts = [reducer]
+    for call in body:
+        texts.append("not" if call.negated else "")
+        texts += [SYMBOLS.get(call.predicate.name) or unquote(call.predicate.name)]
+        texts += [unquote(arg) for arg in call.args if isinstance(arg, str)]
+    words = re.findall(r"[^\W_]+", " ".join([*texts, measure if measure[:1].isalpha() else ""]))
+    return "_".join(words[:MAX_WORDS]).lower()
+
+
+def literal_of(goal: Compound) -> Literal:
+    """Any goal as a flat literal. Structure that holds variables goes into its template."""
+    if goal.name in ("\\+", "not") and len(goal.args) == 1 and not isinstance(goal.args[0], int):
+        inner = literal_of(as_compound(goal.args[0]))
+        if not inner.negated:
+            return Literal(inner.predicate, inner.args, negated=True)
+    flat = [arg for arg in goal.args if not isinstance(arg, Compound)]
+    if len(flat) == len(goal.args):
+        return Literal(Predicate(goal.name, len(flat)), tuple(flat))
+
+    def marked(term: Term) -> Term:
+        if isinstance(term, Compound):
+            return Compound(term.name, tuple(map(marked, term.args)))
+        return _marked(term) if isinstance(term, int) else term
+
+    return _literal(goal.name, show(marked(goal)))
 
 
 def _steps(

@@ -40,7 +40,7 @@ class Limits:
     invention: bool = True  # a program may define helpers
     negated_invention: bool = False  # they may be negated even without `negation`
     recursive_invention: bool = True  # they may be recursive
-    aggregates: bool = True  # of related rows, for tables
+    aggregates: bool | None = None  # unless it is set: those of tables, and those declared
     unique_types: frozenset[str] = frozenset()  # a clause has one variable of each, no more
     min_positives: int = 0  # these three hold for each clause
     max_negatives: int | None = None

@@ -10,6 +10,7 @@ from gelog.logic.modes import ALL_ANSWERS, ANY_TYPE, CONSTANT, INPUT, Mode, pars
 from gelog.logic.programs import Predicate
 from gelog.logic.terms import Compound, Term, as_compound, show
 from gelog.prolog.session import Declaration
+from gelog.task.aggregates import declares_aggregate, read_aggregate
 from gelog.task.heads import flattened, merged
 from gelog.task.restrictions import most_new_variables, most_uses
 from gelog.task.task import Bias
@@ -63,7 +64,7 @@ def read_declarations(
 
 def add_body_modes(bias: Bias, declarations: Iterable[Declaration]) -> None:
     """Add `modeb` lines from outside the bias. No determination bars them, and `any` is no type."""
-    for declaration in declarations:
+    for declaration in _without_aggregates(bias, declarations):
         mode = _mode(declaration)[1]
         types = tuple(ANY_TYPE if kind == "any" else kind for kind in mode.types)
         bias.add([Mode(mode.predicate, mode.marks, types, mode.recall, mode.negated)])
@@ -111,6 +112,17 @@ def _named(declarations: Iterable[Declaration], names: Collection[str]) -> list[
     return [each for each in declarations if each.term.name in names and is_obeyed(each)]
 
 
+def _without_aggregates(bias: Bias, declarations: Iterable[Declaration]) -> list[Declaration]:
+    """The other modes. The aggregates go to the bias, and need no determination."""
+    others = []
+    for declaration in declarations:
+        if declares_aggregate(declaration):
+            bias.aggregates.append(read_aggregate(declaration))
+        else:
+            others.append(declaration)
+    return others
+
+
 def _mode(declaration: Declaration) -> tuple[Compound, Mode]:
     (recall, term), place = declaration.term.args, declaration.place
     if not (recall == "*" or (isinstance(recall, str) and recall.isdecimal() and int(recall))):
@@ -135,7 +147,7 @@ def _read_modes(
     heads: dict[Predicate, list[Mode]] = {}
     unpacking: dict[Predicate, list[Mode]] = {}
     called = {}
-    for declaration in declarations:
+    for declaration in _without_aggregates(bias, declarations):
         kind, (goal, mode) = declaration.term.name, _mode(declaration)
         predicate = Predicate(goal.name, len(goal.args))
         if kind == "modeh" or predicate in targets:

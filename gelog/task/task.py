@@ -9,6 +9,7 @@ from gelog.logic.language import Limits
 from gelog.logic.modes import Mode
 from gelog.logic.programs import Predicate
 from gelog.prolog.session import Prolog
+from gelog.task.aggregates import DeclaredAggregate
 from gelog.task.examples import ByTarget
 from gelog.task.restrictions import Restriction
 
@@ -27,6 +28,7 @@ class Bias:
     undirected: set[Predicate] = field(default_factory=set)  # any argument may be unbound
     undirected_heads: set[Predicate] = field(default_factory=set)  # no direction was declared
     function: bool | None = None  # `task.function`
+    aggregates: list[DeclaredAggregate] = field(default_factory=list)
     implied: set[Mode] = field(default_factory=set)  # each `=` that stands for part of a head
     optional: set[Mode] = field(default_factory=set)  # derived modes, which need not work
     restrictions: list[Restriction] = field(default_factory=list)

@@ -39,11 +39,12 @@ def with_derived(
     own, paths = walker.attributes, list(walker.paths())
     additions = _Additions(language)
 
-    oracle.in_bulk = partial(bulk_answers, oracle)
     aggregates = []
-    if language.limits.aggregates:
+    if language.limits.aggregates is not False:
         for candidate in Proposer(oracle, screen, own).candidates(paths):
             mode = candidate.mode(walker.types)
+            assert mode.predicate.aggregate
+            oracle.in_bulk[mode.predicate] = partial(bulk_answers, oracle, mode.predicate.aggregate)
             additions.add_number(mode, candidate.values)
             aggregates.append(_as_attribute(candidate, mode))
 

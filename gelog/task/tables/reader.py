@@ -64,6 +64,7 @@ def _read(settings: TaskSettings, prolog: Prolog, database: Database) -> Task:
     adopt_types(schema, by_name, database, declared.body, prolog)
     name_predicates(schema, prolog)
     schema.kb_compares = any(schema.expresses({mode.predicate}) for mode in declared.body)
+    schema.kb_compares |= bool(declared.aggregates)  # whose goals may be any Prolog
     if not schema.predicates() and not declared.body:
         raise GelogError(
             f"{by_name[schema.main.name].place}: no column is left to learn from.\n{schema.text()}"
@@ -76,6 +77,7 @@ def _read(settings: TaskSettings, prolog: Prolog, database: Database) -> Task:
     head, train = head_mode(schema), every[every.labels >= 0]
     bias = Bias([head], body_modes(schema, declared.body), LIMITS, places=declared.places)
     bias.notes, bias.constrained = inference.notes + declared.notes, declared.constrained
+    bias.aggregates = declared.aggregates
     if not settings.as_of and (note := future_note(labels.dataset)):
         bias.notes.append(note)
     if len(train) < len(every):

@@ -11,7 +11,7 @@ from gelog.coverage.arrays import Flags, Floats
 # Penalties and prices were chosen among a dozen settings, by three-fold cross-validation on the
 # training rows of the tasks of benchmarks/tables.py. Nearby values did about as well.
 LOG_LOSS_RIDGE = 6.0
-LOG_LOSS_KNEE = 0.6  # any higher, and a strong rule would pay less if it were written twice
+LOG_LOSS_KNEE = 0.5  # any higher, and a strong rule would pay less if it were written twice
 AMOUNT_RIDGE = 7.0
 AMOUNT_KNEE = 0.3  # in standard deviations of the amount, or in its logarithm
 SIZE_BITS = 0.85

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from gelog.coverage.arrays import Floats, Ids, to_flags
+from gelog.coverage.arrays import Flags, Floats, Ids, to_flags
 from gelog.fitness.fitting import log_softmax
 from gelog.fitness.terms import feature_of, size_of_terms
 from gelog.fitness.weighted import WeightedProblem
@@ -55,11 +55,17 @@ class AllClasses:
         totals = np.bincount(self.labels, self._weights)
         return float(self._weights @ wrong / (totals.sum() - totals.max())) if wrong.any() else 0.0
 
+    def changes_the_answer(self, clause: Clause) -> bool:
+        """Whether another class than the commonest leads among the rows that it covers."""
+        covered = self._covered(clause)
+        own = np.bincount(self.labels[covered], self._weights[covered], minlength=1)
+        return bool(own.argmax() != np.bincount(self.labels, self._weights).argmax())
+
     def plain_bits(self, clauses: Sequence[Clause]) -> float:
         """Each rule gives the shares of the classes among the rows that it is the first to cover."""
         first = np.full(self.problem.size, len(clauses))
         for number, clause in reversed(list(enumerate(clauses))):
-            first[to_flags(self.problem.fast.clause(clause).proved, self.problem.size)] = number
+            first[self._covered(clause)] = number
         table = np.zeros((len(clauses) + 1, len(self._classes)))
         np.add.at(table, (first, self.labels), self._weights)
         shares = (table + 0.5) / (table + 0.5).sum(axis=1, keepdims=True)
@@ -73,6 +79,9 @@ class AllClasses:
     @cached_property
     def empty_bits(self) -> float:
         return self.plain_bits(())
+
+    def _covered(self, clause: Clause) -> Flags:
+        return to_flags(self.problem.fast.clause(clause).proved, self.problem.size)
 
     def _size_bits(self, clauses: Sequence[Clause]) -> float:
         return float(self.problem.loss.size_bits(size_of_terms(clauses)))

@@ -6,10 +6,10 @@ import functools
 import itertools
 from functools import cached_property
 
-import numpy as np
-
 from gelog.clock import Stopped
+from gelog.fitness.problem import Problem
 from gelog.fitness.terms import size_of_terms
+from gelog.fitness.weighted import MAX_TERMS
 from gelog.guidance.archive import Archive
 from gelog.guidance.guide import Guide
 from gelog.learning.all_classes import AllClasses
@@ -28,6 +28,8 @@ from gelog.task.task import Task
 SKETCH_ROWS = 1000
 SKETCH_PREFIXES = 3  # where related rows have no aggregates
 SKETCH_WORK = 150_000  # after which no further prefix is begun
+WORK_FOR_ALL_CLASSES = 1_500_000
+SOME_SIZE = 15  # rows
 NEARLY_EXACT = 0.1  # errors for each row that is not of the commonest class
 CLOSE = 0.9  # the share of a weighted model's savings at which a sketch is worth finishing
 AS_WELL = 0.01  # the share of the labels' bits by which the smaller of two models may be worse
@@ -64,12 +66,17 @@ class Kinds:
     def worth_a_rival(self, progress: Checkpoint) -> bool:
         """Whether the other kind could do better than the model that has been learned."""
         if not progress.link:
-            return any(each.counts.errors for each in progress.learned)
+            # Noise-free labels that pay for so many rules are beyond a weighted model's page.
+            intricate = any(
+                len(each.rules.program.clauses) > MAX_TERMS for each in progress.learned
+            )
+            return not intricate and any(each.counts.errors for each in progress.learned)
         judge, weighted = self.all_classes, [each.rules for each in progress.learned]
         if judge.relative_errors(weighted) <= NEARLY_EXACT:
             return True
         saved = judge.empty_bits - judge.weighted_bits(weighted)
-        return judge.empty_bits - judge.plain_bits(progress.sketch) >= CLOSE * saved - AS_WELL_BITS
+        sketched = list(filter(judge.changes_the_answer, progress.sketch))
+        return judge.empty_bits - judge.plain_bits(sketched) >= CLOSE * saved - AS_WELL_BITS
 
     def better(self, one: Attempt, other: Attempt) -> Attempt:
         """Of a plain and a weighted model. Exact rules win; of two that explain as well, the smaller."""
@@ -87,33 +94,40 @@ class Kinds:
 
 
 def sketch(session: Session, task: Task, settings: Settings) -> tuple[list[Clause], bool]:
-    """The rules of a short search on a small sample, and whether they are exact there."""
+    """The rules of a short search on a small sample, and whether the labels seem free of noise.
+
+    They do if a class of some size has exact rules, or if every class has.
+    """
     head = task.bias.heads[0]
     examples, order = task.train[head.predicate], class_order(task)
-    rows = min(SKETCH_ROWS, settings.evaluation.sample)
-    left = dataclasses.replace(examples[examples.sample(rows, settings.seed)], weights=None)
-    window = Windows(examples, settings).window(())  # the search that follows has this language too
+    window = Windows(examples, settings).window(())  # the next search has this language too
     language, _ = session.language(task.bias, head, window.against_rest(order[0]))
-    session.admit(left)
-    summarised = any(mode.predicate.aggregate for mode in language.body)
-    prefixes = 1 if summarised else SKETCH_PREFIXES
-    real, seen = np.bincount(examples.labels, examples.weights), np.bincount(left.labels)
-    clauses, exact = list[Clause](), True
+    left = dataclasses.replace(window[window.sample(SKETCH_ROWS, settings.seed)], weights=None)
+    clauses, exact, work = list[Clause](), True, 0
     for label in order[:-1]:
         own = left.against_rest(label)
         if 0 < own.positives < len(own):
-            stands_for = real[left.labels] / seen[left.labels]
-            sides = own.labels == 1, own.labels == 0
-            positives, negatives = (float(stands_for[side].mean()) for side in sides)
-            problem = session.problem(language, own, (positives, negatives), settings)
-            guide, program = Guide(problem, Archive()), Program()
-            for refinements in itertools.islice(iter(guide.next_prefix, None), prefixes):
-                program = guide.covering(program, functools.partial(guide.refine, refinements))
-                errors = problem.counts(problem.fast.coverage(program)).errors
-                if not errors or problem.work > SKETCH_WORK:
-                    break
+            problem = session.problem(language, own, (1, 1), settings)
+            program, errors = _short_search(problem)
             clauses += program.clauses
-            exact = exact and not problem.counts(problem.fast.coverage(program)).errors
-            problem.prover.release()
+            exact, work = exact and not errors, work + problem.work
+            if not errors and own.positives >= SOME_SIZE:
+                return clauses, True
+            if work > WORK_FOR_ALL_CLASSES:
+                return clauses, False
         left = left[left.labels != label]
     return clauses, exact
+
+
+def _short_search(problem: Problem) -> tuple[Program, int]:
+    """A program and its errors."""
+    guide, program, errors = Guide(problem, Archive()), Program(), problem.positives
+    summarised = any(mode.predicate.aggregate for mode in problem.language.body)
+    prefixes = 1 if summarised else SKETCH_PREFIXES
+    for refinements in itertools.islice(iter(guide.next_prefix, None), prefixes):
+        program = guide.covering(program, functools.partial(guide.refine, refinements))
+        errors = problem.counts(problem.fast.coverage(program)).errors
+        if not errors or problem.work > SKETCH_WORK:
+            break
+    problem.prover.release()
+    return program, errors

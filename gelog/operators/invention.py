@@ -7,13 +7,13 @@ from dataclasses import replace
 
 from gelog.fitness.problem import Problem
 from gelog.guidance.archive import Archive
-from gelog.guidance.bodies import roots
 from gelog.guidance.guide import Guide
 from gelog.guidance.invention.defining import clause_room
 from gelog.guidance.invention.inventor import Inventor
+from gelog.guidance.invention.patterns import programs_of
 from gelog.guidance.invention.proposals import closures, disjunctions
 from gelog.guidance.invention.quantifiers import Quantifiers
-from gelog.guidance.invention.repeats import Repeats, programs_of, starts_of
+from gelog.guidance.invention.repeats import Repeats, starts_of
 from gelog.logic.language import Language, Limits
 from gelog.logic.programs import Clause, Program
 from gelog.operators import guided
@@ -25,8 +25,9 @@ POOR = 0.7  # of the empty program's description length; a tenth of wrong labels
 MAX_EFFORT = 4
 SAMPLE_ROWS, SAMPLE = 4000, (100, 2048)  # two generators deep; the least and the most examples
 WALKERS = 200  # examples that take a step
-PATIENCE, PATIENCE_WHEN_EXACT = 400_000, 100_000  # work without a gain, for an effort of 1
-MAX_PATIENCES = 4  # for one wider search, however often it gains
+PATIENCE, PATIENCE_WHEN_GOOD = 600_000, 80_000  # for a wider search to lead; at an effort of 1
+GOOD = 0.7  # of the highest fitness
+MAX_PATIENCES = 3  # for one wider search, however often it gains
 PROMISING = 6  # clauses that a wider search hands back besides its best program
 MAX_FROZEN = 8
 TURNS = ("explore", "specialise", "explore", "generalise", "cover", "seed", "conjoin")
@@ -43,7 +44,7 @@ def _negating(language: Language) -> bool:
 
 
 def _stepping(language: Language) -> bool:
-    return len(roots(language)) == 1 and not roots(language)[0] and any(starts_of(language))
+    return bool(starts_of(language))
 
 
 def _in_passes(search: Search) -> Callable[[Context, Program], Program]:
@@ -104,11 +105,14 @@ def propose(context: Context, parent: Program, effort: int) -> list[Program]:
     ]
     if not helpers and limits.max_body >= Limits.max_body and limits.max_vars >= Limits.max_vars:
         return []
-    exact = not guide.problem.score(parent).counts.errors
-    patience = PATIENCE_WHEN_EXACT if exact else PATIENCE
+    rival = guide.problem.score(parent)
+    good = not rival.counts.errors or rival.fitness >= GOOD * guide.problem.objective.highest
+    patience = PATIENCE_WHEN_GOOD if good else PATIENCE
     with inventor.widened(list(dict.fromkeys(helpers))) as wide:
         inner = replace(context, language=wide.language, guide=Guide(wide, Archive()))
-        best = _searched(inner, patience * effort)
+        for clause in parent.clauses:
+            inner.guide.remember(clause)
+        best = _searched(inner, rival.fitness, patience * effort)
         clauses = inner.guide.promising(wide.residual(Program()), PROMISING)
     programs = [best, *(Program((clause,)) for clause in (*best.clauses, *clauses))]
     return list(filter(None, map(inventor.folder.shortest, programs)))
@@ -147,14 +151,15 @@ def _kept(context: Context, parent: Program, effort: int) -> Program:
     return Program(tuple(each for each in parent.clauses if context.random.random() < 0.5))
 
 
-def _searched(context: Context, patience: int) -> Program:
-    """The best program that the guided operators reach in turn, until they gain no more."""
+def _searched(context: Context, to_beat: float, patience: int) -> Program:
+    """The best program that the guided operators reach in turn, while they set records."""
     problem, best = context.guide.problem, Program()
     start = gained = problem.work
     for name in itertools.cycle(TURNS):
         child = OPERATORS[name].apply(context, best)
-        if problem.score(child).fitness > problem.score(best).fitness:
-            best, gained = child, problem.work
+        fitness = problem.score(child).fitness
+        if fitness > problem.score(best).fitness:
+            best, gained = child, problem.work if fitness > to_beat else gained
         until = min(gained + patience, start + MAX_PATIENCES * patience)
         if problem.work >= until or (
             len(best.clauses) == 1 and not problem.score(best).counts.errors

@@ -18,10 +18,11 @@ from gelog.guidance.invention.folding import Folder, size_of_program
 from gelog.guidance.invention.groups import spellings
 from gelog.guidance.invention.options import Options, Room
 from gelog.logic.helpers import mode_of, unaliased
+from gelog.logic.language import Limits
 from gelog.logic.programs import Predicate, Program
 
 # Chosen on the tasks of benchmarks/invention.py and benchmarks/nopi.py.
-SLACK = 2  # literals and variables past the bias's limits, which folding may win back
+SLACK = 2  # the least literals and variables past the bias's limits, which folding may win back
 ATTEMPTS = 80  # formulas that are written out, for an effort of 1
 KEPT = 10  # of those, with different coverage
 MAX_SIZE = 24  # of one formula
@@ -61,7 +62,7 @@ class Inventor:
         language, limits = self.language, self.language.limits
         looser = replace(
             limits,
-            max_body=limits.max_body + SLACK,
+            max_body=max(limits.max_body + SLACK, min(2 * limits.max_body, Limits.max_body)),
             max_vars=limits.max_vars + SLACK,
             max_clauses=clause_room(language),
         )

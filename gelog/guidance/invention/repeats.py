@@ -4,12 +4,8 @@ One walk gives the examples that are at their goal after each number of moves. F
 power of the step and every closure of a power is read off without another call.
 """
 
-import functools
 import itertools
-import math
-import operator
 from collections.abc import Iterator
-from typing import NamedTuple
 
 import numpy as np
 
@@ -18,53 +14,31 @@ from gelog.fitness import costs
 from gelog.fitness.measures import EXACT_BITS
 from gelog.fitness.problem import Problem
 from gelog.fitness.uncovered import Uncovered
-from gelog.guidance.bodies import Body, plain_head
-from gelog.guidance.invention.defining import placeholder
-from gelog.guidance.invention.steps import Step, moves_of, path, steps_of, tests_of
-from gelog.guidance.invention.walks import Walk, Walker, frontier_of
-from gelog.logic.helpers import helper, unaliased
+from gelog.guidance.invention.patterns import Pattern
+from gelog.guidance.invention.steps import Step, moves_of, steps_of, tests_of
+from gelog.guidance.invention.walks import Place, Walk, Walker, frontier_of, union
 from gelog.logic.language import Language
-from gelog.logic.modes import CONSTANT, INPUT, OUTPUT, Mode, compatible
-from gelog.logic.programs import Argument, Clause, Literal, Program
+from gelog.logic.modes import CONSTANT, INPUT, compatible
+from gelog.logic.programs import Literal
 from gelog.logic.terms import Variable
 
-# These bound the time. The first two hold for an effort of 1.
-WORK = 400_000
+# These bound the time. The first three hold for an effort of 1.
+WORK = 500_000
 VISITS = 12_000  # of values in one walk; ten times as many for a step of one move
+PROBES, PROBE_VISITS = 6, 1500  # positives that try a step, before all examples take it
+ROUTES = 2  # positives whose own shortest route is tried on the others
+BATCHES = (4, 16, 128)  # steps that are probed together: the first, the next, and from then on
 MAX_POWER = 32  # moves
 MAX_PERIOD = 12
 MAX_MOVES = 2000
 KEPT = 4  # patterns that are written out
 
 
-class Pattern(NamedTuple):
-    """From one of the head's arguments, `offset` moves and any multiple of `period` more."""
-
-    step: Step
-    start: Variable
-    goal: Variable | Literal  # an argument to arrive at, or a test to pass
-    offset: int
-    period: int  # 0 if it is a plain power
-    cyclic: bool
-
-    @property
-    def size(self) -> float:
-        """About that of its program. Helpers spell a power in a logarithm of its length."""
-        moves = self.offset + self.period
-        choices = sum(2 * len(choice) for choice in self.step if len(choice) > 1)
-        repeats = min(moves, len(self.step) + 3 * math.log2(moves / len(self.step) + 1))
-        test = 1 if isinstance(self.goal, Literal) else 0
-        return 1 + repeats + choices + test + (2 if self.period else 0)
-
-
-def starts_of(language: Language) -> Iterator[tuple[Variable, Step]]:
-    """Each input of the head with each step that it could take, the simplest steps first."""
-    moves, head, choices = moves_of(language), language.head, language.limits.invention
-    each = [
-        zip(itertools.repeat(place), steps_of(moves, head.types[place], choices=choices))
-        for place in head.positions(INPUT)
-    ]
-    return filter(None, itertools.chain.from_iterable(itertools.zip_longest(*each)))
+def starts_of(language: Language) -> list[Variable]:
+    """The head's inputs from which a chain of moves leads back to their own type."""
+    head, moves = language.head, moves_of(language)
+    places = [] if CONSTANT in head.marks else head.positions(INPUT)
+    return [each for each in places if any(steps_of(moves, head.types[each], choices=False))]
 
 
 class Repeats:
@@ -72,10 +46,12 @@ class Repeats:
 
     def __init__(self, problem: Problem, examples: Ids, effort: int) -> None:
         self.problem, self.language, self.effort = problem, problem.language, effort
-        self.walker = Walker(problem)
+        self.walker, self.moves = Walker(problem), moves_of(problem.language)
         self._size = len(examples)
         self._positives = int(np.searchsorted(examples, problem.positives))
-        self._frontiers = [frontier_of(column[examples]) for column in problem.fast.args]
+        self._values = [column[examples] for column in problem.fast.args]
+        self._frontiers = list(map(frontier_of, self._values))
+        self._probes = np.linspace(0, self._positives - 1, PROBES * effort).astype(np.intp)
         wanted = np.arange(self._size) < self._positives
         self._residual = Uncovered(wanted, self._positives, problem.length.literal_bits)
         limits = self.language.limits
@@ -86,25 +62,75 @@ class Repeats:
 
     def patterns(self) -> list[Pattern]:
         """The worthiest for each of a few sets of examples. An exact one ends the search."""
-        until = self.problem.work + WORK * self.effort
         found: dict[int, tuple[float, Pattern]] = {}
-        for start, step in starts_of(self.language):
-            if self.problem.work >= until or (1 << self._positives) - 1 in found:
-                break
+        for start, step in itertools.chain(self._steps(), self._routes()):
             for worth, covered, pattern in self._worthiest(start, step):
                 if worth > found.get(covered, (0,))[0]:
                     found[covered] = worth, pattern
+            if (1 << self._positives) - 1 in found:
+                break
         ranked = sorted(found.values(), key=lambda pair: -pair[0])
         return [pattern for _, pattern in ranked[:KEPT]]
+
+    def _steps(self) -> Iterator[tuple[Variable, Step]]:
+        """Each input with each short step that is worth a walk, the simplest first."""
+        until, language = self.problem.work + WORK * self.effort, self.language
+        left = {
+            start: steps_of(
+                self.moves, language.head.types[start], choices=language.limits.invention
+            )
+            for start in starts_of(language)
+        }
+        for count in itertools.chain(BATCHES, itertools.repeat(BATCHES[-1])):
+            batches = {start: list(itertools.islice(steps, count)) for start, steps in left.items()}
+            if not any(batches.values()) or self.problem.work >= until:
+                return
+            for start, steps in batches.items():
+                for step in self._probed(start, steps):
+                    if self.problem.work < until:
+                        yield start, step
+
+    def _probed(self, start: Variable, steps: list[Step]) -> list[Step]:
+        """If there is an argument to reach, the steps by which a few positives reach it."""
+        places = self._goals(start)
+        if len(places) == 1:
+            return steps
+        first = frontier_of(self._values[start][self._probes])
+        goals = [frontier_of(self._values[place][self._probes]) for place in places]
+        walks = self.walker.walks(steps, first, self._max_power, PROBE_VISITS * self.effort)
+
+        def arrived(walk: Walk) -> int:
+            self.problem.charge(costs.walking(4 * len(walk.frontiers) * len(goals)))
+            return max(union(walk.arrivals(each)[1:]).bit_count() for each in goals)
+
+        # A single move may be going a long way.
+        return [w.step for w in walks if arrived(w) > 1 or (len(w.step) == len(w.step[0]) == 1)]
+
+    def _routes(self) -> Iterator[tuple[Variable, Step]]:
+        """Chains that repeat nothing: the shortest by which some positives get to their goals."""
+        kinds, tried = self.language.head.types, set[Step]()
+        for start, example in itertools.product(starts_of(self.language), self._probes[:ROUTES]):
+            ends = [Place(int(column[example]), kind) for column, kind in zip(self._values, kinds)]
+            for goal in (place for place in self._goals(start) if place != start):
+                limits = self._max_power, PROBE_VISITS * self.effort
+                route = self.walker.route(self.moves, ends[start], ends[goal], *limits)
+                if route and route not in tried:
+                    tried.add(route)
+                    yield start, route
+
+    def _goals(self, start: Variable) -> list[Variable]:
+        """The arguments of its type, itself among them."""
+        kinds = self.language.head.types
+        return [place for place, kind in enumerate(kinds) if compatible(kind, kinds[start])]
 
     def _worthiest(self, start: Variable, step: Step) -> Iterator[tuple[float, int, Pattern]]:
         simple = len(step) == 1
         max_moves = MAX_MOVES if self._closures and simple else self._max_power
         visits = VISITS * self.effort * (10 if simple and len(step[0]) == 1 else 1)
-        walk = self.walker.walk(step, self._frontiers[start], max_moves, visits)
+        (walk,) = self.walker.walks([step], self._frontiers[start], max_moves, visits)
         patterns, sets = list[Pattern](), list[int]()
         for goal, arrivals in self._arrivals(start, walk):
-            for offset, period, covered in self._schedules(step, walk, arrivals):
+            for offset, period, covered in self._schedules(walk, arrivals):
                 if covered and (offset or period):
                     patterns.append(Pattern(step, start, goal, offset, period, walk.cyclic))
                     sets.append(covered)
@@ -121,69 +147,26 @@ class Repeats:
         self, start: Variable, walk: Walk
     ) -> Iterator[tuple[Variable | Literal, list[int]]]:
         """For each goal, the examples that are at it after each number of moves."""
-        head, kind = self.language.head, self.language.head.types[start]
-        places = [
-            place
-            for place, mark in enumerate(head.marks)
-            if mark != CONSTANT and compatible(head.types[place], kind)
-        ]
-        visits = sum(map(len, walk.frontiers))
+        places, work = self._goals(start), costs.walking(sum(map(len, walk.frontiers)) // 4)
         for place in places:
-            goals = self._frontiers[place]
-            self.problem.charge(costs.walking(visits // 4))
-            yield place, [_union(f[v] & goals[v] for v in f.keys() & goals) for f in walk.frontiers]
+            self.problem.charge(work)
+            yield place, walk.arrivals(self._frontiers[place])
         if len(places) == 1:  # otherwise a test would leave an argument out
             values = dict.fromkeys(value for frontier in walk.frontiers for value in frontier)
-            for test in tests_of(self.language, kind):
-                passing = self.walker.passing(test, values)
-                self.problem.charge(costs.walking(visits // 4))
-                yield test, [_union(f[v] for v in f.keys() & passing) for f in walk.frontiers]
+            for test in tests_of(self.language, self.language.head.types[start]):
+                self.problem.charge(work)
+                everyone = (1 << self._size) - 1
+                yield (
+                    test,
+                    walk.arrivals(dict.fromkeys(self.walker.passing(test, values), everyone)),
+                )
 
-    def _schedules(
-        self, step: Step, walk: Walk, arrivals: list[int]
-    ) -> Iterator[tuple[int, int, int]]:
+    def _schedules(self, walk: Walk, arrivals: list[int]) -> Iterator[tuple[int, int, int]]:
         """Offsets and periods, each with the examples that arrive at one of its times."""
         yield from ((moves, 0, each) for moves, each in enumerate(arrivals[: self._max_power + 1]))
         # A proof along a walk that has no end would have none either.
         if self._closures and any(arrivals) and 2 * walk.unfinished.bit_count() <= self._size:
-            for period in range(len(step), min(MAX_PERIOD + 1, len(arrivals) // 2 + 1), len(step)):
-                for offset in range(0, period + 1, len(step)):
-                    yield offset, period, _union(arrivals[offset::period])
-
-
-def programs_of(pattern: Pattern, language: Language) -> list[Program]:
-    """Ways to write the pattern, with no regard for the limits on size."""
-    head = plain_head(language)
-    if not pattern.period:
-        return [Program((Clause(head, _arrival(pattern, pattern.start, pattern.goal, head)),))]
-    step, start, goal = pattern.step, pattern.start, pattern.goal
-    # The helper takes its arguments in the order of the head, so that it can become the target.
-    args: tuple[Variable, ...] = (start,) if isinstance(goal, Literal) else (start, goal)
-    source = 1 if args[-1] < start else 0
-    own = Literal(placeholder(len(args)), tuple(range(len(args))))
-    base = Clause(own, _arrival(pattern, source, goal if len(args) == 1 else 1 - source, own))
-    if not pattern.offset and len(args) == 2:
-        base = Clause(Literal(own.predicate, (0, 0)))
-    ahead = [source, *range(len(args), len(args) + pattern.period)]
-    again = own.substitute({source: ahead[-1]})
-    recursive = Clause(own, (*path(step, pattern.period, ahead), again))
-    marks = "".join(INPUT if place == source else OUTPUT for place in range(len(args)))
-    mode = Mode(own.predicate, marks, (language.head.types[start],) * len(args))
-    facts = all(move.predicate in language.facts for choice in step for move in choice)
-    closure = helper(mode, [base, recursive], tabled=facts or pattern.cyclic)
-    program = Program((Clause(head, (Literal(closure, tuple(sorted(args))),)),))
-    return list(dict.fromkeys([unaliased(program), program]))
-
-
-def _arrival(pattern: Pattern, start: Variable, goal: Variable | Literal, head: Literal) -> Body:
-    """The body that makes the pattern's first moves, and is then at its goal."""
-    first = len(head.args)
-    variables = [start, *range(first, first + pattern.offset)]
-    if isinstance(goal, Literal):
-        last: dict[Argument, Argument] = {0: variables[-1]}
-        return (*path(pattern.step, pattern.offset, variables), goal.substitute(last))
-    return path(pattern.step, pattern.offset, [*variables[:-1], goal])
-
-
-def _union(sets: Iterator[int] | list[int]) -> int:
-    return functools.reduce(operator.or_, sets, 0)
+            length = len(walk.step)
+            for period in range(length, min(MAX_PERIOD, len(arrivals) // 2) + 1, length):
+                for offset in range(0, period + 1, length):
+                    yield offset, period, union(arrivals[offset::period])

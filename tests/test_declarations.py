@@ -71,7 +71,7 @@ def test_alephs_declarations_are_obeyed_or_named(aleph):
 
 
 def test_every_usual_way_to_load_aleph_and_progols_question_marks(aleph, write):
-    aleph(MODES.replace(").\n", ")?  % as Progol ends a line\n") + COLOURS)
+    aleph("\ufeff" + MODES.replace(").\n", ")?  % as Progol ends a line\r\n") + COLOURS)
     write("aleph6.pl", "'$aleph_global'(a, b).\nthis is never read")
     loads = """\
 :- use_module(library(aleph)).
@@ -108,7 +108,10 @@ def test_a_structured_head_counts_against_no_limit(aleph):
 def test_the_room_for_a_structured_head_is_not_for_other_literals(aleph, limit):
     modes = f":- modeh(1, good(pair(+item, +item))). :- modeb(1, red(+item)). :- set({limit}).\n"
     goals = {
-        f"good(pair({a}{n}, {b}{n}))": a == b == "r" for a in "rb" for b in "rb" for n in range(8)
+        f"good(pair({a}{n}, {b}{7 - n}))": a == b == "r"
+        for a in "rb"
+        for b in "rb"
+        for n in range(8)
     }
     assert gelog.learn(aleph(modes + COLOURS, goals), patience=0.2).train.accuracy < 1
 

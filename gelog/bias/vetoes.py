@@ -6,7 +6,7 @@ from dataclasses import replace
 from gelog.coverage.oracle import Oracle
 from gelog.logic.language import Language, Limits
 from gelog.logic.modes import INPUT, Mode
-from gelog.logic.programs import Clause
+from gelog.logic.programs import Argument, Clause
 from gelog.task.restrictions import Restriction
 from gelog.task.task import Bias
 
@@ -41,12 +41,12 @@ def _within_declared_limits(bias: Bias, head: Mode, body: Sequence[Mode]) -> Res
 
     def allows(clause: Clause) -> bool:
         scope, length, depth = language.scope(clause.head), 0, 0
-        unpacked = set()
+        unpacked: set[Argument] = set()
         for literal in clause.body:
             known = set(scope.depths)
             language.enter(scope, literal)
             new = [each for each in literal.variables if each in scope.depths and each not in known]
-            on_head = literal.args and literal.args[0] in clause.head.variables
+            on_head = literal.args and literal.args[0] in set(clause.head.variables) - unpacked
             if literal.predicate in implied and on_head and not literal.negated:
                 scope.depths.update(dict.fromkeys(new, 0))
                 unpacked.add(literal.args[0])

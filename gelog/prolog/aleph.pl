@@ -118,7 +118,7 @@ load_progol(File, Options) :-
 % Within is `directive` if the line goes on with one, and else `clause`.
 with_full_stops([], _, []).
 with_full_stops([Line|Lines], Within, [Mended|Rest]) :-
-    split_string(Line, "%", " \t\r", [Code|_]),
+    split_string(Line, "%", " \t\r\xEF\\xBB\\xBF\", [Code|_]),     % the last three are a BOM
     (   ( Within == directive ; sub_string(Code, 0, _, _, ":-") )
     ->  (   string_concat(Goal, "?", Code)
         ->  string_concat(Goal, " .", Mended), Next = clause

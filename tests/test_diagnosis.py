@@ -191,3 +191,8 @@ def test_an_error_in_a_trial_does_not_cost_the_run_its_result(popper, monkeypatc
     monkeypatch.setattr("gelog.diagnosis.trials.Trials.search", fail)
     task = popper("head_pred(f,1). body_pred(a,1).", facts("a", bool), *things(lambda n: n % 2))
     assert "the cause is unknown" in notes(task, work=1000)
+
+
+def test_a_right_rule_on_few_examples_is_doubted_but_not_denied(popper):
+    task = popper("head_pred(f,1). body_pred(a,1).", "a(e1).", ["f(e1)"], ["f(e2)", "f(e3)"])
+    assert notes(task).startswith("The rule fits every example, but they are too few")

@@ -93,6 +93,15 @@ def _verdict(summary: Summary, learning: Learning) -> str:
         )
     if summary.test and evidence(summary.test.counts) > LEAST_BITS:
         return "The training examples alone could not rule out luck, but the held-out ones do."
+    if summary.clauses == 1 and summary.train and summary.train.accuracy == 1:
+        return (
+            "The rule fits every example, but they are too few to rule out luck. Test it on more."
+        )
+    if summary.presumed:  # positives alone are no labels that could be random
+        exact = summary.train and summary.train.accuracy == 1
+        return (
+            "The examples are too few to show that the program holds beyond them." if exact else ""
+        )
     if summary.clauses:
         return (
             "Nothing generalises, as far as these examples show: a search among programs of this "

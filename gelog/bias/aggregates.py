@@ -28,7 +28,7 @@ THRESHOLDS = Predicate("=<", 2), Predicate(">", 2)
 
 def with_aggregates(bias: Bias, language: Language, sample: Sample, suggest: bool) -> Bias:
     """The bias with their modes. The language and the sample are those of its other modes."""
-    modes = []
+    modes: list[Mode] = []
     for declared in bias.aggregates:
         _check_calls(sample.oracle, declared, bias)
         modes += _expanded(declared, sample, bias)

@@ -34,9 +34,9 @@ def reduce(reducer: str, decimals: int | None, owners: Ids, values: Floats, size
         return found
     totals = np.bincount(owners, _summands(values, decimals), size).astype(float)
     scale = float(10 ** (decimals or 0))
-    if reducer == "sum":
-        return totals / scale
-    return totals / (np.where(counts > 0, counts, np.nan) * scale)
+    divisors = scale if reducer == "sum" else np.where(counts > 0, counts, np.nan) * scale
+    quotients: Floats = totals / divisors
+    return quotients
 
 
 def _summands(values: Floats, decimals: int | None) -> Floats:

@@ -14,7 +14,7 @@ from gelog.coverage.arrays import Floats
 from gelog.coverage.oracle import COMPARISONS, Oracle
 from gelog.logic.aggregates import aggregate_mode
 from gelog.logic.modes import Mode
-from gelog.logic.programs import Literal, Predicate
+from gelog.logic.programs import Argument, Literal, Predicate
 from gelog.logic.terms import Variable, unquote
 from gelog.task.tables.names import words
 from gelog.task.tables.schema import ABOVE, AT_MOST, DIFFERS, EQUALS
@@ -108,7 +108,7 @@ class Proposer:
                 rows = codes == code
                 if np.ptp(related.owners[rows]):  # a value of one example would just name it
                     value = self._symbols.texts[values[code]]
-                    named = {attribute.variable: value}
+                    named: dict[Argument, Argument] = {attribute.variable: value}
                     literals = tuple(each.substitute(named) for each in attribute.literals)
                     yield Subset(f"{attribute.name}_{words(unquote(value))}", literals, rows)
 
@@ -188,13 +188,14 @@ def _reducers(attribute: Attribute) -> tuple[str, ...]:
 def _to_beat(candidate: Candidate, usual: Sequence[Candidate], tries: int) -> float:
     """The gain of the simpler aggregates of the same cells, and what chance adds to it."""
     assert candidate.subset
-    mentioned = {each.predicate for each in candidate.subset.literals}
+    tests = candidate.subset.literals
+    mentioned = {each.predicate for each in tests}
     if candidate.reduced:
         mentioned.add(candidate.reduced.literals[-1].predicate)
 
     def simpler(other: Candidate) -> bool:
         if other.subset:
-            return other.subset.literals == candidate.subset.literals
+            return other.subset.literals == tests
         return not other.reduced or other.reduced.literals[-1].predicate in mentioned
 
     return max((each.gain for each in usual if simpler(each)), default=0) + chance(tries)

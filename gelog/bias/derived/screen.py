@@ -49,7 +49,7 @@ class Screen:
             return 0.0
         order = np.argsort(values)[:known]
         ends = np.flatnonzero(np.diff(values[order], append=math.inf))
-        totals, counts = self.targets[:, order].cumsum(axis=1)[:, ends], ends + 1.0
+        totals, counts = self.targets[:, order].cumsum(axis=1)[:, ends], (ends + 1).astype(float)
         best = self.gains(totals, counts).max(initial=0)
         if known < len(values) and len(ends):
             best = max(best, self.gains(totals[:, -1:] - totals, known - counts).max())

@@ -27,7 +27,7 @@ def useful_sets(
         return []
     charge = MEMBER_CHARGE * chance(len(values))
     to_beat = screen.gains(totals, counts).max()
-    found = {}
+    found: dict[tuple[Constant, ...], None] = {}
     for target in totals:
         ascending = np.argsort((target / (counts + 1)).round(9), kind="stable")
         for order in (ascending[:most], ascending[::-1][:most]):

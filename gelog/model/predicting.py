@@ -25,7 +25,7 @@ from gelog.model.contributions import by_sql
 from gelog.model.estimates import Estimates, by_first_rule, by_sum, joined
 from gelog.model.judging import NO_RULE
 from gelog.model.model import Model
-from gelog.model.sql import answers, key_heading, rule_numbers
+from gelog.model.sql import answers, key_heading, rule_numbers, sources_for
 from gelog.prolog.process import Process
 from gelog.task.examples import Examples, example_files, no_examples, parse_examples
 from gelog.task.tables.database import Database, identifier, literal, path_of, scratch
@@ -153,9 +153,10 @@ def _by_sql(model: Model, data: Any, database: Database) -> tuple[str, str]:
             return key_heading(schema, bool(key)), query
     schema, raws = open_tables(model.schema, called, data, database)
     dataset = Dataset(database, schema, raws, keyed=False)
-    numbers = rule_numbers(clauses, schema, dataset.relations)
+    start, sources = sources_for(clauses, dataset)
+    numbers = rule_numbers(clauses, *sources)
     heading = key_heading(schema, not dataset.numbered)
-    return heading, f"SELECT {KEY}, {numbers} AS rule FROM {dataset.main} r ORDER BY {ROW}"
+    return heading, f"{start}SELECT {KEY}, {numbers} AS rule FROM {sources.rows} ORDER BY {ROW}"
 
 
 def _of_examples(rules: Applied, data: Any) -> Predictions:

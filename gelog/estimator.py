@@ -139,6 +139,7 @@ def _fitted(table: Any, changes: dict[str, Any]) -> tuple[Model, Covers]:
     with tempfile.TemporaryDirectory() as scratch:
         settings = load_settings(write_frames(table, Path(scratch)), changes)
         with Session(settings) as session:
+            Path(str(settings.task.source)).unlink()  # or a fit that is killed would leave it
             clock = session.prolog.process.clock
             clock.limit = settings.stop.seconds or math.inf
             fit = Fit(session, settings)

@@ -63,8 +63,8 @@ class TaskSettings(Section, frozen=True):
     columns: Annotated[
         dict[str, str],
         _is(
-            "Overrides what a column is: `number`, `date`, `category`, `text`, `key`, `ignore`, "
-            "a link (`-> TABLE`), a date format (`%d/%m/%Y`) or a type of the kb's modes."
+            "Overrides what a column is: `number`, `date`, `category`, `code`, `text`, `key`, "
+            "`ignore`, a link (`-> TABLE`), a date format (`%d/%m/%Y`) or a type of the kb's modes."
         ),
     ] = field(default_factory=dict)
 

@@ -63,6 +63,8 @@ COLUMNS = {
     "word": (mostly("Gold", "GOLD"), "category", ["'Gold'"] * 10),
     "genotype": (mostly("AaBb", "aabb"), "category", ["'AaBb'"] * 9 + ["aabb"]),
     "homozygous": (mostly("AABB", "aabb"), "category", ["'AABB'"] * 9 + ["aabb"]),
+    "gaps": (repeated("n/a", "Null", "NULL", "some"), "category", ["'Null'", "some"]),
+    "doors": (repeated(2, 3, 4, "more"), "category", ["2", "3", "4", "more"]),
     "rate": (mostly("Mbps", "MBps"), "category", ["'Mbps'"] * 9 + ["'MBps'"]),
     "y": (repeated(*["AaBb"] * 8, "aabb", "other"), "target", []),
 }
@@ -95,6 +97,7 @@ def test_classes_that_differ_by_case_in_a_code_stay_apart(session):
     "note",
     [
         "GOLD is read as Gold",
+        "'more' is no number",
         "AaBb and aabb count as different values",
         "visit_id (an identifier), invoice_no (it only counts the rows), customer_number (the key",
         "In len of d, digits padded with zeros are read as numbers",
@@ -122,14 +125,24 @@ def test_years_that_fill_a_century_are_asked_about(tmp_path):
         assert list(facts(session)["born"].values())[3:5] == ["20150315", "19200315"]
 
 
+def test_a_point_between_semicolons_is_asked_about(write):
+    path = write("d.csv", "A title\nkg;y\n1.200;Turkey\n3;turkey\n5;turkey\n")
+    with pytest.raises(GelogError, match=r"the point of 1\.200 may mark thousands or decimals"):
+        opened(path, "y")
+    with opened(path, "y", columns={"kg": "1.234,5", "y": "code"}) as session:
+        assert facts(session)["kg"]["1"] == "1200"
+        assert session.task.classes == ("Turkey", "turkey")
+        assert "The header of d is line 2" in session.task.bias.notes[0]
+
+
 def test_a_far_cell_in_a_sheet_costs_nothing(tmp_path):
     with xlsxwriter.Workbook(path := tmp_path / "d.xlsx") as book:
         sheet = book.add_worksheet()
-        for number, row in enumerate([["x", "y"], [5, "p"], [7, "q"]]):
+        for number, row in enumerate([["id", "x", "y"], [8, 5, "p"], [9, 7, "q"]]):
             sheet.write_row(number + 2, 1, row)
         sheet.write("XFD1048576", "a note")  # the whole rectangle would take 500 GB
     with opened(path, "y") as session:
-        assert facts(session)["x"] == {"1": "5", "2": "7"}
+        assert facts(session)["x"] == {"8": "5", "9": "7"}
 
 
 def test_an_interrupt_is_heard_while_a_workbook_is_read(tmp_path, monkeypatch):

@@ -23,7 +23,7 @@ from gelog.prolog.process import Process
 from gelog.prolog.session import CUT_SHORT, FAILED, PROVED, RAISED
 from gelog.task.examples import Examples
 from gelog.task.tables.database import Database
-from gelog.task.tables.inference import listed
+from gelog.task.tables.locating import listed
 from gelog.task.tables.schema import Column
 
 OUTCOMES = {FAILED: "fails", CUT_SHORT: "does not finish", RAISED: "raises an error"}

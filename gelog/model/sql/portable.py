@@ -156,7 +156,7 @@ def _key(unknown: tuple[str, ...]) -> str:
 
 
 def _category(column: Column) -> str:
-    unknown = cells.UNKNOWN if column.notation == cells.CODES else (*cells.UNKNOWN, "NA")
+    unknown = cells.unknown(column)
     if column.notation == cells.WHOLE:
         return _key(unknown)
     cases = [f"WHEN t = {literal(a)} THEN {literal(b)}" for a, b in column.slips.items()]
@@ -165,6 +165,7 @@ def _category(column: Column) -> str:
         spelt = dict(zip(column.notation.split("/"), cells.TRUTHS))
     elif usual := cells.spellings(column):
         cases.append(f"WHEN t IN {cells.one_of(column.seen)} THEN t")
+        cases.append(f"WHEN t IN {cells.one_of(unknown)} THEN NULL")
         spelt = {value: _lowered(value) for value in usual.values()}
     cases += [f"WHEN lower(t) IN {cells.one_of(a)} THEN {literal(b)}" for b, a in spelt.items()]
     cases.append(f"WHEN t NOT IN {cells.one_of(unknown)} THEN t")

@@ -2,7 +2,7 @@
 
 from gelog.errors import GelogError
 from gelog.task.tables.dataset import Dataset
-from gelog.task.tables.inference import listed, locate
+from gelog.task.tables.locating import listed, locate
 from gelog.task.tables.queries import KEY, field
 from gelog.task.tables.raw import Raw
 from gelog.task.tables.schema import Column, Schema, Table

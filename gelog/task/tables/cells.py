@@ -138,7 +138,7 @@ def key(cell: str) -> str:
 def _category(column: Column, cell: str) -> str:
     if column.notation == WHOLE:
         return f"nullif({key(cell)}, 'NA')"
-    known = _known(cell, UNKNOWN if column.notation == CODES else (*UNKNOWN, "NA"))
+    known = _known(cell, unknown(column))
     if column.notation == DURATION:
         return f"coalesce({clock_text(_interval(cell))}, {known})"
     cases = [f"WHEN {text(cell)} = {literal(a)} THEN {literal(b)}" for a, b in column.slips.items()]
@@ -148,9 +148,14 @@ def _category(column: Column, cell: str) -> str:
     elif usual := spellings(column):
         values = ", ".join(map(literal, usual.values()))
         place = f"list_position([{', '.join(map(literal, usual))}], lower({text(cell)}))"
-        unseen = f"{text(cell)} NOT IN {one_of(column.seen)}"
-        cases.append(f"WHEN {unseen} THEN coalesce([{values}][{place}], {known})")
+        unseen = f"{known} NOT IN {one_of(column.seen)}"
+        cases.append(f"WHEN {unseen} THEN coalesce([{values}][{place}], {text(cell)})")
     return f"CASE {' '.join(cases)} ELSE {known} END" if cases else known
+
+
+def unknown(column: Column) -> tuple[str, ...]:
+    """The texts that stand for an empty cell in a category."""
+    return UNKNOWN if column.notation == CODES else (*UNKNOWN, "NA")
 
 
 def spellings(column: Column) -> dict[str, str]:

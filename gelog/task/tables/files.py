@@ -171,7 +171,10 @@ class Opener:
                     )
                 writer.writerow([*row, *[""] * (len(header) - len(row))][: len(header)])
             eager = Opener(self.database, self.wanted)
-            return eager._delimited(name, place, path_of(file), header, ",")
+            raw = eager._delimited(name, place, path_of(file), header, ",")
+        if any("".join(row).strip() for _, row in head[:start]):
+            raw.header_line = head[start][0]
+        return raw
 
     def _workbook(self, path: Path) -> list[Raw]:
         found = sheets(path, self.database.clock)

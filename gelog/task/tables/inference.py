@@ -1,43 +1,26 @@
 """A schema from raw tables and what the user states about them."""
 
 import re
-from collections.abc import Iterator
 
 from msgspec.structs import replace
 
 from gelog.errors import GelogError, suggestion
 from gelog.settings import TaskSettings
 from gelog.task.tables import cells
+from gelog.task.tables.counting import count_cells, plain_numbers
 from gelog.task.tables.database import Database
 from gelog.task.tables.keys import MIN_ROWS, Keys, Stated, is_identifier
-from gelog.task.tables.kinds import Sample, count_cells, plain_numbers
+from gelog.task.tables.kinds import Sample
 from gelog.task.tables.links import Linker
+from gelog.task.tables.locating import listed, locate_parts, locate_target
 from gelog.task.tables.margins import drop_margins
-from gelog.task.tables.names import find, words
+from gelog.task.tables.names import words
+from gelog.task.tables.notes import AS_ASKED, column_notes, unused_notes
+from gelog.task.tables.points import settle_points
 from gelog.task.tables.raw import Link, Raw
 from gelog.task.tables.schema import Column, Schema, Table
-from gelog.task.tables.spellings import twins
 
-KINDS = ("number", "date", "category", "text", "key", "ignore")
-AS_ASKED = "as asked"
-
-
-def locate(name: str, raws: list[Raw], setting: str) -> list[tuple[Raw, str]]:
-    """The columns that `COLUMN` or `TABLE.COLUMN` may mean."""
-    splits = [(name[: dot.start()], name[dot.end() :]) for dot in re.finditer(r"\.", name)]
-    for table, column in [*splits, (None, name)]:
-        owners = [r for r in raws if table is None or r.name == find(table, [r.name for r in raws])]
-        if found := [(raw, own) for raw in owners if (own := find(column, raw.names))]:
-            return found
-    known = _column_names(raws)
-    hint = suggestion(name, known) or f" Its columns are {listed(known)}."
-    place = raws[0].place if len(raws) == 1 else setting
-    raise GelogError(f"{place}: there is no column {name}.{hint}")
-
-
-def listed(names: list[str], most: int = 12) -> str:
-    rest = f" and {len(names) - most:,} more" if len(names) > most else ""
-    return ", ".join(names[:most]) + rest
+KINDS = ("number", "date", "category", "code", "text", "key", "ignore")
 
 
 class Inference:
@@ -50,12 +33,18 @@ class Inference:
         self, database: Database, raws: list[Raw], settings: TaskSettings, types: set[str]
     ) -> None:
         self.database, self.types = database, types
-        main, self.target = _target(raws, settings.target)
-        self.notes = drop_margins(database, main, self.target)
+        main, self.target = locate_target(raws, settings.target)
+        self.notes = [
+            f"The header of {raw.name} is line {raw.header_line}. What is above it is not read."
+            for raw in raws
+            if raw.header_line
+        ]
+        self.notes += drop_margins(database, main, self.target)
         self.stated: Stated = {}
         for name, told in settings.columns.items():
-            for raw, column in _locate_parts(name, raws, told.strip()):
+            for raw, column in locate_parts(name, raws, told.strip()):
                 self.stated[raw.name, column] = self._checked(name, told.strip())
+        self._exact_target = self.stated.get((main.name, self.target)) == "code"
         self.stated[main.name, self.target] = "target"
         ordered = [main, *(raw for raw in raws if raw is not main)]
         self.linker = Linker(
@@ -83,7 +72,7 @@ class Inference:
             table.columns = self._columns(raw, owned)
             if table.key and (told := self.stated.get((raw.name, table.key), "")) in self.types:
                 table.type = told
-        self._note_unused(schema)
+        self.notes += unused_notes(schema, self.raws, self.stated)
         return schema
 
     def _checked(self, name: str, told: str) -> str:
@@ -115,11 +104,7 @@ class Inference:
                 raw.tidy.add(name)
             if column.kind != "ignore" or name not in linking:
                 columns.append(column)
-        if any(column.notation == cells.COMMA for column in columns):
-            for column in columns:  # beside 1,5 a 1.500 is fifteen hundred
-                if column.name in plain and not column.notation and self._grouped(raw, column):
-                    column.notation = cells.COMMA
-                    raw.tidy.discard(column.name)
+        settle_points(self.database, raw, columns, plain)
         for column in (each for each in columns + links if each.name in raw.places):
             place = raw.places[column.name]
             if raw.header[place] != column.name or column.name == f"Unnamed: {place}":
@@ -156,16 +141,6 @@ class Inference:
         """Whether a database says that the column names rows of some table."""
         return any(link.columns == (name,) for link in raw.links)
 
-    def _grouped(self, raw: Raw, column: Column) -> bool:
-        if column.kind != "number" or raw.type(column.name) != "VARCHAR":
-            return False
-        cell = raw.cell(column.name)
-        read = cells.parsed(replace(column, notation=cells.COMMA), cell)
-        query = (
-            f"SELECT count({read}) = count({cell}) AND bool_or('.' IN {cell}) FROM {raw.relation}"
-        )
-        return bool(self.database.rows(query)[0][0])
-
     def _column(self, raw: Raw, name: str, sample: Sample | None) -> Column:
         """With no `sample`, the cells are plain numbers or the user has said what they are."""
         told = self._told(raw, name)
@@ -181,17 +156,18 @@ class Inference:
         kind = told if told in self.types and told not in KINDS else ""
         if sample is None:
             return Column(name, "number", type=kind)
+        exact = told == "target" and self._exact_target
         if "%" in told:
             column = sample.as_date(told)
         elif told == "target":
-            column = replace(sample.category(), kind="target")
+            column = replace(sample.as_kind("code" if exact else "category"), kind="target")
             if column.notation in (cells.WHOLE, cells.DURATION):  # a class keeps its name
                 column = replace(column, notation="", seen=())
         elif told:
             column = replace(sample.column(), type=kind) if kind else sample.as_kind(told)
         else:
             column = self._guessed(raw, sample)
-        self.notes += _notes(raw, column, sample, told)
+        self.notes += column_notes(raw, column, sample, "code" if exact else told)
         return column
 
     def _guessed(self, raw: Raw, sample: Sample) -> Column:
@@ -210,28 +186,6 @@ class Inference:
         if MIN_ROWS <= sample.cells == len(sample.texts):
             return Column(name, "ignore", why="no value repeats")
         return column
-
-    def _note_unused(self, schema: Schema) -> None:
-        unused = []
-        for table, raw in zip(schema.tables, self.raws):
-            prefix = f"{table.name}." if len(self.raws) > 1 else ""
-            linking = {name for link in schema.incoming(table) for name in link.to}
-            linking |= {name for column in table.columns for name in column.parts}
-            unused += [
-                f"{prefix}{column.name} ({column.why})"
-                for column in table.columns
-                if column.kind == "ignore" and column.why != AS_ASKED and column.name not in linking
-            ]
-            key = table.key
-            known = not key or key in raw.keys or (raw.name, key) in self.stated
-            linked = schema.incoming(table)
-            if key and not (known or linked or is_identifier(key, table.name)):
-                unused.append(f"{prefix}{key} (the key, as each row has its own)")
-        if unused:
-            self.notes.append(
-                f"Not used in rules: {listed(unused)}. To use a column, name its kind, as in "
-                "--set task.columns.NAME=number."
-            )
 
     def _copies_target(self, raw: Raw, name: str) -> bool:
         """Whether a column named after the target repeats it, in its own row or across a link."""
@@ -261,60 +215,3 @@ def _is_tidy(raw: Raw, column: Column, sample: Sample | None) -> bool:
             and raw.type(column.name) in ("VARCHAR", "DOUBLE", "BIGINT", "INTEGER")
         )
     return column.kind == "category" and sample.tidy and set(sample.texts) <= set(column.seen)
-
-
-def _notes(raw: Raw, column: Column, sample: Sample, told: str) -> Iterator[str]:
-    place, setting = f"In {column.name} of {raw.name}", f"task.columns.{column.name}"
-    merged = dict(column.slips)
-    if column.kind != "date" and "/" in column.notation:
-        usual = {word.lower(): word for word in column.notation.split("/")}
-        merged = {text: usual[text.lower()] for text in sample.texts if text not in column.seen}
-    if merged:
-        yield f"{place}, {listed([f'{slip} is read as {word}' for slip, word in merged.items()])}."
-    if column.kind in ("category", "target") and (alike := twins(column.seen)):
-        yield (
-            f"{place}, {alike[0]} and {alike[1]} count as different values. If they are one, spell "
-            "them alike."
-        )
-    if column.kind == "number" and not told and sample.padded:
-        yield (
-            f"{place}, digits padded with zeros are read as numbers. If they are codes, add "
-            f"--set '{setting}=category'."
-        )
-    if column.century and " from " not in told:
-        yield (
-            f"{place}, years of two digits are read as {column.century} to {column.century + 99}. "
-            f"For others, add --set '{setting}={column.notation} from YEAR'."
-        )
-
-
-def _column_names(raws: list[Raw]) -> list[str]:
-    if len(raws) == 1:
-        return raws[0].names
-    return [f"{raw.name}.{name}" for raw in raws for name in raw.names]
-
-
-def _locate_parts(name: str, raws: list[Raw], told: str) -> list[tuple[Raw, str]]:
-    """As `locate`, but a link may be from several columns: `TABLE.COLUMN+COLUMN`."""
-    first, *others = name.split("+")
-    whole = any(name.endswith(each) for raw in raws for each in raw.names if "+" in each)
-    if whole or not others or not told.startswith("->"):
-        return locate(name, raws, "task.columns")
-    found = locate(first.strip(), raws, "task.columns")
-    goal = told[2:].strip().partition(".")[0]
-    found = [each for each in found if not find(goal, [each[0].name])] or found
-    return [
-        (raw, "+".join([column, *(raw.named(each.strip()) for each in others)]))
-        for raw, column in found
-    ]
-
-
-def _target(raws: list[Raw], target: str | None) -> tuple[Raw, str]:
-    if not target:
-        names = _column_names(raws)
-        raise GelogError(f"say which column to predict with --target. There are {listed(names)}.")
-    found = locate(target, raws, "--target")
-    if len(found) > 1:
-        options = " or ".join(f"{raw.name}.{name}" for raw, name in found)
-        raise GelogError(f"several tables have a column {target}. Write --target {options}.")
-    return found[0]

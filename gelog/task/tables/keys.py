@@ -16,9 +16,7 @@ MIN_WORDS = 3  # in a cell on average, for free text
 FIRST_ROWS, FIRST_CELLS = 200, 20_000  # that are looked at, though never under twice MIN_ROWS
 OWN_ID = re.compile(r"id|key|pk|uuid|guid|index|idx|row|row_?(id|no|number|names?)|unnamed_0")
 _ANY_ID = re.compile(r"(.*_)?(id|uuid|guid)\d*|id_.*")
-_SERIAL = re.compile(
-    r".*_(number|num|no|nr|code|ref|key|index|seq)|no|nr|ref|seq|serial|line|record"
-)
+_SERIAL = re.compile(r".*_(number|num|no|nr|code|ref|key|seq)|no|nr|ref|seq|serial|line|record")
 _QUANTITY = re.compile(r"[a-z]\d*|age|year")  # these may well run 1, 2, 3 and still be measured
 _MEASURED = re.compile(
     r"[\W\d]*\d[\W\d]*([T ][\d:.+Z-]+( ?[AP]M)?|e[-+]\d+| \w+|[- ]\w{3,9}[- ]\d+)?|\w+ \d+, \d{4}|"
@@ -113,7 +111,7 @@ class Keys:
 
     def _may_be_key(self, raw: Raw, name: str) -> bool:
         told = self.stated.get((raw.name, name), "")
-        valued = told in ("target", "number", "date", "category", "text", "ignore")
+        valued = told in ("target", "number", "date", "category", "code", "text", "ignore")
         return not valued and "%" not in told and told not in (cells.POINT, cells.COMMA)
 
     def _is_text(self, raw: Raw, name: str) -> bool:

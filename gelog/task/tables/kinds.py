@@ -1,117 +1,37 @@
 """Tells from its cells whether a column holds numbers, dates or categories, and in what notation."""
 
-import itertools
 import re
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
-from typing import Literal, NamedTuple
+from collections.abc import Collection
+from typing import Literal
 
 from msgspec.structs import replace
 
 from gelog.errors import GelogError
 from gelog.task.tables import cells, moments
-from gelog.task.tables.database import Database, QueryError, batches
+from gelog.task.tables.counting import SAMPLE, Counted, count_cells
+from gelog.task.tables.database import Database, QueryError
+from gelog.task.tables.dates import DATES, first_year
 from gelog.task.tables.keys import is_wordy
 from gelog.task.tables.names import words
 from gelog.task.tables.raw import Raw
 from gelog.task.tables.schema import Column
 from gelog.task.tables.spellings import slips
 
-SAMPLE = 2000  # distinct values
 MOSTLY = 0.85  # with this share of numbers or dates, the other cells are mistakes
 FEW = 8  # so few numbers beside a word are categories, as in 1, 2, 3, many
 ROWS_PER_VALUE = 10  # with as many on average, an id or a phrase names a group: it is a category
 MIN_WORD_ROWS, MAX_WORDS = 3, 1000  # a rarer word could only single out its rows
-USUAL_YEAR, USUAL_BIRTH = 1995, 1970  # years of two digits are put as near to this as they can be
-MIN_YEAR_GAP = 10  # years in a row that no cell has, where the hundred can be taken to begin
-DATES = (
-    moments.ISO,
-    *(
-        mark.join([*order, year])
-        for year in ("%Y", "%y")
-        for mark in "/-"
-        for order in (("%d", "%m"), ("%m", "%d"))
-    ),
-    *moments.UNAMBIGUOUS,
-    *("%d.%m.%y", "%Y-%m", "%d-%b-%y"),
-)
 AMOUNT = re.compile(
     r"[-−+(]?([$€£¥₹]?) ?[-−]?\d[\d.,'’\s]*?(\s?[%$€£¥₹]|\s?[^\d\s.,()-]{1,5})?[-)]?"
 )
 DATED = re.compile(r"\d+[-/.]\w+[-/.]\d+.*|\d{4}-\d\d|\w+ \w+,? \d{4}.*")
-_WORD = re.compile(r"(?i)(?!nan|inf)[^\W\d]")
 SERIAL = re.compile(r"\d{5}([.,]\d+)?")  # a spreadsheet's count of days, from 1927 to 2173
 _CLOCKED = re.compile(f"(?=.*:){cells.SPAN}")
 _BLANK = re.compile(cells.NO_NUMBER)
 _CODE_NAME = re.compile(
     r".*(zip|postal|postcode|plz|code|phone|fips|sku|isbn|account).*|(.*_)?(no|nr|number|ref)"
 )
-
-
-def plain_numbers(database: Database, raw: Raw) -> set[str]:
-    """The columns in which every cell is empty or a plain number, short and not padded."""
-    head = database.rows(f"SELECT COLUMNS(*)::VARCHAR FROM {raw.relation} LIMIT 20")
-    # Casts that fail are slow, so the columns that begin with a word are not tried.
-    tried = [
-        n for place, n in enumerate(raw.names) if not any(_WORD.match(r[place] or "") for r in head)
-    ]
-    code = "cell >= '00' AND cell < '0:' OR contains(cell, '_')"
-    short = "abs(TRY_CAST(cell AS DOUBLE)) NOT BETWEEN 1e15 AND 1e38"
-    plain = set()
-    for types, cast, test in (
-        ("VARCHAR", "", f"{short} AND NOT ({code})"),
-        (r"\w*INT(EGER)?|DECIMAL\([\d,]+\)", "::DOUBLE", short),
-        ("DOUBLE|FLOAT", "::DOUBLE", "true"),
-    ):
-        for batch in batches([name for name in tried if re.fullmatch(types, raw.type(name))]):
-            found = database.rows(
-                f"SELECT place FROM ({_unpivoted(raw, batch, cast)}) WHERE cell IS NOT NULL "
-                f"GROUP BY place HAVING bool_and(coalesce({test}, false))"
-            )
-            plain |= {batch[place] for (place,) in found}
-    return plain
-
-
-def _unpivoted(raw: Raw, names: Sequence[str], cast: str) -> str:
-    """A query with a row for each cell: one test of it is planned sooner than one for each column."""
-    listed = ", ".join(raw.cell(name) + cast for name in names)
-    return (
-        f"SELECT unnest(range({len(names)})) AS place, unnest([{listed}]) AS cell "
-        f"FROM {raw.relation}"
-    )
-
-
-class Counted(NamedTuple):
-    """A column's commonest cells: as a relation of `cell` and `n`, and fetched."""
-
-    relation: str
-    cells: list[tuple[str, int]]
-    distinct: int  # in the whole column
-    trimmed: bool  # they are written just as they are given here
-
-
-def count_cells(database: Database, raw: Raw, names: Sequence[str]) -> Iterator[Counted]:
-    for batch in batches(names):
-        table = database.store(
-            f"SELECT place, {cells.text('written')} AS cell, written, n, total, rank FROM ("
-            "SELECT place, written, count(*) AS n, count(*) OVER (PARTITION BY place) AS total, "
-            "row_number() OVER (PARTITION BY place ORDER BY n DESC, hash(written)) AS rank "
-            f"FROM ({_unpivoted(raw, batch, '::VARCHAR')}) AS cells(place, written) "
-            "WHERE written IS NOT NULL GROUP BY place, written) "
-            f"WHERE rank <= {SAMPLE}"
-        )
-        rows = database.rows(
-            f"SELECT place, cell, n, total, cell = written FROM {table} ORDER BY place, rank"
-        )
-        groups = {place: list(own) for place, own in itertools.groupby(rows, lambda row: row[0])}
-        for place in range(len(batch)):
-            own, relation = groups.get(place, []), f"(FROM {table} WHERE place = {place})"
-            yield Counted(
-                relation,
-                [row[1:3] for row in own],
-                own[0][3] if own else 0,
-                all(row[4] for row in own),
-            )
 
 
 class Sample:
@@ -142,6 +62,12 @@ class Sample:
     def padded(self) -> bool:
         return any(re.fullmatch(r"0\d+", text) for text in self.texts)
 
+    def odd_cell(self) -> str | None:
+        """A cell that is no number, among cells that mostly are."""
+        number = r"[-+]?(0|[1-9][0-9]*)(\.[0-9]+)?"
+        odd = (text for text in self.texts if not re.fullmatch(f"{number}|[0-9_]+", text))
+        return next(odd, None) if self._many(number) else None
+
     @property
     def is_prose(self) -> bool:
         return len(self.texts) > 2 * FEW and not self.repeats and is_wordy(self.texts)
@@ -160,6 +86,9 @@ class Sample:
             return self._number(told=True)[0]
         if kind == "date":
             return self._dated(self._date(told=True)[0].notation)
+        if kind == "code":
+            column = Column(self.name, "category", notation=cells.CODES, values=self.distinct)
+            return self._having(column, self.written)
         return self.prose() if kind == "text" else self.category()
 
     def as_date(self, told: str) -> Column:
@@ -204,7 +133,8 @@ class Sample:
         # Good and Turing: a new value is about as likely as one that was seen just once.
         once = sum(count == 1 for count in self.written.values())
         novelty = (once + 1) / (self.written.total() + 1)
-        return replace(column, seen=tuple(dict.fromkeys(values)), novelty=float(f"{novelty:.2g}"))
+        seen = tuple(each for each in dict.fromkeys(values) if each not in cells.unknown(column))
+        return replace(column, seen=seen, values=len(seen), novelty=float(f"{novelty:.2g}"))
 
     def _number(self, told: bool = False) -> tuple[Column, float]:
         plain = Column(self.name, "number")
@@ -275,24 +205,8 @@ class Sample:
             f"FROM (SELECT {moment} AS moment FROM {self.table}) WHERE moment IS NOT NULL"
         )[0]
         if "%y" in notation and years and not century:
-            column.century = self._century(notation, sorted(years))
+            column.century = first_year(self.raw.place, self.name, notation, sorted(years))
         return replace(column, timed=bool(timed))
-
-    def _century(self, notation: str, years: list[int]) -> int:
-        """The first of the hundred years that these are in, which begin within a gap between them."""
-        following = [*years[1:], years[0] + 100]
-        gaps = [(low, high) for low, high in zip(years, following) if high - low > MIN_YEAR_GAP]
-        if not gaps:
-            raise GelogError(
-                f"{self.raw.place}: the years in {self.name} have two digits, and may be of either "
-                "century. Write them in full, or name the earliest year that they can be, as in "
-                f"--set 'task.columns.{self.name}={notation} from 1930'."
-            )
-        usual = USUAL_BIRTH if re.search("birth|born|dob", words(self.name)) else USUAL_YEAR
-        starts = [base + (low + high + 1) // 2 for low, high in gaps for base in (1800, 1900, 2000)]
-        return min(
-            starts, key=lambda start: sum(abs(start + (y - start) % 100 - usual) for y in years)
-        )
 
     def _all(self, pattern: str) -> bool:
         return bool(self.texts) and all(re.fullmatch(pattern, text) for text in self.texts)

@@ -13,8 +13,8 @@ from gelog.task.examples import Examples, Indices, tenths
 from gelog.task.tables import cells
 from gelog.task.tables.amounts import amount_reading, numbers, row_weights
 from gelog.task.tables.dataset import Dataset
-from gelog.task.tables.inference import listed, locate
 from gelog.task.tables.kinds import Sample
+from gelog.task.tables.locating import listed, locate
 from gelog.task.tables.schema import Column
 from gelog.task.tables.spellings import folded, is_word
 

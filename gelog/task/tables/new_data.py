@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from gelog.errors import GelogError
 from gelog.task.tables import cells, moments
 from gelog.task.tables.database import Database
-from gelog.task.tables.inference import listed
+from gelog.task.tables.locating import listed
 from gelog.task.tables.raw import Raw
 from gelog.task.tables.schema import Column, Schema, Table
 

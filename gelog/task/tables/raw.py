@@ -35,6 +35,7 @@ class Raw:
     header: Sequence[str]  # as it is written
     types: list[str]
     semicolons: bool = False  # a sign of decimal commas
+    header_line: int = 0  # if something is written above it
     keys: list[str] = field(default_factory=list)  # these two as a database declares them
     links: list[Link] = field(default_factory=list)
     unique: set[str] = field(default_factory=set)  # columns known to name each row

@@ -11,8 +11,8 @@ from gelog.prolog.session import Prolog
 from gelog.task.examples import Examples, Indices
 from gelog.task.tables.dataset import Dataset
 from gelog.task.tables.facts import load_facts
-from gelog.task.tables.inference import locate
 from gelog.task.tables.labels import HeldOut
+from gelog.task.tables.locating import locate
 from gelog.task.tables.queries import ROW
 from gelog.task.tables.schema import Column, Schema
 

@@ -5,7 +5,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable
 
-SLIP = 0.25  # a spelling at most this common, beside the usual one, is a slip
+SLIP = 0.25  # a spelling seen once, or at most this common beside the usual one, is a slip
 _DOUBLED = re.compile(r"(?:(\w)\1)+")
 
 
@@ -24,7 +24,8 @@ def slips(counts: Counter[str]) -> dict[str, str]:
     found: dict[str, str] = {}
     for usual, *others in _alike(text for text, _ in counts.most_common()):
         if is_word(usual) and all(map(_has_usual_case, [usual, *others])):
-            found |= {text: usual for text in others if counts[text] <= SLIP * counts[usual]}
+            most = min(max(1, SLIP * counts[usual]), counts[usual] - 1)
+            found |= {text: usual for text in others if counts[text] <= most}
     return found
 
 

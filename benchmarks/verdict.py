@@ -116,7 +116,7 @@ def main():
     parser.add_argument("--seed", type=int, default=1)
     args = parser.parse_args()
     right = {"planted": 0, "shuffled": 0}
-    for design, write, labelings in task_pairs(args.tasks, args.seed):
+    for done, (design, write, labelings) in enumerate(task_pairs(args.tasks, args.seed), 1):
         for name, labels in labelings.items():
             with tempfile.TemporaryDirectory() as folder:
                 summary = gelog.learn(**write(Path(folder), labels)).summary
@@ -125,6 +125,7 @@ def main():
                 right[name] += 1
             else:
                 print(f"wrong on {name}: {design}; {summary.clauses} rules", flush=True)
+        print(f"{done} tasks: {right}", file=sys.stderr, flush=True)
     for name, count in right.items():
         print(f"{name}: right on {count} of {args.tasks}")
     return int(min(right.values()) < GOAL * args.tasks)

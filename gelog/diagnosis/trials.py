@@ -55,6 +55,8 @@ class Trials:
         self._settings = Settings(seed=settings.seed, evaluation=settings.evaluation)
         self.problem = self._problem(language)
         self.current = Found(program, self.problem.counts(self.problem.engine.coverage(program)))
+        if self.problem.function and language.allows_program(program):  # first answers count
+            self.current = Found(program, self.problem.judge(program).counts)
 
     def usable_modes(self) -> list[Mode]:
         """The ways of calling that the language has settled on, with the types that were declared."""

@@ -20,7 +20,7 @@ def pruned(problem: Problem, best: Individual) -> Individual:
     program = Program(tuple(_pruned(problem, clause) for clause in best.program.clauses))
     if program == best.program:
         return best
-    score = problem.score(program)
+    score = problem.judge(program)
     if score.counts != best.counts or score.fitness < best.fitness:
         return best
     return replace(best, program=program, fitness=score.fitness)

@@ -39,6 +39,8 @@ def _why_not(problem: Problem, rival: Individual, best: Individual) -> str:
         return "the examples are too few to prefer it to your theory"
     if not best.program.clauses:
         return "gains too little for its size"
+    if problem.function:
+        return "is worth less, by its size and its first answers"
     fitness = problem.measure.fitness
     if problem.weights is None and not math.isclose(rival.fitness, fitness(own, rival.program)):
         return "also gives wrong outputs"

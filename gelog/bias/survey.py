@@ -62,6 +62,9 @@ class Survey:
         body = []
         for mode in declared:
             body += [mode] if mode.predicate == target else self.usable.get(mode, [])
+        if any(mode.predicate == target for mode in body) and self.oracle.prolog.has_facts(target):
+            facts.add(target)
+            body.append(replace(self.head, marks=self.head.marks.replace(INPUT, OUTPUT)))
         limits, veto = limits_and_veto(self.oracle, self.bias, self.head, body)
         typed = sorted_modes(self.oracle, [self.head, *body], self.examples)
         return Language(
@@ -75,6 +78,7 @@ class Survey:
             frozenset(self.standalone),
             self.branching,
             veto,
+            directions={m.predicate: m.marks for m in declared if self._is_freed(m)},
         )
 
     def _note(
@@ -155,6 +159,11 @@ class Survey:
         if mode in self.closed or mode in self.comparisons:
             return replace(mode, marks=mode.marks.replace(CONSTANT, INPUT))
         return mode
+
+    def _is_freed(self, declared: Mode) -> bool:
+        """Whether it has directions, which do not bind since it is made of facts."""
+        directed = declared.predicate not in self.bias.undirected
+        return directed and declared in self.usable and declared not in self.usable[declared]
 
     def _ways_to_call(self, declared: Mode, kind: str) -> list[Mode]:
         """Those with the fewest inputs come first."""

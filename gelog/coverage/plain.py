@@ -47,6 +47,8 @@ def define(prolog: Prolog, target: Predicate, program: Program, tabled: bool) ->
     """Make the program the candidate, and return its module."""
     module = "tabled" if tabled else "candidate"
     prolog.define(module, target, program.clauses)
+    if tabled and prolog.has_facts(target):
+        prolog.include_facts(target)
     return module
 
 

@@ -19,7 +19,13 @@ def task_findings(session: Session, task: Task) -> list[Finding]:
     bias = task.bias
     found = list(bias.notes)
     for target, examples in task.train.items() if not task.classes else ():
-        if str(target) in session.prolog.user_predicates():
+        called = any(mode.predicate == target for mode in bias.body_of(target))
+        if called and session.prolog.has_facts(target):
+            found.append(
+                f"The background knowledge has facts of the target {target}. Rules may call them, "
+                "and each example is judged without its own fact."
+            )
+        elif str(target) in session.prolog.user_predicates():
             found.append(
                 f"The target {target} is already defined in the background knowledge. The learned "
                 "program replaces that definition: remove it, or rename the target."

@@ -17,8 +17,9 @@ PROGRESS_ERRORS = 20  # and so do this many errors fewer
 FEW_ERRORS = 80
 SMALL_PROGRAM = 20  # literals; a longer one has more places to improve
 SMALL_TASK = 4000  # examples; more of them make each step dearer, and the patience longer
-SHORT_PROGRAM = 30  # literals; helpers may well shorten a longer one
+SHORT_PROGRAM = 24  # literals; helpers may well shorten a longer one
 CONVINCING = 0.77  # of the highest fitness: a description of under 0.3 of the empty program's
+POOR, POOR_WORK = 0.65, 150e3  # of the highest fitness, after so much work
 STALL = 1 / 3  # of the patience; the operators in reserve then have time to work within the rest
 # For a weighted model. These are judgements: its first child does nearly all that can be done.
 WEIGHTED_PATIENCE = 50e3  # once no related rows are left to look at
@@ -68,7 +69,8 @@ def stop_reason(state: State, settings: Settings) -> str | None:
     if state.archive.keeps_turn:
         return reason if state.archive.settled else None
     waited = state.work - state.work_at_progress
-    if state.archive.skeletons_left:
+    invented = state.best.program == state.archive.invented and not state.best.counts.errors
+    if state.archive.skeletons_left and not invented:
         patience *= 10  # there are likely places that have not been searched at all
     patience *= stop.patience
     return reason if stop.early and not state.untried and waited > patience else None
@@ -86,6 +88,9 @@ def stalled(state: State, problem: Problem, settings: Settings) -> bool:
     """Whether the search has waited for a while, with a program that leaves room for a better."""
     if state.best is None or settled(state, problem):
         return False
+    poor = state.best.fitness < POOR * problem.objective.highest
+    if poor and problem.language.limits.invention and state.work > POOR_WORK:
+        return True  # its small gains are patches, and would put off a stall for long
     patience = _patience(state, state.best)[1] * settings.stop.patience
     return state.work - state.work_at_progress > STALL * patience
 

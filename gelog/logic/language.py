@@ -72,6 +72,7 @@ class Language:
     must_be_function: bool = False
     long_clauses: bool = False  # a function's many small steps may go past the default limits
     given: Given | None = None
+    directions: dict[Predicate, str] = field(default_factory=dict)  # declared, for free facts
 
     def __post_init__(self) -> None:
         self.target = self.head.predicate
@@ -79,6 +80,8 @@ class Language:
         for mode in self.body:
             self.modes.setdefault(mode.predicate, []).append(mode)
         self.recursive = self.target in self.modes
+        # The kb has facts of the target, which its rules may call and then add to.
+        self.extends_facts = self.recursive and self.target in self.facts
         self.background = tuple(mode for mode in self.body if mode.predicate != self.target)
         # Without constants, recursion or a choice of answers, a literal has few ways to fit noise.
         free = self.recursive or any(CONSTANT in mode.marks for mode in self.body)
@@ -155,7 +158,7 @@ class Language:
 
     def tabled(self, program: Program) -> bool:
         """Recursion along facts may meet a cycle, and its values are finite: so it is tabled."""
-        if self.given and self.given.tabled:
+        if self.extends_facts or (self.given and self.given.tabled):
             return program.recursive
         steps = [
             literal.predicate
@@ -303,6 +306,8 @@ class Language:
         )
 
     def _progresses(self, head: Literal, call: Literal) -> bool:
+        if self.extends_facts:  # any other goal may be among the facts
+            return not call.negated and call.args != head.args
         inputs = self.head.positions(INPUT)
         return not call.negated and any(call.args[i] not in head.args for i in inputs)
 

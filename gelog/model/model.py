@@ -62,13 +62,16 @@ class RuleSet(Struct, frozen=True):
     points: list[Points] = []  # for each clause, if the model is weighted
     intercept: float = 0.0
     outputs: tuple[int, ...] = ()  # the head's, if it is a function: its first answer counts
+    extends_facts: bool = False  # its rules call the kb's facts of the target, and add to them
 
     @classmethod
     def of(
         cls, program: Program, language: Language, label: str | None, head_names: Sequence[str]
     ) -> "RuleSet":
         names = [readable_names(clause, language, head_names) for clause in program.all_clauses]
-        return cls(language.target, program, names, language.tabled(program), label)
+        tabled = language.tabled(program)
+        extends = tabled and language.extends_facts
+        return cls(language.target, program, names, tabled, label, extends_facts=extends)
 
 
 class Rule(NamedTuple):
@@ -230,6 +233,8 @@ class Model(Struct, frozen=True):
 
     def _lines(self, comments: Sequence[str]) -> Iterator[str]:
         for owner in self.rule_sets if self.default is None else ():
+            if owner.extends_facts:
+                yield f":- multifile {_indicator(owner.target)}."
             if owner.tabled or not owner.program.clauses:
                 yield f":- {'table' if owner.tabled else 'dynamic'} {_indicator(owner.target)}."
         for number, rule in enumerate(self.rules()):

@@ -104,7 +104,7 @@ class Prover:
         while queue and goal not in proved and len(seen) < MAX_GOALS:
             own = queue.popleft()
             numbers = range(number if own == goal else 0, len(self.clauses(own)))
-            for step in (step for each in numbers for step in self._steps(own, each)):
+            for step in (step for each in numbers for step in self._steps(own, each, goal)):
                 ready = [(own, step)]
                 for call in step.calls:
                     waiting[call].append((own, step))
@@ -135,7 +135,7 @@ class Prover:
                     text += ", since:"
             yield "  " * min(depth, MAX_INDENT) + text
 
-    def _steps(self, goal: Goal, number: int) -> Iterator[Step]:
+    def _steps(self, goal: Goal, number: int, root: Goal) -> Iterator[Step]:
         clause = self.clauses(goal)[number]
         own = [
             not each.negated and (each.predicate == self.rules.target or _is_helper(each))
@@ -146,7 +146,16 @@ class Prover:
                 (self._shown(each, values), _goal(each, values) if proved_here else None)
                 for each, proved_here in zip(clause.body, own)
             ]
+            for index, (text, call) in enumerate(literals):
+                if call and call != root and self._is_known(call):
+                    literals[index] = f"{text}, a known fact", None
             yield Step(number, literals)
+
+    def _is_known(self, goal: Goal) -> bool:
+        if not self.rules.extends_facts or goal.predicate != self.rules.target:
+            return False
+        every, key = range(len(goal.args)), ",".join(goal.args)
+        return self.prolog.answers(goal.predicate, every, [key], self.limit, 1).counts[0] > 0
 
     def _solutions(self, goal: Goal, clause: Clause, once: bool) -> list[dict[Variable, Constant]]:
         """Only the first, if they cannot all be had."""

@@ -1,3 +1,12 @@
 """Small functions from parents and a random generator to a child, found by name."""
 
-from gelog.operators import blind, functions, guided, invention, one_point, recursion  # noqa: F401  (they register themselves)
+# Importing a module registers its operators.
+from gelog.operators import (  # noqa: F401
+    blind,
+    functions,
+    guided,
+    invention,
+    links,
+    one_point,
+    recursion,
+)

@@ -5,6 +5,8 @@ import itertools
 from collections.abc import Callable
 from dataclasses import replace
 
+from msgspec import structs
+
 from gelog.fitness.problem import Problem
 from gelog.guidance.archive import Archive
 from gelog.guidance.guide import Guide
@@ -15,6 +17,7 @@ from gelog.guidance.invention.proposals import closures, disjunctions
 from gelog.guidance.invention.quantifiers import Quantifiers
 from gelog.guidance.invention.repeats import Repeats, starts_of
 from gelog.logic.language import Language, Limits
+from gelog.logic.modes import Mode
 from gelog.logic.programs import Clause, Program
 from gelog.operators import guided
 from gelog.operators.registry import OPERATORS, Context, operator
@@ -88,7 +91,8 @@ def quantify(context: Context, parent: Program, effort: int) -> list[Program]:
         return []
     room = inventor.room(parent)
     with inventor.widened(closures(language)) as wide:
-        formulas = Quantifiers(wide, wide.language.background, examples, room, effort).bodies()
+        modes = wide.language.background if effort > 1 else _as_declared(wide.language)
+        formulas = Quantifiers(wide, modes, examples, room, effort).bodies()
     return inventor.written(formulas, root, effort)
 
 
@@ -135,6 +139,12 @@ def freeze(context: Context, *parents: Program) -> Program:
         if count > 1 and all(block in own for own in carried) and helper not in archive.frozen:
             archive.frozen = [*archive.frozen, helper][-MAX_FROZEN:]
     return guided.cover(context, *parents)
+
+
+def _as_declared(language: Language) -> list[Mode]:
+    """Facts may be called in any direction, but the bias's own are the likeliest."""
+    marks = language.directions
+    return [structs.replace(m, marks=marks.get(m.predicate, m.marks)) for m in language.background]
 
 
 def _share(problem: Problem, rival: Program) -> float:

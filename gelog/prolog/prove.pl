@@ -84,6 +84,10 @@ define(Module, Name/Arity, Clauses) :-
     ),
     forall(element(Clause, Clauses), assertz(Module:Clause)).
 
+% An example may not prove itself. The clause goes last, so that the others keep their numbers.
+include_facts(Head) :-
+    assertz(tabled:(Head :- user:Head, \+ nb_current(gelog_example, Head))).
+
 % Helpers that do not call the target live in the module `helpers`, and every module sees them.
 define_helpers(Module, Predicates, Tabled, Clauses) :-
     forall(element(Predicate, Predicates), declare_helper(Module, Predicate, Tabled)),
@@ -111,6 +115,7 @@ prove(Module, Name, Which, Limit, MaxCut) :-
     Left = left(MaxCut),
     (   ( Which == all -> arg(_, Goals, Goal) ; element(Index, Which), arg(Index, Goals, Goal) ),
         ( Module == tabled -> abolish_all_tables ; forget_helper_tables ),
+        b_setval(gelog_example, Goal),
         attempt(Module:Goal, Limit, Outcome),
         put_code(reply, Outcome),
         Outcome == 0'2,
@@ -141,6 +146,7 @@ number_clauses(Module:Goal) :-
 first_clause(tabled, Goal, Limit, Number) :-
     !,
     abolish_all_tables,
+    b_setval(gelog_example, Goal),
     attempt(tabled:Goal, Limit, Outcome),
     ignore(( Outcome == 0'1, attempt(tabled:'$gelog_clause'(Goal, First), Limit, 0'1) )),
     ignore(First = 1),

@@ -157,6 +157,15 @@ class Prolog:
             self._definitions[predicate] = Definition(str(kind), int(str(clauses)), names[:-1])
         return self._definitions[predicate]
 
+    def has_facts(self, predicate: Predicate) -> bool:
+        """Whether the kb defines it, by facts alone."""
+        kind, clauses, _ = self.definition(predicate)
+        return kind == "facts" and clauses > 0
+
+    def include_facts(self, target: Predicate) -> None:
+        """Let the tabled candidate call the kb's facts of the target, but the one being proved."""
+        self.process.ask(f"include_facts(({_goal(target)}))", "defining a program")
+
     def volatile(self, predicate: Predicate) -> bool:
         """Whether its answers could change: it may reach state, chance, the time or the system."""
         self.definition(predicate)

@@ -35,7 +35,7 @@ class Occurrence(NamedTuple):
 
 
 class Folder:
-    """A block's literals stay in their order and place, so folding changes no proof."""
+    """A block is a run of adjacent literals, so its helper is called just where they were."""
 
     def __init__(self, problem: Problem) -> None:
         self.problem, self.language = problem, problem.language
@@ -44,7 +44,7 @@ class Folder:
 
     def shortest(self, program: Program) -> Program | None:
         """The shortest folding that the bias allows, which may be the program itself."""
-        allowed, level = [], [program]
+        allowed, level = [], list(dict.fromkeys([program, _regrouped(program)]))
         while level:
             allowed += [each for each in level if self.language.allows_program(each)]
             folded = dict.fromkeys(new for each in level for new in self._improvements(each))
@@ -140,6 +140,24 @@ class _Folding:
 
 def size_of_program(program: Program) -> int:
     return sum(map(clause_size, program.learned_clauses))
+
+
+def _regrouped(program: Program) -> Program:
+    """With the commonest first in each run of tests, so that the same tests make the same block."""
+    counts = Counter(each.predicate for clause in program.clauses for each in clause.body)
+    clauses = []
+    for clause in program.clauses:
+        bound, runs = set[Variable](), list[list[Literal]]()
+        for literal in clause.body:
+            if not runs or not bound.issuperset(literal.variables):
+                runs += [[literal], []]
+            else:
+                runs[-1].append(literal)
+            bound.update(literal.variables)
+        for run in runs:
+            run.sort(key=lambda each: (-counts[each.predicate], each.predicate.name))
+        clauses.append(Clause(clause.head, tuple(each for run in runs for each in run)))
+    return program if program.recursive else Program(tuple(clauses))
 
 
 def _may_change(predicate: Predicate) -> bool:

@@ -16,7 +16,6 @@
 :- include(inspect).
 :- include(prove).
 :- include(functions).
-:- include(functions).
 
 serve(RequestFd, ReplyFd) :-
     ignore(catch(setlocale(ctype, _, 'C.UTF-8'), _, true)),

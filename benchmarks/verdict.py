@@ -1,9 +1,10 @@
 """How often the verdict "nothing generalises" is right, on planted rules and on shuffled labels.
 
-    python -m benchmarks.verdict [--tasks 100] [--seed 1]
+    python -m benchmarks.verdict [--tasks 100] [--seed 1] [--work N]
 
 Each task is run twice with the default settings: with labels that follow one to three planted
 rules, and with the same labels shuffled. It fails if either verdict is right on less than 95%.
+That takes about 15 minutes of one slow core; `--work 400000` caps each search, for a quicker look.
 """
 
 import argparse
@@ -114,12 +115,13 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--tasks", type=int, default=100)
     parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--work", type=int)
     args = parser.parse_args()
     right = {"planted": 0, "shuffled": 0}
     for done, (design, write, labelings) in enumerate(task_pairs(args.tasks, args.seed), 1):
         for name, labels in labelings.items():
             with tempfile.TemporaryDirectory() as folder:
-                summary = gelog.learn(**write(Path(folder), labels)).summary
+                summary = gelog.learn(**write(Path(folder), labels), work=args.work).summary
             said = any(note.startswith("Nothing generalises") for note in summary.notes)
             if (summary.generalises, said) == (name == "planted", name == "shuffled"):
                 right[name] += 1

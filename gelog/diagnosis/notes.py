@@ -8,6 +8,7 @@ from gelog.diagnosis.findings import kb_errors
 from gelog.diagnosis.trials import Trials
 from gelog.learning.chance import LEAST_BITS, evidence
 from gelog.learning.learning import Learning
+from gelog.learning.stages import without_negatives
 from gelog.learning.summary import Summary
 
 HURRIED = ("interrupted", "time_limit")
@@ -97,7 +98,7 @@ def _verdict(summary: Summary, learning: Learning) -> str:
         return (
             "The rule fits every example, but they are too few to rule out luck. Test it on more."
         )
-    if summary.presumed:  # positives alone are no labels that could be random
+    if without_negatives(learning.task):  # positives alone are no labels that could be random
         exact = summary.train and summary.train.accuracy == 1
         return (
             "The examples are too few to show that the program holds beyond them." if exact else ""

@@ -39,10 +39,11 @@ def _why_not(problem: Problem, rival: Individual, best: Individual) -> str:
         return "the examples are too few to prefer it to your theory"
     if not best.program.clauses:
         return "gains too little for its size"
-    if problem.function:
-        return "is worth less, by its size and its first answers"
+    if rival.is_function:
+        return "is a function that does not pay for its size"
     fitness = problem.measure.fitness
-    if problem.weights is None and not math.isclose(rival.fitness, fitness(own, rival.program)):
+    by_counts = problem.weights is None and problem.function is None
+    if by_counts and not math.isclose(rival.fitness, fitness(own, rival.program)):
         return "also gives wrong outputs"
     if fitness(own, best.program) <= fitness(chosen, best.program) and own != chosen:
         more = "misses more positives" if own.fn > chosen.fn else "covers more negatives"
@@ -51,6 +52,8 @@ def _why_not(problem: Problem, rival: Individual, best: Individual) -> str:
         return "gains too little for its size"
     if rival.fitness == best.fitness:
         return "is as fit, and came later"
+    if problem.function:
+        return "costs more, by its constants and its other answers"
     if problem.weights is not None:
         return "costs more, by its errors' weights and its constants"
     return "its constants, variables or helpers cost more"

@@ -25,6 +25,7 @@ from gelog.prolog.session import Prolog
 from gelog.settings import Settings
 from gelog.task.examples import Examples
 from gelog.task.sources import open_task
+from gelog.task.tables.schema import StoredReading
 from gelog.task.task import Bias
 
 if TYPE_CHECKING:
@@ -55,10 +56,15 @@ class Session:
     Several runs may use it, one after another: all that they share is cached answers.
     """
 
-    def __init__(self, settings: Settings, process: Process | None = None) -> None:
+    def __init__(
+        self,
+        settings: Settings,
+        process: Process | None = None,
+        learned: StoredReading | None = None,
+    ) -> None:
         self.prolog = Prolog(process)
         try:
-            self.task = open_task(settings, self.prolog)
+            self.task = open_task(settings, self.prolog, learned)
         except BaseException:
             self.prolog.close()
             raise

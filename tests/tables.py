@@ -8,6 +8,7 @@ from pathlib import Path
 import duckdb
 
 from gelog.config import load_settings
+from gelog.logic.programs import Clause, Literal
 from gelog.logic.terms import unquote
 from gelog.prolog.process import Process
 from gelog.runs.run import Options, start
@@ -67,3 +68,31 @@ def by_swipl(predicate, keys, facts: Path, rules: Path):
     setup = f"consult('{facts}'), set_stream(user_output, encoding(utf8))"
     goal = f"forall(member(K, [{','.join(keys)}]), ({predicate}(K, C), writeq(C), nl))"
     return [unquote(line) for line in swipl(f"{setup}, {goal}", rules).splitlines()]
+
+
+def constants_by_type(session, language):
+    constants = {name: sorted(set(own.values())) for name, own in facts(session).items()}
+    for mode in language.comparisons:
+        constants.setdefault(mode.types[0], [c for (c,) in language.constants[mode]])
+    return constants
+
+
+def random_clause(draw, language, constants, longest=5):
+    head = Literal(language.target, tuple(range(language.target.arity)))
+    while True:
+        body = []
+        for _ in range(draw.randrange(3, 60)):
+            mode, types = draw.choice(language.body), language.scope(head, body).types
+            args = []
+            for mark, kind in zip(mode.marks, mode.types):
+                options = [variable for variable, own in types.items() if own == kind]
+                if mark == "-" or not options:
+                    options.append(2 + len(body))
+                args.append(draw.choice(constants[kind] if mark == "#" else options))
+            negated = mode.negated or (language.may_negate(mode.predicate) and draw.random() < 0.4)
+            longer = [*body, Literal(mode.predicate, tuple(args), negated)]
+            scope = language.scope(head, body)
+            if len(longer) <= longest and language.enter(scope, longer[-1]):
+                body = longer
+        if body and language.allows(Clause(head, tuple(body))):
+            return Clause(head, tuple(body))

@@ -11,14 +11,23 @@ import pytest
 
 import gelog as api
 from gelog.errors import GelogError
-from gelog.logic.language import Language
+from gelog.experiments.scoring import score
 from gelog.logic.programs import Clause, Literal, Program
 from gelog.model.judging import first_rules
 from gelog.model.model import Model, RuleSet
 from gelog.model.predicting import predict
 from gelog.model.sql import model_sql
-from tests.tables import by_sql, facts, learn, opened, read_rows, write_csv
-from tests.test_tables_sql import random_clause
+from gelog.runs.folder import Folder
+from tests.tables import (
+    by_sql,
+    constants_by_type,
+    learn,
+    opened,
+    random_clause,
+    read_rows,
+    settings_for,
+    write_csv,
+)
 
 WORDS = ["late", "Refund", "broken", "thanks", "très", "box", "2nd", "it's"]
 HEADER = ["", "price", "day", "plan", "note", "shop", "week", "y"]
@@ -63,7 +72,7 @@ def write_tables(folder, rows):
 
 def model_of(session, clauses):
     schema, head = session.task.tables.schema, session.task.bias.heads[0].predicate
-    names = [{} for _ in clauses]
+    names = [{n: f"V{n}" for n in range(9)} for _ in clauses]
     return Model([RuleSet(head, Program(tuple(clauses)), names, label="yes")], "no", schema=schema)
 
 
@@ -76,9 +85,9 @@ def test_random_rules_answer_alike_in_a_batch_alone_in_prolog_and_in_sql(tmp_pat
     write_tables(tmp_path / "train", sales(60, seed))
     batch = write_tables(tmp_path / "new", rows)
     with opened(tmp_path / "train", "y", as_of=as_of, test=tmp_path / "new") as session:
-        task, found = session.task, facts(session)
-        language = Language(task.bias.heads[0], tuple(task.bias.body), task.bias.limits)
-        constants = {name: sorted(set(values.values())) for name, values in found.items()}
+        task = session.task
+        language, _ = session.language(task.bias, task.bias.heads[0], *task.train.values())
+        constants = constants_by_type(session, language)
         (test,) = task.test.values()
         prolog, clauses = session.admit(test), []
 
@@ -153,6 +162,18 @@ def test_a_stray_cell_changes_no_other_row(shop, tmp_path, caplog):
         GelogError, match=r"day is written as %m/%d/%Y.*'02/10/2024' would be misread"
     ):
         answers(late, tmp_path, "day", "02/10/2024", "03/25/2024", "03/26/2024")
+
+
+def test_a_run_is_scored_on_other_rows_by_its_own_reading(shop, tmp_path):
+    model = rule(shop, ("day", 0, 1), (">", 1, "20240901"))
+    Folder(tmp_path).write_json("model.json", model)
+    (best := tmp_path / "best.pl").write_text(model.text())
+    # On their own, these dates could be read in two ways, and there would be just one class.
+    new = write_csv(
+        tmp_path / "new.csv", [["day", "y"], ["02/10/2024", "Yes"], ["10/02/2024", "Yes"]]
+    )
+    scores = score(best, settings_for(new, "y"))["training"]
+    assert (scores.accuracy, scores.classes["yes"]) == (0.5, {"no": 1, "yes": 1})
 
 
 def test_a_word_may_change_case_but_a_column_may_not_be_recoded(shop, tmp_path):

@@ -7,7 +7,7 @@ import pytest
 
 from gelog.logic.helpers import helper, mode_of
 from gelog.logic.modes import Mode
-from gelog.logic.programs import Clause, Literal, Predicate, Program, helpers_in, member_of
+from gelog.logic.programs import Predicate, Program, helpers_in, member_of
 from gelog.model.contributions import by_prolog, by_sql
 from gelog.model.estimates import by_sum
 from gelog.model.judging import first_rules
@@ -15,7 +15,14 @@ from gelog.model.model import Model, Points, RuleSet
 from gelog.model.sql import model_sql, sql_rules
 from gelog.task.tables.schema import ABOVE
 from tests.databases import database  # noqa: F401
-from tests.tables import facts, learn, opened, read_rows, write_csv
+from tests.tables import (
+    constants_by_type,
+    learn,
+    opened,
+    random_clause,
+    read_rows,
+    write_csv,
+)
 
 
 @pytest.fixture(scope="module")
@@ -47,9 +54,7 @@ class Generator:
         task, self.draw = session.task, random.Random(0)
         (self.examples,) = task.train.values()
         language, _ = session.language(task.bias, task.bias.heads[0], self.examples)
-        self.constants = {name: sorted(set(own.values())) for name, own in facts(session).items()}
-        for mode in language.comparisons:
-            self.constants.setdefault(mode.types[0], [c for (c,) in language.constants[mode]])
+        self.constants = constants_by_type(session, language)
         more = [Mode(member_of(2), "+##", ("word",) * 3), Mode(ABOVE, "++", ("score", "x"))]
         limits = replace(language.limits, negated_invention=True)
         self.language = replace(language, body=(*language.body, *more * 4), limits=limits)
@@ -61,26 +66,7 @@ class Generator:
             self.language = replace(self.language, body=modes)
 
     def clause(self, language, longest=5):
-        draw, head = self.draw, Literal(language.target, tuple(range(language.target.arity)))
-        while True:
-            body = []
-            for _ in range(draw.randrange(3, 60)):
-                mode, types = draw.choice(language.body), language.scope(head, body).types
-                args = []
-                for mark, kind in zip(mode.marks, mode.types):
-                    options = [variable for variable, own in types.items() if own == kind]
-                    if mark == "-" or not options:
-                        options.append(2 + len(body))
-                    args.append(draw.choice(self.constants[kind] if mark == "#" else options))
-                negated = mode.negated or (
-                    language.may_negate(mode.predicate) and draw.random() < 0.4
-                )
-                longer = [*body, Literal(mode.predicate, tuple(args), negated)]
-                scope = language.scope(head, body)
-                if len(longer) <= longest and language.enter(scope, longer[-1]):
-                    body = longer
-            if body and language.allows(Clause(head, tuple(body))):
-                return Clause(head, tuple(body))
+        return random_clause(self.draw, language, self.constants, longest)
 
     def rule_set(self, label, weighted):
         clauses = [self.clause(self.language) for _ in range(3)]

@@ -23,22 +23,32 @@ from gelog.model.plain_rules import plain_rules
 from gelog.model.scores import NO_ANSWER, Judged, Scores, scores_of
 from gelog.model.summing import named_after
 from gelog.prolog.process import Process
+from gelog.runs.folder import Folder
 from gelog.session import Session
 from gelog.settings import Settings
 from gelog.task.examples import ByTarget, Examples, Floats, no_examples
 from gelog.task.sources import configured
+from gelog.task.tables.schema import StoredReading
 from gelog.task.weights import TRUTH_VALUES
 
 
 def score(program: Path, settings: Settings, process: Process | None = None) -> dict[str, Scores]:
     """The scores on the `training` examples, and on those `held out` if there are any."""
-    with Session(settings, process) as session:
+    with Session(settings, process, _reading_of(program)) as session:
         theory = Theory(program, session, configured(session.task, settings))
         train, test = theory.task.train, theory.task.test
         parts = {"training": train}
         if any(test.values()):
             parts["held out"] = {each: test.get(each, no_examples(each)) for each in train | test}
         return _Scoring(theory).scores(parts)
+
+
+def _reading_of(program: Path) -> StoredReading | None:
+    """A run's best.pl speaks of the columns as that run read them."""
+    if program.name != "best.pl" or not program.with_name("model.json").is_file():
+        return None
+    model = Folder(program.parent).model()
+    return StoredReading(model.schema, model.called()) if model.schema else None
 
 
 class _Scoring:

@@ -11,17 +11,18 @@ from gelog.prolog.session import Prolog
 from gelog.settings import Settings
 from gelog.task.prolog_files import read_prolog_task
 from gelog.task.tables.formats import names_tables
+from gelog.task.tables.schema import StoredReading
 from gelog.task.task import Bias, Task
 from gelog.task.weights import class_weighted
 
 
-def open_task(settings: Settings, prolog: Prolog) -> Task:
-    """The task as its files state it."""
+def open_task(settings: Settings, prolog: Prolog, learned: StoredReading | None = None) -> Task:
+    """The task as its files state it, with any tables read as a model has `learned` to."""
     prolog.process.timeout = settings.evaluation.timeout
     if names_tables(settings.task):
         from gelog.task.tables.reader import read_table_task
 
-        task = read_table_task(settings.task, prolog)
+        task = read_table_task(settings.task, prolog, learned)
     elif settings.task.weight:
         raise GelogError(
             "task.weight names a column, and this task has no tables. Use task.class_weights."

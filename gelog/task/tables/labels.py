@@ -62,6 +62,14 @@ class Labels:
         if settings.weight:
             self._set_weights_aside(settings.weight)
 
+    def keep_target(self, settings: TaskSettings) -> None:
+        """Go by the schema's own classes or amount, which other rows have defined."""
+        schema = self.dataset.schema
+        if settings.positive and not schema.positive:
+            self._define_classes(settings.positive)
+        if settings.weight:
+            self._set_weights_aside(settings.weight)
+
     def examples(self, prolog: Prolog, classes: list[str], training: "Labels") -> Examples:
         """All rows, with -1 for no label or no weight. `classes` gains any class that it lacks."""
         schema, amounts, weights = self.dataset.schema, None, None
@@ -131,8 +139,9 @@ class Labels:
 
     def _class_numbers(self, classes: list[str], training: "Labels") -> Indices:
         schema, numbers = self.dataset.schema, []
+        known = training.counts if schema.positive else schema.classes
         for text in self.counts:
-            value = _same(text, training.counts, any_case=is_word(text)) or text
+            value = _same(text, known, any_case=is_word(text)) or text
             if schema.positive:
                 numbers.append(0 if value in schema.positive else 1)
                 continue

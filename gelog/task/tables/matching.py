@@ -48,20 +48,28 @@ def open_tables(
     local = {column.name for column in dates if column.zone != "UTC"}
     raws = Opener(database, wanted, lazy, local).open(data, schema.main.name)
     place = str(data) if isinstance(data, str | Path) else "the data"
+    if spare:
+        return with_spare(schema, called, raws, database, place)
     found = match_tables(needed, raws, place)
     check_fit(database, needed, found)
-    if spare:
-        names = [raw.name for raw in raws]
-        there = {t.name: r for t in schema.tables for r in raws if r.name == find(t.name, names)}
-        there |= found
-        called = called | {
-            predicate
-            for predicate, (table, column) in schema.predicates().items()
-            if {table.name, column.link or table.name} <= set(there)
-            and _has(there[table.name], column.sources)
-        }
-        return schema.narrowed(called), there
     return needed, found
+
+
+def with_spare(
+    schema: Schema, called: set[Predicate], raws: list[Raw], database: Database, place: str
+) -> tuple[Schema, dict[str, Raw]]:
+    """The part of the schema that new tables have, which must include all that is `called`."""
+    needed, names = schema.narrowed(called), [raw.name for raw in raws]
+    there = {t.name: r for t in schema.tables for r in raws if r.name == find(t.name, names)}
+    there |= match_tables(needed, raws, place)
+    check_fit(database, needed, there)
+    spare = {
+        predicate
+        for predicate, (table, column) in schema.predicates().items()
+        if {table.name, column.link or table.name} <= set(there)
+        and _has(there[table.name], column.sources)
+    }
+    return schema.narrowed(called | spare), there
 
 
 def _has(raw: Raw, names: tuple[str, ...]) -> bool:

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from gelog.errors import GelogError
+from gelog.logic.modes import Mode
 from gelog.logic.terms import unquote
 from gelog.prolog.session import Prolog
 from gelog.settings import TaskSettings
@@ -18,26 +19,31 @@ from gelog.task.tables.formats import table_files
 from gelog.task.tables.inference import Inference
 from gelog.task.tables.labels import HeldOut, Labels
 from gelog.task.tables.margins import drop_margins
-from gelog.task.tables.matching import match_tables
+from gelog.task.tables.matching import match_tables, with_spare
 from gelog.task.tables.modes import LIMITS, adopt_types, body_modes, head_mode
 from gelog.task.tables.names import find, name_predicates
 from gelog.task.tables.new_data import check_fit
 from gelog.task.tables.raw import Raw
 from gelog.task.tables.rows import Rows, Tables
-from gelog.task.tables.schema import Schema
+from gelog.task.tables.schema import Schema, StoredReading
 from gelog.task.task import Bias, Task
 
 
-def read_table_task(settings: TaskSettings, prolog: Prolog) -> Task:
+def read_table_task(
+    settings: TaskSettings, prolog: Prolog, learned: StoredReading | None = None
+) -> Task:
+    """The tables are read as a model has `learned` to, if it is for this target."""
     database = Database(prolog.process.clock)
     try:
-        return _read(settings, prolog, database)
+        return _read(settings, prolog, database, learned)
     except BaseException:
         database.close()
         raise
 
 
-def _read(settings: TaskSettings, prolog: Prolog, database: Database) -> Task:
+def _read(
+    settings: TaskSettings, prolog: Prolog, database: Database, learned: StoredReading | None
+) -> Task:
     if settings.examples:
         raise GelogError("task.examples is for Prolog tasks: a table's rows are its examples.")
     sources = [Path(each) for each in (settings.source, *settings.tables) if each]
@@ -56,30 +62,18 @@ def _read(settings: TaskSettings, prolog: Prolog, database: Database) -> Task:
     declared = read_declarations(
         [each for each in declarations if each.term.name != "modeh"], set()
     )
-    types = {unquote(kind) for mode in declared.body for kind in mode.types}
-    inference = Inference(database, raws, settings, types)
-    schema, by_name = inference.schema(), {raw.name: raw for raw in inference.raws}
-    if settings.as_of:
-        set_dates(schema, inference.raws, settings.as_of)
-    adopt_types(schema, by_name, database, declared.body, prolog)
-    name_predicates(schema, prolog)
-    schema.kb_compares = any(schema.expresses({mode.predicate}) for mode in declared.body)
-    schema.kb_compares |= bool(declared.aggregates)  # whose goals may be any Prolog
-    if not schema.predicates() and not declared.body:
-        raise GelogError(
-            f"{by_name[schema.main.name].place}: no column is left to learn from.\n{schema.text()}"
-        )
-
-    labels = Labels(Dataset(database, schema, by_name, training=True))
-    labels.define_target(settings)
+    if learned and find(learned.schema.target, [target, target.partition(".")[2]]):
+        labels, notes = _as_learned(learned, raws, database, settings, str(sources[0]))
+    else:
+        labels, notes = _inferred(raws, database, settings, declared.body, prolog)
+        labels.dataset.schema.kb_compares |= bool(declared.aggregates)  # their goals are any Prolog
+    schema, by_name = labels.dataset.schema, labels.dataset.raws
     classes = list(schema.classes)
     every = labels.examples(prolog, classes, labels)
     head, train = head_mode(schema), every[every.labels >= 0]
     bias = Bias([head], body_modes(schema, declared.body), LIMITS, places=declared.places)
-    bias.notes, bias.constrained = inference.notes + declared.notes, declared.constrained
+    bias.notes, bias.constrained = notes + declared.notes, declared.constrained
     bias.aggregates = declared.aggregates
-    if not settings.as_of and (note := future_note(labels.dataset)):
-        bias.notes.append(note)
     if len(train) < len(every):
         lack = (
             f"no {schema.target}, or a weight of 0," if settings.weight else f"no {schema.target}"
@@ -98,6 +92,43 @@ def _read(settings: TaskSettings, prolog: Prolog, database: Database) -> Task:
         task.test[head.predicate] = every[every.labels >= 0]
     task.classes, task.tables = tuple(classes), tables
     return task
+
+
+def _inferred(
+    raws: list[Raw], database: Database, settings: TaskSettings, own: list[Mode], prolog: Prolog
+) -> tuple[Labels, list[str]]:
+    """The tables under the reading that they and the kb's `own` modes suggest, with notes on it."""
+    types = {unquote(kind) for mode in own for kind in mode.types}
+    inference = Inference(database, raws, settings, types)
+    schema, by_name = inference.schema(), {raw.name: raw for raw in inference.raws}
+    if settings.as_of:
+        set_dates(schema, inference.raws, settings.as_of)
+    adopt_types(schema, by_name, database, own, prolog)
+    name_predicates(schema, prolog)
+    schema.kb_compares = any(schema.expresses({mode.predicate}) for mode in own)
+    if not schema.predicates() and not own:
+        raise GelogError(
+            f"{by_name[schema.main.name].place}: no column is left to learn from.\n{schema.text()}"
+        )
+    labels = Labels(Dataset(database, schema, by_name, training=True))
+    labels.define_target(settings)
+    if not settings.as_of and (note := future_note(labels.dataset)):
+        inference.notes.append(note)
+    return labels, inference.notes
+
+
+def _as_learned(
+    learned: StoredReading, raws: list[Raw], database: Database, settings: TaskSettings, place: str
+) -> tuple[Labels, list[str]]:
+    schema, by_name = with_spare(learned.schema, learned.called, raws, database, place)
+    schema.kb_compares = learned.schema.kb_compares
+    kept = {column.name for column in schema.main.columns}
+    unspoken = (column for column in learned.schema.main.columns if not column.predicate)
+    schema.main.columns += [column for column in unspoken if column.name not in kept]
+    notes = drop_margins(database, by_name[schema.main.name], schema.target)
+    labels = Labels(Dataset(database, schema, by_name))
+    labels.keep_target(settings)
+    return labels, notes
 
 
 def _check_names(raws: list[Raw], source: Path) -> None:

@@ -232,3 +232,10 @@ class Schema(Struct, omit_defaults=True):
         if column.zone == "UTC":
             details.append("in UTC")
         return f"{meaning} ({' '.join(filter(None, details))})" if any(details) else meaning
+
+
+class StoredReading(NamedTuple):
+    """A model's schema, and the predicates for which new tables must have columns."""
+
+    schema: Schema
+    called: set[Predicate]

@@ -136,6 +136,7 @@ def test_a_target_comes_after_those_that_it_calls(aleph):
     assert [stage.head.predicate.name for stage in stages(task)] == ["low", "middle", "top"]
 
 
+@slow
 def test_later_targets_call_earlier_ones(popper):
     kb = "".join(f"{'dad' if n % 3 else 'mum'}({n // 2}, {n}).\n" for n in range(2, 64))
     bias = "".join(f"head_pred(up{n},2). " for n in (1, 2, 3))

@@ -63,7 +63,7 @@ def test_a_later_target_calls_an_earlier_one_on_the_folders_facts(task, write):
 @pytest.mark.parametrize(
     ("names", "beside", "remark"),
     [
-        (range(24), True, "test/bk.pl is not loaded"),
+        pytest.param(range(24), True, "test/bk.pl is not loaded", marks=pytest.mark.slow),
         (range(24), False, "good(o0) has one label in training and the other when held out"),
         (range(30, 54), False, "No fact has the held-out examples' values, such as o30"),
     ],

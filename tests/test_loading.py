@@ -83,7 +83,7 @@ def own_file(random, number):
     return "\n".join([*loads, facts(random, "pqrs"[number]), ""])
 
 
-@pytest.mark.parametrize("make", [any_file, own_file])
+@pytest.mark.parametrize("make", [any_file, pytest.param(own_file, marks=pytest.mark.slow)])
 def test_the_kb_is_the_database_that_consult_gives(write, prolog, make):
     dump, goals, ours = write("dump.pl", DUMP), [], []
     prolog.load([dump])

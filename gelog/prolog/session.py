@@ -2,20 +2,17 @@
 
 import enum
 import itertools
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from gelog.errors import GelogError
-from gelog.files import existing
 from gelog.logic.modes import call_text
 from gelog.logic.printing import clause_text
 from gelog.logic.programs import Clause, Literal, Predicate, background_of, definitions_in
-from gelog.logic.terms import CONS, Compound, Term, as_compound, atom, chain, show, unquote
+from gelog.logic.terms import CONS, as_compound, chain, show
 from gelog.prolog.process import Process
+from gelog.prolog.reading import Loaded, Reader
 
-MAX_TERM_DEPTH = 10_000
-START_AGAIN = "\x04"  # cancels the examples before it: see read.pl
 UNKNOWN = "_"  # the value of an empty cell
 FAILED, PROVED, CUT_SHORT, RAISED = b"0123"
 
@@ -26,33 +23,6 @@ class Trouble(enum.IntEnum):
     CUT_SHORT = -2
     RAISED = -3
     UNBOUND = -4  # it succeeds, but leaves a variable in an output
-
-
-class Declaration(NamedTuple):
-    """A directive that is meant for a learner, and not for Prolog."""
-
-    term: Compound
-    file: Path
-    line: int
-
-    @property
-    def place(self) -> str:
-        return f"{self.file}:{self.line}"
-
-
-class LoadError(GelogError):
-    """A file could not be loaded as it stands."""
-
-    def __init__(self, message: str, declarations: Sequence[Declaration] = ()) -> None:
-        super().__init__(message)
-        self.declarations = list(declarations)  # all that the files declare, despite the error
-
-
-class Loaded(NamedTuple):
-    """The files that a load has read, and the declarations that they made."""
-
-    files: list[Path]
-    declarations: list[Declaration]
 
 
 class Definition(NamedTuple):
@@ -71,36 +41,15 @@ class Answers(NamedTuple):
     error: str
 
 
-class Prolog:
+class Prolog(Reader):
     """One task's SWI-Prolog. Terms cross as canonical text, so it keeps no state of gelog's."""
 
     def __init__(self, process: Process | None = None) -> None:
-        self.process = process or Process()
-        self.notes: list[str] = []  # on what was passed over in the files so far
-        self.files_of_examples: dict[Path, list[Path]] = {}  # those that each one read has loaded
+        super().__init__(process)
         self._definitions: dict[Predicate, Definition] = {}
         self._volatile: set[Predicate] = set()
         self._helpers: set[tuple[str, str]] = set()  # each one's module and name
         self._names = (f"goals{n}" for n in itertools.count())
-
-    def close(self) -> None:
-        self.process.close()
-
-    def load(self, files: Sequence[Path], dialect: str = "prolog") -> Loaded:
-        """Consult the files. Each adds to the predicates of those before it, in this call or earlier."""
-        return self._load(f"load({_file_list(files)}, {dialect})", files)
-
-    def load_theory(self, file: Path, dialect: str, targets: Sequence[Predicate]) -> None:
-        """Consult a file that replaces the targets, and any other predicate that it defines."""
-        names = ",".join(f"({each.name})/{each.arity}" for each in targets)
-        self._load(f"undefine([{names}]), load_replacing([{_name(file)}], {dialect})", [file])
-
-    def load_with_rules_of(
-        self, files: Sequence[Path], others: Sequence[Path], dialect: str
-    ) -> Loaded:
-        """Consult the files. For what they do not define, `others` supply rules but no facts."""
-        request = f"load_with_rules_of({_file_list(files)}, {_file_list(others)}, {dialect})"
-        return self._load(request, files)
 
     def declare_columns(self, names: Sequence[str]) -> None:
         """Define predicates for a table's columns, as yet with no facts."""
@@ -114,36 +63,6 @@ class Prolog:
         columns = ",".join(f"({name})-[{','.join(own)}]" for name, own in values.items())
         request = f"add_columns([{','.join(keys)}], [{columns}])"
         self.process.ask(request, "loading the tables", loading=True)
-
-    def read_examples(self, file: Path, default: str = "none") -> str:
-        """A line for each example, with its label, name and arguments each ending in a tab."""
-        doing = f"reading {file.name}"
-        reply = self.process.ask(f"read_examples({_name(file)},{default},{MAX_TERM_DEPTH})", doing)
-        _, consulted, lines = reply.rpartition(START_AGAIN)
-        loaded = self._take_remarks(self._terms("remarks", doing)) if consulted else []
-        self.files_of_examples[file] = [each for each in loaded if not each.samefile(file)]
-        return lines
-
-    def inline_examples(self) -> str:
-        """As `read_examples`, for those that the last load met in Aleph's sections."""
-        return self.process.ask("inline_examples", "reading examples")
-
-    def read_terms(self, file: Path) -> list[tuple[Term, str]]:
-        """Each term with its place."""
-        terms = self._terms(f"read_terms({_name(file)})", f"reading {file}")
-        return [(term.args[1], f"{file}:{term.args[0]}") for term in terms]
-
-    def parse(self, text: str) -> Term:
-        try:
-            return _decode(self.process.ask(f"parse({atom(text)})", "reading a term"))
-        except GelogError as error:
-            raise GelogError(f"cannot read {text!r} as a Prolog term: {error}.") from None
-
-    def canonical(self, term: Term) -> str:
-        """A ground term as examples and answers spell it."""
-        if isinstance(term, str):
-            return term
-        return self.process.ask(f"canonical(({show(term)}))", "writing a term").removesuffix("\t")
 
     def definition(self, predicate: Predicate) -> Definition:
         if predicate not in self._definitions:
@@ -243,23 +162,7 @@ class Prolog:
 
     def _load(self, request: str, files: Sequence[Path]) -> Loaded:
         self._definitions.clear()
-        doing = "loading " + ", ".join(file.name for file in files)
-        terms = self._terms(request, doing, loading=True)
-        found = self._take_remarks(terms)
-        declarations = [
-            Declaration(as_compound(t.args[0]), Path(unquote(t.args[1])), int(str(t.args[2])))
-            for t in terms
-            if t.name == "declared"
-        ]
-        if terms and terms[0].name == "problem":
-            raise LoadError(unquote(terms[0].args[0]), declarations)
-        return Loaded(list(dict.fromkeys([*(f.absolute() for f in files), *found])), declarations)
-
-    def _take_remarks(self, terms: list[Compound]) -> list[Path]:
-        """Keep the notes among the terms, and return the files that they name."""
-        notes = [unquote(term.args[0]) for term in terms if term.name == "note"]
-        self.notes += [note for note in dict.fromkeys(notes) if note not in self.notes]
-        return [_readable(Path(unquote(term.args[0]))) for term in terms if term.name == "file"]
+        return super()._load(request, files)
 
     def _define_helper(self, predicate: Predicate) -> None:
         if predicate.definition and ("helpers", predicate.name) not in self._helpers:
@@ -280,29 +183,6 @@ class Prolog:
                 self.process.ask(request, "defining a helper")
                 self._helpers.update((home, each.name) for each in helpers)
 
-    def _terms(self, request: str, doing: str, *, loading: bool = False) -> list[Compound]:
-        lines = self.process.ask(request, doing, loading=loading).split("\n")[:-1]
-        return [as_compound(_decode(line)) for line in lines]
-
-
-def _readable(file: Path) -> Path:
-    """In SWI-Prolog only LF ends a line, so after a bare CR a comment hides the rest of the file."""
-    with existing(file).open("rb") as content:
-        if b"\r" in content.readline(1 << 20).rstrip(b"\r\n\0"):
-            raise GelogError(
-                f"{file}:1: this line ends in CR alone, which Prolog takes for no line end. "
-                "Save the file as UTF-8 text with LF or CRLF line ends."
-            )
-    return file
-
-
-def _name(file: Path) -> str:
-    return atom(str(_readable(file).absolute()))
-
-
-def _file_list(files: Sequence[Path]) -> str:
-    return f"[{','.join(map(_name, files))}]"
-
 
 def _clause_list(clauses: Sequence[Clause]) -> str:
     """Each clause is copied when it is asserted, so they may share their variables' names."""
@@ -315,16 +195,3 @@ def _variables(positions: Sequence[int]) -> str:
 
 def _goal(predicate: Predicate) -> str:
     return call_text(predicate, [f"V{position}" for position in range(predicate.arity)])
-
-
-def _decode(line: str) -> Term:
-    """A term from emit/1's prefix form, read from the right so that depth costs no stack."""
-    cells = line.split("\t")[:-1]
-    nodes: Iterator[tuple[str, str]] = zip(cells[-2::-2], cells[::-2])
-    stack: list[Term] = []
-    for arity, name in nodes:
-        if arity in ("v", "0"):
-            stack.append(int(name) if arity == "v" else name)
-        else:
-            stack.append(Compound(name, tuple(stack.pop() for _ in range(int(arity)))))
-    return stack[0]

@@ -9,7 +9,7 @@ from gelog.logic.aggregates import REDUCERS, literal_of
 from gelog.logic.modes import ANY_TYPE, CONSTANT, INPUT, OUTPUT, is_place
 from gelog.logic.programs import Literal, variables_of
 from gelog.logic.terms import Compound, Term, Variable, as_compound, chain, show
-from gelog.prolog.session import Declaration
+from gelog.prolog.reading import Declaration
 
 
 class DeclaredAggregate(NamedTuple):

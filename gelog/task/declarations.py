@@ -9,7 +9,7 @@ from gelog.errors import GelogError, suggestion
 from gelog.logic.modes import ALL_ANSWERS, ANY_TYPE, CONSTANT, INPUT, Mode, parse_mode
 from gelog.logic.programs import Predicate
 from gelog.logic.terms import Compound, Term, as_compound, show
-from gelog.prolog.session import Declaration
+from gelog.prolog.reading import Declaration
 from gelog.task.aggregates import declares_aggregate, read_aggregate
 from gelog.task.heads import flattened, merged
 from gelog.task.restrictions import most_new_variables, most_uses

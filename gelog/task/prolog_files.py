@@ -8,7 +8,8 @@ from gelog.errors import GelogError, suggestion
 from gelog.files import existing, read_text
 from gelog.logic.programs import Predicate
 from gelog.logic.terms import CONS, Term, chain, unquote
-from gelog.prolog.session import Declaration, LoadError, Prolog
+from gelog.prolog.reading import Declaration, LoadError
+from gelog.prolog.session import Prolog
 from gelog.settings import TaskSettings
 from gelog.task.declarations import (
     add_body_modes,

@@ -5,12 +5,15 @@ import random
 import numpy as np
 import pytest
 
+from gelog.config import load_settings
 from gelog.coverage.aggregates import bulk_answers, decimals_for
 from gelog.logic.aggregates import REDUCERS, aggregate_mode
 from gelog.logic.programs import Clause, Literal, Predicate, member_of
 from gelog.model.sql import sources_for
 from gelog.model.sql.conditions import Row, Sources, Translator
 from gelog.model.tables import _with_sets
+from gelog.prolog.process import Process
+from gelog.runs.run import Options, start
 from gelog.task.tables.schema import ABOVE, DIFFERS
 from tests.conftest import summary
 from tests.tables import by_sql, by_swipl, learn, opened, write_csv
@@ -82,10 +85,12 @@ def test_numpy_prolog_and_sql_give_the_same_numbers(session):
     body = tuple(Literal(predicate, (0, n)) for n, predicate in enumerate(aggregates, 1))
     grouped = sources_for([Clause(call("y", 0), body)], dataset)
     subqueries = "", Sources(dataset.schema, dataset.relations)
-    for (start, sources), step in ((grouped, 1), (subqueries, 7)):
+    for (opening, sources), step in ((grouped, 1), (subqueries, 7)):
         select = Translator(sources).select(body[::step], {0: Row("r")})
         cells = ", ".join(select.cell(each.args[1]).sql for each in body[::step])
-        found = dataset.database.rows(f"{start}SELECT {cells} FROM {sources.rows} ORDER BY r._row")
+        found = dataset.database.rows(
+            f"{opening}SELECT {cells} FROM {sources.rows} ORDER BY r._row"
+        )
         assert list(zip(*found)) == expected[::step]
 
 
@@ -164,6 +169,28 @@ def test_one_rule_over_one_table_is_learned(tmp_path, holds, text):
     assert summary(run)["train"]["accuracy"] == 1
     answers = by_sql((run / "best.sql").read_text(), {"t": table})
     assert [row[0] == "yes" for row in answers] == [row[-1] == "yes" for row in rows]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("offered", [True, False], ids=["offered", "outside the language"])
+def test_a_run_starts_from_rules_with_aggregates(tmp_path, offered):
+    def holds(_, orders):
+        paid = [amount for status, amount, _ in orders if status == "paid"]
+        return bool(paid) and sum(paid) / len(paid) > 50
+
+    tables, customers = shop(tmp_path / "db", holds)
+    learn(tmp_path / "db", "customers.y", first := tmp_path / "first")
+    changes = {"task.target": "customers.y", "task.start": str(first / "best.pl")}
+    changes |= {"language.aggregates": offered, "evolution.generations": 1}
+    start(
+        load_settings(tmp_path / "db", changes),
+        run := tmp_path / "run",
+        "run",
+        Options(Process(), 1),
+    )
+    assert "mean_orders_amount_status_paid(" in (run / "best.pl").read_text()
+    answers = by_sql((run / "best.sql").read_text(), tables)
+    assert [row[0] for row in answers] == [row[-1] for row in customers]
 
 
 def test_inequalities_of_one_cell_become_one_set():

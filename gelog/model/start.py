@@ -20,6 +20,7 @@ from gelog.model.theory import (
     subterms,
     without_class,
 )
+from gelog.model.written_aggregates import written_aggregates
 from gelog.prolog.goals import only_computes
 from gelog.prolog.session import Prolog
 
@@ -68,9 +69,14 @@ class StartTheory:
         # A target that was learned earlier is part of the kb by now.
         learned = {each for each in self.targets if each != target and each in language.modes}
         rules = _needed([rule for rule in rules if rule.predicate not in learned], [target])
+        aggregates = written_aggregates(
+            self.prolog, [r for r in rules if r.predicate != target], language
+        )
+        rules = [rule for rule in rules if rule.predicate not in aggregates]
         cyclic: list[Predicate] = []
         while True:
             placed = Flattener(self.prolog, language, rules, cyclic).clauses
+            placed = [(renamed(clause, aggregates), place) for clause, place in placed]
             self._check_calls(placed, language)
             clauses, tabled = _with_cuts_in_a_helper([c for c, _ in placed], target, self.tabled)
             modes = helper_modes(clauses, language)
@@ -99,7 +105,7 @@ class StartTheory:
         in_kb = prolog.user_predicates()
         for clause, place in placed:
             for called in (each.predicate for each in clause.body):
-                if called in own or called in language.modes or called == CUT:
+                if called in own or called in language.modes or called == CUT or called.aggregate:
                     continue
                 kind, _, missing = prolog.definition(called)
                 if kind == "undefined" or missing:

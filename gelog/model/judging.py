@@ -6,6 +6,7 @@ from gelog.bias.repeatable import unrepeatable
 from gelog.coverage.arrays import Ids
 from gelog.coverage.chunks import by_chunks
 from gelog.coverage.plain import define, doing, proof_limit
+from gelog.logic.programs import background_of
 from gelog.model.model import RuleSet
 from gelog.prolog.functions import first_outputs
 from gelog.prolog.session import Prolog
@@ -46,7 +47,7 @@ def first_rules(prolog: Prolog, rules: RuleSet, examples: Examples, inferences: 
 
 def volatile_calls(prolog: Prolog, rules: RuleSet) -> str:
     """The names of the called predicates whose answers could change, if there are any."""
-    called = {each.predicate for clause in rules.program.clauses for each in clause.body}
+    called = background_of(rules.program.clauses)
     return " or ".join(sorted(str(p) for p in called - {rules.target} if prolog.volatile(p)))
 
 

@@ -12,10 +12,12 @@ def _is(description: str, **limits: Any) -> Meta:
 
 
 class Section(Struct, frozen=True, forbid_unknown_fields=True):
-    pass
+    """A group of settings. An unknown name in it is an error."""
 
 
 class TaskSettings(Section, frozen=True):
+    """Where the task comes from, and how it is read and split."""
+
     source: Annotated[
         str | None,
         _is("A Popper folder, an Aleph file, a table, a folder of tables or a database."),
@@ -70,6 +72,8 @@ class TaskSettings(Section, frozen=True):
 
 
 class ModelSettings(Section, frozen=True):
+    """The kind of model to learn."""
+
     kind: Annotated[
         Literal["rules", "weighted", "auto"] | None,
         _is(
@@ -80,6 +84,8 @@ class ModelSettings(Section, frozen=True):
 
 
 class EvolutionSettings(Section, frozen=True):
+    """The population, its selection and its operators."""
+
     strategy: Annotated[
         Literal["plus", "comma", "generational"],
         _is("Who survives: the best of parents and children, the best children, or all children."),
@@ -102,15 +108,21 @@ class EvolutionSettings(Section, frozen=True):
 
 
 class RecombinationSettings(Section, frozen=True):
+    """How often parents are recombined."""
+
     probability: Annotated[float, _is("The chance that a child is recombined.", ge=0, le=1)] = 0.5
 
 
 class MutationSettings(Section, frozen=True):
+    """How mutations are drawn."""
+
     multiple: Annotated[bool, _is("Let each operator fire on its own, not exactly one.")] = False
     rate: Annotated[float, _is("p_m, `point_mutation`'s chance at each node.", ge=0, le=1)] = 0.02
 
 
 class AdaptationSettings(Section, frozen=True):
+    """How the operators' probabilities follow their success."""
+
     method: Annotated[
         str, _is("`none`, `fitness`, `success`, `history`, `pursuit` or one that you register.")
     ] = "pursuit"
@@ -124,6 +136,8 @@ class AdaptationSettings(Section, frozen=True):
 
 
 class FitnessSettings(Section, frozen=True):
+    """The objective, and the weights of its parts."""
+
     measure: Annotated[Literal["description_length", "paper"], _is("What makes a program fit.")] = (
         "description_length"
     )
@@ -138,6 +152,8 @@ class FitnessSettings(Section, frozen=True):
 
 
 class LanguageSettings(Section, frozen=True):
+    """Limits on programs, which override the bias's."""
+
     max_clauses: Annotated[
         Annotated[int, Meta(ge=1, le=10_000)] | None, _is("Unset: the bias's limit, or 100.")
     ] = None
@@ -167,6 +183,8 @@ class LanguageSettings(Section, frozen=True):
 
 
 class EvaluationSettings(Section, frozen=True):
+    """How programs are proved, and what that may cost."""
+
     engine: Annotated[
         Literal["fast", "plain"], _is("`plain` proves each program on each example.")
     ] = "fast"
@@ -184,6 +202,8 @@ class EvaluationSettings(Section, frozen=True):
 
 
 class StopSettings(Section, frozen=True):
+    """When a search ends."""
+
     early: Annotated[bool, _is("Stop once further work brings no gain.")] = True
     patience: Annotated[float, _is("Scales the work spent waiting for a gain.", gt=0, le=1e6)] = 1.0
     work: Annotated[
@@ -195,6 +215,8 @@ class StopSettings(Section, frozen=True):
 
 
 class OutputSettings(Section, frozen=True):
+    """What a run writes besides its result."""
+
     every: Annotated[
         int, _is("Write every nth generation's file, and the last; 0 writes none.", ge=0)
     ] = 1
@@ -202,11 +224,15 @@ class OutputSettings(Section, frozen=True):
 
 
 class SchemaSettings(Section, frozen=True):
+    """The schemata that a run follows."""
+
     follow: Annotated[tuple[str, ...], _is("Schemata to follow, with `=` for any one node.")] = ()
     discover: Annotated[int, _is("How many fit, short schemata to find.", ge=0, le=1000)] = 0
 
 
 class Settings(Section, frozen=True):
+    """Everything that decides a run, as a config file gives it."""
+
     seed: Annotated[int, _is("Seeds the split and the search.", ge=0, le=2**63 - 1)] = 1
     task: TaskSettings = field(default_factory=TaskSettings)
     model: ModelSettings = ModelSettings()

@@ -26,6 +26,8 @@ SAMPLE = 100  # positives from which the priors are taken
 
 
 class Reading(NamedTuple):
+    """What a program is worth, read as a function or else as a relation."""
+
     fitness: float
     counts: Confusion
     is_function: bool

@@ -31,6 +31,8 @@ class Options(NamedTuple):
 
 
 class Found(NamedTuple):
+    """A conjunction that the beam has found, and the rows that it covers."""
+
     body: Body
     size: int
     rows: Words

@@ -25,6 +25,8 @@ MAX_SIZE = 16  # of a term that is extended: three thresholds
 
 
 class Extension(NamedTuple):
+    """A term of a weighted model, with one more condition that it could take."""
+
     term: Clause
     feature: Feature  # the term's
     condition: int  # its number in the table

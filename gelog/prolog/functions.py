@@ -12,6 +12,8 @@ CUT_MARK = "!!"  # Prolog would write that atom in quotes
 
 
 class FirstOutput(NamedTuple):
+    """A function's first answer for one example's inputs."""
+
     clause: int  # that answered first; 0 for none, -1 if the call raised or was cut short
     agrees: bool  # with the outputs that the goal had
     values: list[Constant]

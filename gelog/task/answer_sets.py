@@ -24,6 +24,8 @@ _DECLARED_NAME = re.compile(r"\w+\(\s*([^,()\"]+?)\s*,")
 
 
 class Statement(NamedTuple):
+    """One fact, rule or constraint of an answer-set program, and its line."""
+
     line: int
     head: str  # empty in a constraint
     body: str
@@ -40,6 +42,8 @@ class Statement(NamedTuple):
 
 
 class AnswerSetProgram:
+    """A Popper bias file, read as the answer-set program that it is."""
+
     def __init__(self, path: Path, text: str) -> None:
         self.path = path
         code = "".join(self._without_comments(text))

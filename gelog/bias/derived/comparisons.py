@@ -20,6 +20,8 @@ MAX_KEPT = 8
 
 
 class Comparison(NamedTuple):
+    """A test between two columns, and the examples of which it holds."""
+
     left: Attribute
     operator: Predicate
     right: Attribute

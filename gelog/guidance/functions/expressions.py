@@ -40,6 +40,8 @@ class Written(Node, frozen=True):
 
 
 class Call(Node, frozen=True):
+    """A primitive applied to expressions."""
+
     primitive: Primitive
     args: "tuple[Expression, ...]" = ()
     negated: bool = False

@@ -17,6 +17,8 @@ SIDES = 30  # expressions that are tried as the other argument of a step backwar
 
 
 class Found(NamedTuple):
+    """An expression that meets a goal, and its price."""
+
     price: float
     expression: Expression
 

@@ -27,6 +27,8 @@ Offsets: TypeAlias = tuple[int, ...]  # how much of each row has been made
 
 
 class Piece(NamedTuple):
+    """A part from which an output may be put together."""
+
     price: float
     is_item: bool
     expression: int | Expression  # an entry of the bank, or a computed constant

@@ -26,6 +26,8 @@ SUGGESTED_SHARE, SPECULATIVE_SHARE = 1.0, 0.2
 
 @dataclass
 class Strand:
+    """One of the searches that take turns, with its share of the work and what it has spent."""
+
     steps: Steps
     share: float
     spent: float = 0.0

@@ -31,6 +31,8 @@ MEMORY = 50_000_000
 
 
 class Turn(NamedTuple):
+    """What one turn of the search for a function has cost and found."""
+
     work: int
     program: Program | None  # the best so far
     pressing: bool  # it should have the next turn too

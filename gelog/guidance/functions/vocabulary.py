@@ -16,6 +16,8 @@ MAX_INPUTS = 4
 
 
 class Leaf(NamedTuple):
+    """An expression that calls no primitive on another: where enumeration begins."""
+
     expression: Expression
     kind: str
     text: Constant

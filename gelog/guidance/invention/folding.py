@@ -29,6 +29,8 @@ class Block(NamedTuple):
 
 
 class Occurrence(NamedTuple):
+    """A place in a clause at which a block of literals stands."""
+
     block: Block
     start: int
     variables: list[Variable]  # the clause's own, for each of the block's

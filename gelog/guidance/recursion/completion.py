@@ -12,7 +12,7 @@ from gelog.guidance.assignments import Column
 from gelog.guidance.bodies import Body, body_size, clause_of, plain_head
 from gelog.guidance.conditions import UNBOUND, Conditions
 from gelog.guidance.recursion.skeletons import Rule, Skeleton, Vocabulary
-from gelog.guidance.recursion.unfolding import Graph, Row, table
+from gelog.guidance.recursion.unfolding import Binding, Graph, table
 from gelog.logic.modes import INPUT, OUTPUT
 from gelog.logic.programs import Program, variables_of
 
@@ -41,6 +41,8 @@ class Choices(NamedTuple):
 
 
 class Completion:
+    """Scores the choices of guards and base case for one skeleton, on the skeleton's graph."""
+
     def __init__(
         self, vocabulary: Vocabulary, skeleton: Skeleton, graph: Graph, positives: int
     ) -> None:
@@ -151,7 +153,7 @@ class Completion:
             order[kept[order] * 2 >= self.positives][: MAX_GUARDS[len(self.skeleton) - 1]]
         )
 
-    def _columns(self, rule: Rule, rows: list[Row]) -> list[Column]:
+    def _columns(self, rule: Rule, rows: list[Binding]) -> list[Column]:
         language, body = self.language, self.vocabulary.body(rule)
         types = language.scope(plain_head(language), body).types
         values = table(rows, [variable for variable in types if variable in rows[0]]).columns

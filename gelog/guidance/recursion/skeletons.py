@@ -38,6 +38,8 @@ class Step(NamedTuple):
 
 
 class Rule(NamedTuple):
+    """A recursive clause without its guards: the step to its calls, and how their outputs are used."""
+
     step: Step
     results: tuple[tuple[Variable, ...], ...]  # each call's outputs; a head variable passes through
     expressions: Body = ()  # of the head's inputs, for the builders to use

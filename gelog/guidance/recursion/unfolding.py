@@ -21,37 +21,43 @@ MAX_RESULTS = 60  # for one subgoal
 
 _T = TypeVar("_T")
 Values: TypeAlias = tuple[int, ...]
-Row: TypeAlias = dict[Variable, int]
+Binding: TypeAlias = dict[Variable, int]
 Pools: TypeAlias = dict[Values, dict[Values, None]]  # the number of a guess, then the outputs
 
 
 class Edge(NamedTuple):
+    """One use of a rule at a call, with the calls that it makes."""
+
     node: int
     rule: int
     children: tuple[int, ...]
-    row: Row  # the rule's variables
+    row: Binding  # the rule's variables
 
 
 class Graph(NamedTuple):
-    nodes: list[Row]  # the head's variables
+    """The calls that a skeleton makes from the examples, before any guard is chosen."""
+
+    nodes: list[Binding]  # the head's variables
     roots: list[int]
     edges: list[Edge]  # children before parents, unless it is cyclic
     cyclic: bool
-    endless: list[list[Row]]  # for each rule, steps below zero, which its guard must prevent
+    endless: list[list[Binding]]  # for each rule, steps below zero, which its guard must prevent
     unguessed: list[int]  # nodes at which no base case may hold, since none was followed from there
 
 
 class Descent(NamedTuple):
     """Where some steps lead from the examples' inputs, whatever the outputs."""
 
-    moves: dict[Step, dict[Values, list[Row]]]
-    endless: dict[Step, list[Row]]
+    moves: dict[Step, dict[Values, list[Binding]]]
+    endless: dict[Step, list[Binding]]
     inputs: list[Values]
 
 
 class Unfolder:
+    """Follows a skeleton's steps from the examples, to build its graph of calls."""
+
     def __init__(
-        self, vocabulary: Vocabulary, examples: Sequence[int], more: Sequence[Row] = ()
+        self, vocabulary: Vocabulary, examples: Sequence[int], more: Sequence[Binding] = ()
     ) -> None:
         self.vocabulary = vocabulary
         self.problem, self.oracle = vocabulary.problem, vocabulary.problem.oracle
@@ -67,7 +73,7 @@ class Unfolder:
         backwards = all(map(self._reversible, skeleton))
         pools, middles = (None, []) if backwards else self._pools(skeleton, descent)
         numbers: dict[Values, int] = {}
-        nodes: list[Row] = []
+        nodes: list[Binding] = []
 
         def number(values: Values) -> int:
             if values not in numbers:
@@ -131,7 +137,7 @@ class Unfolder:
         self._descents[steps] = descent
         return descent
 
-    def _below_zero(self, step: Step, rows: list[Row]) -> list[bool]:
+    def _below_zero(self, step: Step, rows: list[Binding]) -> list[bool]:
         """Which rows count a number down past zero, where only a guard could stop it."""
         below = np.zeros(len(rows), bool)
         if not all(each.predicate in self.problem.language.facts for each in step.literals):
@@ -158,7 +164,7 @@ class Unfolder:
                     return False
         return True
 
-    def _with_results(self, rule: Rule, rows: list[Row], pools: Pools | None) -> list[Row]:
+    def _with_results(self, rule: Rule, rows: list[Binding], pools: Pools | None) -> list[Binding]:
         """The rows, with every result of the calls from which the head's outputs follow."""
         if pools is None or not rule.builders:
             return self._join(rows, rule.expressions + rule.builders[::-1])
@@ -219,7 +225,7 @@ class Unfolder:
             for row in self._join(rows, support):
                 yield _pick(row, self.inputs), (guess, *(row[c.variable] for c in columns))
 
-    def _join(self, rows: list[Row], literals: Body) -> list[Row]:
+    def _join(self, rows: list[Binding], literals: Body) -> list[Binding]:
         if not rows or not literals:
             return rows
         if len(rows) > 4 * MAX_NODES:
@@ -229,22 +235,22 @@ class Unfolder:
         return [dict(zip(columns, each)) for each in zip(*(c.tolist() for c in columns.values()))]
 
 
-def table(rows: list[Row], variables: Iterable[Variable]) -> Bindings:
+def table(rows: list[Binding], variables: Iterable[Variable]) -> Bindings:
     columns = {v: np.array([row.get(v, MISSING) for row in rows], np.intp) for v in variables}
     return start(columns, len(rows))
 
 
-def _table(rows: list[Row]) -> Bindings:
+def _table(rows: list[Binding]) -> Bindings:
     return table(rows, rows[0])
 
 
-def _pick(row: Row, variables: Sequence[Variable]) -> Values:
+def _pick(row: Binding, variables: Sequence[Variable]) -> Values:
     return tuple([row[variable] for variable in variables])
 
 
 def _with(
-    row: Row, variables: Sequence[Sequence[Variable]], values: Sequence[Values], least: int = 0
-) -> Row:
+    row: Binding, variables: Sequence[Sequence[Variable]], values: Sequence[Values], least: int = 0
+) -> Binding:
     pairs = zip(itertools.chain(*variables), itertools.chain(*values))
     return row | {variable: value for variable, value in pairs if variable >= least}
 

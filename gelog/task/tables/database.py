@@ -22,6 +22,8 @@ class QueryError(GelogError):
 
 
 class Database:
+    """Runs gelog's SQL on tables, and stops a query when the time is over."""
+
     def __init__(self, clock: Clock | None = None) -> None:
         require("tables", "duckdb")
         import duckdb

@@ -61,6 +61,8 @@ class Rows:
 
 @dataclass
 class Tables:
+    """A task's tables: how they are read, and their training and held-out rows."""
+
     schema: Schema
     train: Rows
     test: Rows | None = None

@@ -17,9 +17,10 @@ from gelog.config import full_key, load_settings, override
 from gelog.errors import GelogError, require
 from gelog.learning.summary import Summary
 from gelog.model.applying import kb_of
+from gelog.model.computing import NO_PROBABILITIES, Computed
 from gelog.model.explaining import explain
 from gelog.model.model import Model
-from gelog.model.predicting import Predictions, check_probabilities, predict
+from gelog.model.predicting import Predictions, check_probabilities, predict_or_compute
 from gelog.model.scores import Scores
 from gelog.prolog.process import Process
 from gelog.report.notebook import outcome_html
@@ -63,9 +64,14 @@ class Result:
         return rules_frame(self._outcome.model, self.summary.covers)
 
     def predict(self, data: Any, bk: Prolog | Sequence[Prolog] = ()) -> list[Any]:
-        """For facts as text, or a file of them: True or False. For rows: classes or amounts."""
-        answers = self._predictions(data, bk).answers.tolist()
-        return [self._values.get(answer, answer) for answer in answers]
+        """For facts as text, or a file of them: True or False. For rows: classes or amounts.
+
+        For a function with its output left open, as in `f([1,2], X)`: that output, or None.
+        """
+        found = self._predictions(data, bk)
+        if isinstance(found, Computed):
+            return [answer.value for answer in found.answers]
+        return [self._values.get(answer, answer) for answer in found.answers.tolist()]
 
     def predict_proba(
         self, data: Any, bk: Prolog | Sequence[Prolog] = ()
@@ -73,6 +79,8 @@ class Result:
         """For each example, a dict from every answer that `predict` can give to its probability."""
         check_probabilities(self._outcome.model)
         found = self._predictions(data, bk)
+        if isinstance(found, Computed):
+            raise GelogError(NO_PROBABILITIES)
         classes, shares = (
             [self._values.get(c, c) for c in found.classes],
             found.estimates.probabilities,
@@ -80,18 +88,11 @@ class Result:
         assert shares is not None
         return [dict(zip(classes, row)) for row in shares.tolist()]
 
-    def _predictions(self, data: Any, bk: Prolog | Sequence[Prolog]) -> Predictions:
+    def _predictions(self, data: Any, bk: Prolog | Sequence[Prolog]) -> Predictions | Computed:
         model = self._outcome.model
-        if (
-            model.schema is None
-            and isinstance(data, str)
-            and not Path(data[:255]).exists()
-            and "(" in data
-        ):
-            data = [data]
         with tempfile.TemporaryDirectory() as scratch:
             kb = kb_of(self.folder, model, _files(bk, Path(scratch), "bk"))
-            return predict(model, data, kb)
+            return predict_or_compute(model, data, kb)
 
     def explain(self, example: object, data: Any = None, bk: Prolog | Sequence[Prolog] = ()) -> str:
         """The proof of a fact or of a row, given by its key; or where each rule fails."""

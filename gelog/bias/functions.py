@@ -4,27 +4,37 @@ from dataclasses import replace
 
 from gelog.errors import GelogError
 from gelog.logic.language import Language
-from gelog.logic.modes import CONSTANT, OUTPUT
+from gelog.logic.modes import CONSTANT, OUTPUT, Mode
 from gelog.task.examples import Examples
 from gelog.task.task import Bias
 
 
 def with_outputs(language: Language, bias: Bias, examples: Examples) -> Language:
     """The language, with the head's outputs noted if the target may be a function."""
-    if bias.function is False:
+    outputs = outputs_of(language.head, bias, examples, language.computes)
+    if not outputs:
         return language
-    head, positives = language.head, examples[examples.labels > 0]
+    forced = bool(bias.function)
+    return replace(
+        language, outputs=outputs, must_be_function=forced, long_clauses=language.computes
+    )
+
+
+def outputs_of(head: Mode, bias: Bias, examples: Examples, computes: bool) -> tuple[int, ...]:
+    """Empty if it cannot be a function. A bias `computes` if it has more than tables of facts."""
+    if bias.function is False:
+        return ()
     outputs = head.positions(OUTPUT)
     # With no directions, only pairs alone and predicates that compute suggest a function.
-    suggested = head.predicate in bias.undirected_heads and len(positives) == len(examples)
-    if not outputs and (bias.function or (suggested and language.computes)):
+    suggested = head.predicate in bias.undirected_heads and examples.positives == len(examples)
+    if not outputs and (bias.function or (suggested and computes)):
         outputs = (len(head.marks) - 1,)
     if len(head.marks) <= len(outputs) or CONSTANT in head.marks:
         outputs = ()
-    clash = _two_outputs(positives, outputs) if outputs else None
+    clash = _two_outputs(examples[examples.labels > 0], outputs) if outputs else None
     if bias.function and not outputs:
         raise GelogError(
-            f"task.function is true, but a function's head has inputs, outputs and no constants, "
+            "task.function is true, but a function's head has inputs, outputs and no constants, "
             f"and this one is {head}. Change its mode, or unset task.function."
         )
     if bias.function and clash:
@@ -32,14 +42,7 @@ def with_outputs(language: Language, bias: Bias, examples: Examples) -> Language
             f"task.function is true, but the examples {clash[0]} and {clash[1]} give the same "
             "inputs different outputs. Remove one of them, or unset task.function."
         )
-    if clash or not outputs:
-        return language
-    return replace(
-        language,
-        outputs=outputs,
-        must_be_function=bool(bias.function),
-        long_clauses=language.computes,
-    )
+    return () if clash else outputs
 
 
 def _two_outputs(positives: Examples, outputs: tuple[int, ...]) -> list[str] | None:

@@ -41,7 +41,7 @@ def build_parser() -> argparse.ArgumentParser:
         "predict",
         "answer for new examples, as CSV",
         run="a run folder",
-        new_data="examples or tables",
+        new_data="examples or tables, or one fact",
     )
     predict.add_argument("--out", metavar="FILE", help="write here, not to standard output")
     predict.add_argument(
@@ -87,7 +87,9 @@ def build_parser() -> argparse.ArgumentParser:
     report.add_argument("--out", metavar="FILE", help="write here, not in the folder")
 
     init = command("init", "write a small project that runs", dir="a new or empty folder")
-    init.add_argument("--example", default="family", help="family (the default), krk or shop")
+    init.add_argument(
+        "--example", default="family", help="family (the default), krk, shop or strings"
+    )
     return parser
 
 

@@ -11,7 +11,7 @@ from typing import BinaryIO
 
 from gelog.errors import GelogError
 from gelog.model.applying import kb_of
-from gelog.model.predicting import check_probabilities, predict, sql_predictions
+from gelog.model.predicting import check_probabilities, predict_or_compute, sql_predictions
 from gelog.runs.folder import Folder
 
 HEADING = re.compile(rb',prediction,rule(,"?p_.*)?\n')
@@ -31,7 +31,7 @@ def command(args: Namespace) -> None:
         with sql_predictions(model, data, args.clock) as path, path.open("rb") as file:
             _deliver(file, out)
         return
-    found = predict(model, data, kb_of(run, model, args.bk), args.clock)
+    found = predict_or_compute(model, args.new_data, kb_of(run, model, args.bk), args.clock)
     _deliver(BytesIO(found.csv(args.probabilities).encode()), out)
     if found.in_doubt:
         print(

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from gelog.clock import Stopped
 from gelog.diagnosis.causes import causes, limit_may_bind, poor
 from gelog.diagnosis.findings import kb_errors
+from gelog.diagnosis.functions import function_notes
 from gelog.diagnosis.trials import Trials
 from gelog.learning.chance import LEAST_BITS, evidence
 from gelog.learning.learning import Learning
@@ -24,6 +25,7 @@ def closing_notes(summary: Summary, learning: Learning) -> list[str]:
             f"are not among the positives. The program covers {presumed.covered:,} of them. Some "
             "may be true, so that is no error rate."
         )
+    notes += function_notes(learning)
     notes += _unfinished(summary, learning)
     if summary.stop_reason not in HURRIED:
         notes += _shortfall(summary, learning)

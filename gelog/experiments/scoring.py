@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
+from gelog.bias.functions import outputs_of
 from gelog.coverage.arrays import Ids
 from gelog.errors import GelogError
 from gelog.experiments.calibrating import with_probabilities
@@ -33,14 +34,38 @@ from gelog.task.weights import TRUTH_VALUES
 
 
 def score(program: Path, settings: Settings, process: Process | None = None) -> dict[str, Scores]:
-    """The scores on the `training` examples, and on those `held out` if there are any."""
+    """The scores on the `training` examples, and on those `held out` if there are any.
+
+    A function is scored by its first answer, and as a relation too where that differs.
+    """
     with Session(settings, process, _reading_of(program)) as session:
         theory = Theory(program, session, configured(session.task, settings))
         train, test = theory.task.train, theory.task.test
         parts = {"training": train}
         if any(test.values()):
             parts["held out"] = {each: test.get(each, no_examples(each)) for each in train | test}
-        return _Scoring(theory).scores(parts)
+        proved = _Scoring(theory).scores(parts)
+        functions = _functions(theory)
+        if not functions:
+            return proved
+        answered = _Scoring(theory, functions).scores(parts)
+        for name, scores in proved.items():
+            answered[name].function = len(functions) == len(train)
+            if scores.counts != answered[name].counts and not settings.task.function:
+                answered[f"{name}, as a relation"] = scores
+        return answered
+
+
+def _functions(theory: Theory) -> dict[Predicate, tuple[int, ...]]:
+    """The outputs of the targets that a run would expect to be functions."""
+    bias, prolog, found = theory.task.bias, theory.session.prolog, {}
+    for head in bias.heads if not theory.task.tables else ():
+        examples = theory.task.train[head.predicate]
+        called = {mode.predicate for mode in bias.body} - set(theory.targets)
+        computes = any(prolog.definition(each).kind != "facts" for each in called)
+        if bias.function or (computes and examples.positives == len(examples)):
+            found[head.predicate] = outputs_of(head, bias, examples, computes)
+    return {target: outputs for target, outputs in found.items() if outputs}
 
 
 def _reading_of(program: Path) -> StoredReading | None:
@@ -52,7 +77,10 @@ def _reading_of(program: Path) -> StoredReading | None:
 
 
 class _Scoring:
-    def __init__(self, theory: Theory) -> None:
+    def __init__(
+        self, theory: Theory, functions: dict[Predicate, tuple[int, ...]] | None = None
+    ) -> None:
+        self.functions = functions or {}
         self.theory, self.task, self.targets = theory, theory.task, theory.targets
         self.classes = list(self.task.classes)
 
@@ -114,6 +142,9 @@ class _Scoring:
         return Estimates(numbers, places[numbers])
 
     def _truths(self, examples: Examples) -> Estimates:
+        if outputs := self.functions.get(examples.predicate):
+            numbers = self.theory.answering_clauses(examples, outputs)
+            return Estimates(numbers, numbers.clip(0, 1))
         numbers, target = self.theory.proving_clauses(examples), examples.predicate
         stated, shares = named_after(target, "probability", target.arity + 1), None
         if self.theory.defines(stated, examples):

@@ -14,6 +14,7 @@ from gelog.errors import GelogError, suggestion
 from gelog.logic.programs import Predicate
 from gelog.logic.terms import Term, as_compound, unquote
 from gelog.model.judging import IN_DOUBT, NO_RULE
+from gelog.prolog.functions import first_outputs
 from gelog.prolog.session import FAILED, PROVED, Prolog
 from gelog.session import Session
 from gelog.task.examples import Examples, Floats
@@ -53,6 +54,19 @@ class Theory:
         numbers, proved = np.where(codes == FAILED, NO_RULE, IN_DOUBT), codes == PROVED
         numbers[proved] = self.clause_numbers(examples[proved].goals(), examples)
         return numbers
+
+    def answering_clauses(self, examples: Examples, outputs: tuple[int, ...]) -> Ids:
+        """As `proving_clauses`, for a function: only its first answer proves an example."""
+        if not self.defines(examples.predicate, examples):
+            return np.full(len(examples), NO_RULE)
+        prolog, doing = self._prolog(examples), f"proving {self.path}"
+
+        def numbers(chunk: slice) -> list[int]:
+            goals = examples[chunk].goals()
+            found = first_outputs(prolog, "user", goals, outputs, self.limit, doing)
+            return [each.proving for each in found]
+
+        return by_chunks(len(examples), numbers)
 
     def clause_numbers(self, goals: list[str], examples: Examples) -> Ids:
         """Which clause proves each of these goals about the examples, all of which are known to hold."""

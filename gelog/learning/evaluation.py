@@ -10,6 +10,7 @@ from gelog.coverage.arrays import Ids
 from gelog.errors import GelogError
 from gelog.learning.learning import Learning
 from gelog.learning.stages import class_order
+from gelog.model.computing import function_of, outputs_for
 from gelog.model.contributions import by_prolog, by_sql
 from gelog.model.estimates import (
     Contribution,
@@ -23,7 +24,7 @@ from gelog.model.expressible import in_sql
 from gelog.model.judging import NO_RULE
 from gelog.model.metrics import Curves
 from gelog.model.model import Model
-from gelog.model.scores import Judged, Scores, curves_of, scores_of
+from gelog.model.scores import NO_ANSWER, Judged, Scores, curves_of, scores_of
 from gelog.task.examples import ByTarget, Examples, Floats
 from gelog.task.weights import TRUTH_VALUES
 
@@ -50,7 +51,27 @@ class Evaluation:
         return [self._judged(examples) for examples in part.values() if len(examples)]
 
     def scores(self, judged: list[Judged]) -> Scores:
-        return scores_of(judged, self._task.classes, self._positive_class())
+        scores = scores_of(judged, self._task.classes, self._positive_class())
+        scores.function = self.model.is_function
+        return scores
+
+    def outputs(self, examples: Examples) -> list[tuple[str, str, int]]:
+        """If their target is a function: what each example asks for, what it gives, and the rule."""
+        rules = function_of(self.model, examples.predicate)
+        if rules is None or not len(examples):
+            return []
+        prolog = self._learning.session.admit(examples)
+        found = outputs_for(prolog, rules, examples.goals(), self.model.inferences)
+        wanted = map(", ".join, examples.args[:, rules.outputs].tolist())
+        numbers = [0, *(rule.number for rule in self.model.rules() if rule.owner == rules)]
+        return [
+            (
+                text if label else f"not {text}",
+                ", ".join(each.values) or NO_ANSWER,
+                numbers[max(each.clause, NO_RULE)],
+            )
+            for text, label, each in zip(wanted, examples.labels, found)
+        ]
 
     def curves(self, judged: list[Judged]) -> Curves | None:
         return curves_of(judged, self._task.classes, self._positive_class())

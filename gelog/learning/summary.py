@@ -74,12 +74,15 @@ def unconfirmed_summary(learning: Learning) -> Summary:
     guessed = [each.counts for each in learned if each.rules.target in presumed]
     reasons = [each.stop_reason for each in learned]
     order = ("interrupted", "time_limit", "work", "generations", "no_progress", "exact")
+    train = Scores.of(_real_counts(learned[0], presumed)) if counted else None
+    if train:
+        train.function = model.is_function
     return Summary(
         learning.stopped or min(reasons, key=order.index, default="time_limit"),
         max(progress.generations - 1, 0),
         progress.evaluations,
         progress.work,
-        train=Scores.of(_real_counts(learned[0], presumed)) if counted else None,
+        train=train,
         presumed=Presumed(sum(c.tn + c.fp for c in guessed), sum(c.fp for c in guessed))
         if any(c.tn + c.fp for c in guessed)
         else None,
@@ -110,16 +113,16 @@ def score_held_out(summary: Summary, evaluation: Evaluation, test: ByTarget) -> 
 
 def _record(summary: Summary, evaluation: Evaluation, judged: list[Judged], part: str) -> Scores:
     """The scores, after the part's mistakes and curves have gone into the summary."""
-    mistakes = [m for each in judged for m in _mistakes(each, evaluation.classes, part)]
+    mistakes = [m for each in judged for m in _mistakes(each, evaluation, part)]
     summary.mistakes += mistakes[:MAX_MISTAKES]
     if curves := evaluation.curves(judged):
         summary.curves[part] = curves
     return evaluation.scores(judged)
 
 
-def _mistakes(judged: Judged, classes: tuple[str, ...], part: str) -> list[Mistake]:
+def _mistakes(judged: Judged, evaluation: Evaluation, part: str) -> list[Mistake]:
     """The first examples with a wrong class, or those whose amounts are furthest out."""
-    examples, estimates = judged
+    (examples, estimates), classes = judged, evaluation.classes
     if estimates.amounts is not None and examples.amounts is not None:
         errors = np.abs(estimates.amounts - examples.amounts)
         worst = np.argpartition(-errors, min(WORST_AMOUNTS, len(errors)) - 1)[:WORST_AMOUNTS]
@@ -136,5 +139,7 @@ def _mistakes(judged: Judged, classes: tuple[str, ...], part: str) -> list[Mista
         expected = [names[label] for label in examples.labels[wrong]]
         answers = [names[label] for label in labels[wrong]]
     rules = estimates.rules[wrong].clip(NO_RULE).tolist()
+    if outputs := evaluation.outputs(examples[wrong]):
+        expected, answers, rules = map(list, zip(*outputs))
     found = zip(examples[wrong].goals(), expected, answers, rules)
     return [Mistake(goal, part, true, answer, rule) for goal, true, answer, rule in found]

@@ -141,7 +141,7 @@ def _answers(rules: Applied, owner: RuleSet, facts: list[Compound]) -> list[Answ
         numbers = first_rules(rules.prolog, owner, examples, limit)
         return [Answer(goal, number, None) for goal, number in zip(goals, numbers.tolist())]
     return [
-        Answer(goal, found.clause if found.agrees else min(found.clause, NO_RULE), None)
+        Answer(goal, found.proving, None)
         if is_ground(fact)
         else Answer(goal, found.clause, found.values)
         for fact, goal, found in zip(facts, goals, outputs_for(rules.prolog, owner, goals, limit))

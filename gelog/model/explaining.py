@@ -11,11 +11,13 @@ from gelog.errors import GelogError
 from gelog.logic.modes import call_text
 from gelog.logic.printing import letter
 from gelog.logic.programs import Predicate
-from gelog.logic.terms import WHOLE_NUMBER, Compound, Term, as_compound, atom, show
+from gelog.logic.terms import WHOLE_NUMBER, as_compound, atom, show
 from gelog.model.applying import Applied, applied
 from gelog.model.cell_text import name_text, value_text
+from gelog.model.computing import function_of, is_ground, outputs_for
 from gelog.model.condition_text import aggregate_name
 from gelog.model.explaining_sums import sum_lines
+from gelog.model.judging import IN_DOUBT
 from gelog.model.model import Model, Rule, RuleSet
 from gelog.model.proofs import Attempt, Goal, Prover
 from gelog.model.wording import answer_text, worded
@@ -44,6 +46,10 @@ def explain(
     with applied(model, kb, process) as rules:
         if model.schema is None:
             goal = _fact(rules, example)
+            function = function_of(model, goal.predicate)
+            unknown = {place for place, arg in enumerate(goal.args) if arg.startswith("_")}
+            if function and unknown <= set(function.outputs):
+                return "\n".join(_function_lines(rules, function, goal))
             first, *others = _instances(rules, goal) or [goal]
             lines = _lines(rules, first)
             if others:
@@ -63,7 +69,7 @@ def _fact(rules: Applied, example: str) -> Goal:
     target = Predicate(fact.name, len(fact.args))
     rules.check_target(target, example)
     given = [arg for arg in fact.args if not isinstance(arg, int)]
-    if not all(map(_is_ground, given)) or (fact.args and not given):
+    if not all(map(is_ground, given)) or (fact.args and not given):
         raise GelogError(
             f"{example} has a variable where a value is needed. Quote names that start with a "
             "capital. Only some whole arguments may be variables."
@@ -85,11 +91,23 @@ def _instances(rules: Applied, goal: Goal) -> list[Goal]:
     return list(dict.fromkeys(each for prover in provers for each in prover.instances(goal)))
 
 
-def _is_ground(term: Term) -> bool:
-    parts = [term]
-    for part in parts:
-        parts += part.args if isinstance(part, Compound) else ()
-    return not any(isinstance(part, int) for part in parts)
+def _function_lines(rules: Applied, function: RuleSet, goal: Goal) -> list[str]:
+    """The proof of the first answer for the goal's inputs, or where each rule fails."""
+    fact = call_text(goal.predicate, list(goal.args))
+    (found,) = outputs_for(rules.prolog, function, [fact], rules.model.inferences)
+    outputs = found.values or [f"_{letter(place)}" for place in function.outputs]
+    given = dict(enumerate(goal.args)) | dict(zip(function.outputs, outputs))
+    answer = Goal(goal.predicate, tuple(given.values()))
+    verdict, *reasons = _lines(rules, answer)
+    if found.agrees:
+        return [verdict, *reasons]
+    if found.clause == IN_DOUBT:
+        return [f"{fact} has no answer: the call raises an error or does not finish.", *reasons]
+    if not found.values:
+        return [f"{fact} has no answer: every rule fails.", *reasons]
+    asked = all(goal.args[place].startswith("_") for place in function.outputs)
+    start = f"{fact} gives" if asked else f"{fact} is false: the function gives"
+    return [f"{start} {', '.join(outputs)}.", *reasons]
 
 
 def _admit_row(rules: Applied, example: str, data: Any) -> str:
@@ -101,7 +119,7 @@ def _admit_row(rules: Applied, example: str, data: Any) -> str:
     key = show(prolog.parse(example if WHOLE_NUMBER.fullmatch(example) else atom(example)))
     if re.fullmatch(rf"{re.escape(schema.predicate)}\(.+\)\.?", example):  # with a class or not
         row = as_compound(prolog.parse(example.removesuffix("."))).args[0]
-        if not _is_ground(row):
+        if not is_ground(row):
             raise GelogError(f"{example} has a variable for the row. Give the row's key alone.")
         key = show(row)
     if isinstance(data, Path) and data.suffix == ".pl":

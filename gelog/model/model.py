@@ -157,6 +157,10 @@ class Model(Struct, frozen=True):
         return "any" if self.default is None else "first"
 
     @property
+    def is_function(self) -> bool:
+        return bool(self.rule_sets) and all(each.outputs for each in self.rule_sets)
+
+    @property
     def is_amount(self) -> bool:
         return self.link in ("identity", "log")
 

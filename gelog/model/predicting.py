@@ -21,6 +21,7 @@ from gelog.errors import GelogError
 from gelog.files import FORMULA, csv_text
 from gelog.logic.programs import Predicate
 from gelog.model.applying import Applied, applied
+from gelog.model.computing import Computed, computed
 from gelog.model.contributions import by_sql
 from gelog.model.estimates import Estimates, by_first_rule, by_sum, joined
 from gelog.model.judging import NO_RULE
@@ -108,6 +109,21 @@ def predict(
             return _of_rows(rows.dataset, rules.estimates(examples, classes))
 
 
+def predict_or_compute(
+    model: Model, data: Any, kb: Sequence[Path] = (), clock: Clock | None = None
+) -> Predictions | Computed:
+    """As `predict`, but `data` may be one fact, and facts may leave a function's outputs open."""
+    is_text = model.schema is None and isinstance(data, str) and "(" in data
+    if is_text and not Path(data[:255]).exists():
+        data = [data]
+    if not any(each.outputs for each in model.rule_sets):
+        return predict(model, data, kb, clock)
+    with applied(model, kb, Process(clock)) as rules:
+        with _example_files(data) as files:
+            outputs = computed(rules, files)
+        return outputs or _of_examples(rules, data)
+
+
 @contextlib.contextmanager
 def sql_predictions(model: Model, data: Any, clock: Clock | None = None) -> Iterator[Path]:
     """For plain rules: the file that `Predictions.csv` would write, with no row touched in Python."""
@@ -159,19 +175,24 @@ def _by_sql(model: Model, data: Any, database: Database) -> tuple[str, str]:
     return heading, f"{start}SELECT {KEY}, {numbers} AS rule FROM {sources.rows} ORDER BY {ROW}"
 
 
-def _of_examples(rules: Applied, data: Any) -> Predictions:
+@contextlib.contextmanager
+def _example_files(data: Any) -> Iterator[list[Path]]:
     with scratch("examples.pl") as path:
         if not isinstance(data, str | Path):
             facts = "".join(f"{fact.strip().removesuffix('.')}.\n" for fact in data)
             (data := path).write_text(facts, encoding="utf-8")
-        files = [file for file, _ in example_files(str(data))]
+        yield [file for file, _ in example_files(str(data))]
+
+
+def _of_examples(rules: Applied, data: Any) -> Predictions:
+    with _example_files(data) as files:
         text = "".join(rules.prolog.read_examples(file, "pos") for file in files)
     cells = [line.split("\t") for line in text.split("\n")[:-1]]
     targets = [Predicate(each[1], len(each) - 3) for each in cells]
     found = parse_examples(text) or {rules.targets[0]: no_examples(rules.targets[0])}
     places, goals, parts = [], [], []
     for target, examples in found.items():
-        rules.check_target(target, str(data))
+        rules.check_target(target, str(data) if isinstance(data, str | Path) else "the facts")
         places.append(np.flatnonzero([each == target for each in targets]))
         goals += examples.goals()
         parts.append(rules.estimates(examples, TRUTH_VALUES))

@@ -40,6 +40,7 @@ class Scores(Struct, omit_defaults=True, kw_only=True):
     mae: float | None = None  # the mean absolute error
     in_doubt: int  # proofs that raised or were cut short; for a class, each is a wrong answer
     classes: dict[str, dict[str, int]] | None = None  # true class, then answer
+    function: bool = False  # an example holds only if it has the program's first answer
 
     def __post_init__(self) -> None:
         if self.classes:

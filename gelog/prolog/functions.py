@@ -18,6 +18,11 @@ class FirstOutput(NamedTuple):
     agrees: bool  # with the outputs that the goal had
     values: list[Constant]
 
+    @property
+    def proving(self) -> int:
+        """The clause that proves the goal as it stands, where only first answers count."""
+        return self.clause if self.agrees else min(self.clause, 0)
+
 
 def first_answers(
     prolog: Prolog,

@@ -47,7 +47,7 @@ def table_text(rows: Sequence[Sequence[object]]) -> str:
 def figures_of(scores: Scores) -> dict[str, float]:
     """The measures that apply, under their names in summary.json, with the chief one first."""
     if scores.positives_only:
-        return {"completeness": scores.completeness}
+        return {"accuracy" if scores.function else "completeness": scores.completeness}
     names = ("r2", "mae") if scores.is_amount else CLASS_FIGURES
     return {name: value for name in names if (value := getattr(scores, name)) is not None}
 
@@ -69,7 +69,8 @@ def scores_text(parts: dict[str, Scores]) -> str:
         if scores.classes and len(scores.classes) > 2:
             blocks.append(_matrix_text(name, scores.classes))
         elif scores.positives_only:
-            cells = {"tp": f"{scores.tp:,}", "fn": f"{scores.fn:,}"} | cells
+            right, wrong = ("right", "wrong") if scores.function else ("tp", "fn")
+            cells = {right: f"{scores.tp:,}", wrong: f"{scores.fn:,}"} | cells
         elif not scores.is_amount:
             rates = {key: figure_text(key, getattr(scores, key)) for key in RATES}
             counts = {key: f"{count:,}" for key, count in scores.counts._asdict().items()}

@@ -44,6 +44,8 @@ class Calls:
 
     def apply(self, primitive: Primitive, args: Sequence[Ids]) -> Ids:
         """The value for each position of the arguments, which are arrays of one shape."""
+        if not args[0].size:
+            return args[0]
         rows = np.stack(args, axis=-1).reshape(-1, len(args))
         result = np.full(len(rows), MISSING, np.intp)
         defined = np.flatnonzero(rows.all(axis=1))

@@ -117,7 +117,7 @@ def _call_of_fold(fold: Fold, invention: bool) -> Call:
         ClauseBuilder(invention, meanings).clause(mode.predicate, [*names, None], guards, value)
         for guards, value in [((ended,), fold.start), *cases(step)]
     ]
-    made = Mode(helper(mode, clauses), mode.marks, mode.types)
+    made = Mode(helper(mode, clauses, label=fold.label), mode.marks, mode.types)
     return call_of(made, [*(first for first, _ in changing.values()), *fixed])
 
 

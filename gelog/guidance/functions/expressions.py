@@ -94,9 +94,22 @@ class Fold(Node, frozen=True):
     start: "Expression"
     step: "Expression"
     counter: Counter | None = None
+    label: str = ""  # a name for its helper
 
 
 Expression: TypeAlias = Name | Written | Call | Choice | Fold
+
+
+def label_of(verb: str, step: Expression, result: Name) -> str:
+    """A name such as `map_upper`, `filter_by_even` or `fold_add`, from the step's chief call."""
+    chief: Expression | None = step
+    if isinstance(step, Choice):
+        drops = verb == "map" and result in (step.then, step.otherwise)
+        chief, verb = step.test, "filter_by" if drops else f"{verb}_by"
+    elif isinstance(step, Call) and verb == "map":
+        chief = next((each for each in step.args if each != result), None)
+    name = chief.primitive.mode.predicate.name if isinstance(chief, Call) else ""
+    return f"{verb}_{name if name.isidentifier() else 'items'}"
 
 
 def names_in(expression: Expression | None) -> list[Name]:

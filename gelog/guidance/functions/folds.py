@@ -9,7 +9,7 @@ from gelog.coverage.arrays import Ids
 from gelog.fitness.priors import FOLD_BITS
 from gelog.guidance.functions.bank import Bank
 from gelog.guidance.functions.choices import choice
-from gelog.guidance.functions.expressions import TRUTH, Fold, names_in
+from gelog.guidance.functions.expressions import TRUTH, Fold, label_of, names_in
 from gelog.guidance.functions.goals import Found, Goal
 from gelog.guidance.functions.maps import Source, result_of
 from gelog.guidance.functions.solving import Steps
@@ -116,4 +116,5 @@ class _Folds:
             step = choice(bank, test, step, bank.expression(otherwise))
         first = self.item if start == LAST_ITEM else bank.expression(start)
         source = self.outer.expression(self.source.entry)
-        return Fold(source, self.source.walk, self.result, first, step)
+        label = label_of("fold", step, self.result)
+        return Fold(source, self.source.walk, self.result, first, step, None, label)

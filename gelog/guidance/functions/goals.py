@@ -1,5 +1,6 @@
 """What is wanted of a bank, and the goals that one step backward from it leads to."""
 
+import itertools
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
@@ -68,21 +69,33 @@ def earlier_goals(bank: Bank, goal: Goal) -> Iterator[Goal | None]:
             usable &= np.array(sizes[1:]) <= sizes[0] + 2 * bank.rows
         sides, earlier = sides[usable], earlier[usable]
         for forth, own in steps if len(sides) else ():
-            kinds = forth.input_kinds
-            if not (fits(forth.kind, goal.kind) and fits(kinds[own], back.kind)):
+            if not (fits(forth.kind, goal.kind) and fits(forth.input_kinds[own], back.kind)):
                 continue
-            if kinds[:own] + kinds[own + 1 :] != _other_kinds(back, place):
+            if len(forth.inputs) == len(back.inputs):
+                pairs = _same_sides(bank, forth, own, sides)
+            elif back.kind != goal.kind:  # as words are joined again with a space
+                pairs = list(itertools.product(range(len(sides)), _sides(bank, forth, own)))
+            else:
                 continue
-            values = _applied(bank, forth, own, earlier, bank.values[sides])
+            which, others = np.array(pairs, np.intp).reshape(-1, 2).T
+            values = _applied(bank, forth, own, earlier[which], bank.values[others])
             for n in np.flatnonzero((values == goal.values).all(axis=1)).tolist():
-                if (key := int(hashes(earlier[n : n + 1])[0])) not in seen:
+                if (key := int(hashes(earlier[which[n : n + 1]])[0])) not in seen:
                     seen.add(key)
-                    yield _through(bank, forth, own, int(sides[n]), back.kind, earlier[n], goal)
+                    yield _through(bank, forth, own, others[n], back.kind, earlier[which[n]], goal)
         yield None
 
 
 def _other_kinds(primitive: Primitive, place: int) -> list[str]:
     return [kind for n, kind in enumerate(primitive.input_kinds) if n != place]
+
+
+def _same_sides(bank: Bank, primitive: Primitive, place: int, sides: Ids) -> list[tuple[int, int]]:
+    """Each side by its position, with an entry of equal values that this primitive can take."""
+    kinds = _other_kinds(primitive, place)
+    found = [bank.find(kinds[0], bank.values[side]) if kinds else 0 for side in sides]
+    bank.calls.work += 15 * len(found)
+    return [(n, entry) for n, entry in enumerate(found) if entry is not None]
 
 
 def _sides(bank: Bank, primitive: Primitive, place: int) -> Ids:

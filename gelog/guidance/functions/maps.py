@@ -12,7 +12,15 @@ from gelog.guidance.functions import roles
 from gelog.guidance.functions.bank import Bank, Sieve
 from gelog.guidance.functions.calls import among
 from gelog.guidance.functions.choices import choice
-from gelog.guidance.functions.expressions import TRUTH, Expression, Fold, Name, Walk, names_in
+from gelog.guidance.functions.expressions import (
+    TRUTH,
+    Expression,
+    Fold,
+    Name,
+    Walk,
+    label_of,
+    names_in,
+)
 from gelog.guidance.functions.goals import Found, Goal
 from gelog.guidance.functions.pieces import Stretches
 from gelog.guidance.functions.roles import Builders
@@ -89,6 +97,7 @@ class ItemRows:
             wanted.builders.empty,
             step.expression,
             self.counter if counted else None,
+            label_of("map", step.expression, result_of(wanted.goal)),
         )
         price = FOLD_BITS + self.outer.prices[self.source.entry] + step.price
         return wanted.goal.met_by(Found(price, fold))

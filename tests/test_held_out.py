@@ -75,3 +75,12 @@ def test_examples_about_other_facts_are_remarked(task, write, names, beside, rem
     test = write("test/exs.pl", examples)
     notes = gelog.learn(task, test=test, generations=0).summary.notes
     assert any(remark in note for note in notes)
+
+
+@pytest.mark.slow
+def test_new_numbers_are_no_sign_of_other_facts(write):
+    write("t/bk.pl", "zero(0).\neven(N) :- 0 is N mod 2.")
+    write("t/exs.pl", labelled({f"f({n})": n % 2 == 0 for n in range(24)}))
+    test = write("test.pl", labelled({f"f({n})": n % 2 == 0 for n in range(30, 40)}))
+    source = write("t/bias.pl", "head_pred(f,1). body_pred(zero,1). body_pred(even,1).").parent
+    assert gelog.learn(source, test=test).summary.notes == []

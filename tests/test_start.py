@@ -147,6 +147,7 @@ def test_an_ordered_list_keeps_its_meaning_in_another_order_of_classes(write):
     ("theory", "message"),
     [
         ("f(L) :- g(L).\ng(L) :- evn(L).", "start.pl:2: evn/1 is not defined. Did you mean even/1"),
+        pytest.param("f(L) :- f([1|L]).", r"proof of f\(\[.*does not end", marks=slow),
         pytest.param("ff(L) :- empty(L).", "there is no clause for f/1", marks=slow),
         pytest.param("f(L) :- shell(L).", "start.pl:1: no mode allows shell/1", marks=slow),
         pytest.param("f(L) :- L.", "start.pl:1: a variable stands for a goal", marks=slow),

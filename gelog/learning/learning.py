@@ -19,6 +19,7 @@ from gelog.learning import weighted
 from gelog.learning.checkpoint import Attempt, Checkpoint, Learned
 from gelog.learning.confirming import check_cached_answers, check_counts, proving_rules
 from gelog.learning.islands import Assignment, keep_problem
+from gelog.learning.keeping import check_proofs_end
 from gelog.learning.kinds import Kinds
 from gelog.learning.ordering import easy_first
 from gelog.learning.pacing import Pace
@@ -267,7 +268,8 @@ class Learning:
             self.searched[len(progress.learned)] = language, window
         problem = self.session.problem(language, window, weights, settings, progress.link)
         start = [progress.carried.program] if progress.carried else []
-        if language.given:
+        if settings.task.start and language.given:
+            check_proofs_end(problem, Path(settings.task.start))
             start.append(language.given.program)
         assignment = Assignment(
             uuid.uuid4().hex,

@@ -12,7 +12,9 @@ from gelog.prolog.session import Prolog
 from gelog.task.examples import Examples, Labelled, aleph_examples, example_files, read_examples
 from gelog.task.task import Task
 
-VALUES_SOUGHT = 8  # of each argument, among the facts: one that is found settles the matter
+# Both chosen by hand, so that a few facts such as zero(0) do not pass for a kb about the examples.
+VALUES_SOUGHT = 16  # of each argument, among the facts
+USUAL = 0.25  # the share of those from training that the facts must have
 REMEDY = "If they have facts of their own, give --test a folder with their exs.pl and bk.pl."
 
 
@@ -76,10 +78,12 @@ def _signs_of_other_facts(task: Task, files: Labelled) -> Iterator[str]:
 
 
 def _unknown_value(prolog: Prolog, train: Examples, test: Examples) -> str | None:
-    """From an argument where the facts have the training examples' values, and none of these."""
+    """From an argument where the facts have many training values, and none of these."""
     for trained, tested in zip(train.args.T, test.args.T):
         known, own = (_spread(column.tolist()) for column in (trained, tested))
-        if not prolog.has_fact_with(own) and prolog.has_fact_with(known):
+        if prolog.has_fact_with(own):
+            continue
+        if sum(prolog.has_fact_with([value]) for value in known) > USUAL * len(known):
             return own[0]
     return None
 

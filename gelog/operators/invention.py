@@ -89,11 +89,11 @@ def quantify(context: Context, parent: Program, effort: int) -> list[Program]:
     root, examples = inventor.sample(int(count), _kept(context, parent, effort))
     if not len(examples):
         return []
-    room = inventor.room(parent)
+    room = inventor.room(parent, effort)
     with inventor.widened(closures(language)) as wide:
         modes = wide.language.background if effort > 1 else _as_declared(wide.language)
         formulas = Quantifiers(wide, modes, examples, room, effort).bodies()
-    return inventor.written(formulas, root, effort)
+    return inventor.written(formulas, root, room, effort)
 
 
 @operator("mutation", "guided", _inventing, plain_only=True, reserved=True)

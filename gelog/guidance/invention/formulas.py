@@ -57,18 +57,25 @@ def group_of(parts: Sequence[Formula], fresh: Iterator[Variable]) -> Group:
     return _joined([_group(part, fresh) for part in parts])
 
 
-def hoisted(group: Group, bound: frozenset[Variable]) -> Group:
-    """The group with each determinate literal as far out as its inputs allow.
+def placements(group: Group, head: frozenset[Variable]) -> Iterator[Group]:
+    """The group; with determinate literals moved out if they reach the top; and with all moved out.
 
     That spares the inner groups literals and variables, and says the same if each has an answer.
     """
+    yield group
+    furthest = _hoisted(group, head, frozenset(group.everywhere()))
+    yield _hoisted(group, head, frozenset(furthest.literals))
+    yield furthest
+
+
+def _hoisted(group: Group, bound: frozenset[Variable], movable: frozenset[Literal]) -> Group:
     known = bound.union(variables_of(group.literals))
     parts = [Group(group.literals, (), group.determinate)]
     for each in group.negated:
-        inner = hoisted(each, known)
+        inner = _hoisted(each, known, movable)
         lifted, kept, own = list[Literal](), list[Literal](), set[Variable]()
         for literal in inner.literals:
-            if literal in inner.determinate and own.isdisjoint(literal.variables):
+            if literal in inner.determinate & movable and own.isdisjoint(literal.variables):
                 lifted.append(literal)
             else:
                 kept.append(literal)

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from gelog.guidance.bodies import Body, plain_head
 from gelog.guidance.invention.defining import call_of
-from gelog.guidance.invention.formulas import Formula, Group, group_of, hoisted
+from gelog.guidance.invention.formulas import Formula, Group, group_of, placements
 from gelog.logic.fresh import fresh_variables
 from gelog.logic.language import Language
 from gelog.logic.programs import Clause, Literal, variables_of
@@ -28,7 +28,7 @@ def spellings(parts: Sequence[Formula], root: Body, language: Language) -> Itera
     nested = group_of(parts, fresh_variables(FAMILY))
     types = language.scope(head, nested.everywhere()).types
     bound = frozenset(head.variables)
-    groups = dict.fromkeys([nested, hoisted(nested, bound)])
+    groups = dict.fromkeys(placements(nested, bound))
     bodies = (
         _Writer(language, types, merging).body(group, bound, frozenset())
         for group in groups
@@ -37,6 +37,30 @@ def spellings(parts: Sequence[Formula], root: Body, language: Language) -> Itera
     for body in dict.fromkeys(bodies):
         if clause := language.finish(Clause(head, root + body)):
             yield clause
+
+
+def may_fit(parts: Sequence[Formula], language: Language, clauses: int) -> bool:
+    """Whether so many clauses might hold the conjunction. It is far quicker than spelling it."""
+    nested, head = group_of(parts, fresh_variables(FAMILY)), frozenset(range(language.target.arity))
+    return any(_clauses(each, head, head, language) <= clauses for each in placements(nested, head))
+
+
+def _clauses(
+    group: Group, bound: frozenset[Variable], head: frozenset[Variable], language: Language
+) -> int:
+    """About how many it needs: one for each group, and more where one must be folded."""
+    limits = language.limits
+    known = bound.union(variables_of(each for each in group.literals if not each.negated))
+    count = 1
+    for inner in group.negated:
+        count += _clauses(
+            inner, known, known.intersection(variables_of(inner.everywhere())), language
+        )
+    length = len(group.literals) + min(len(group.negated), 1)
+    excess = max(length - limits.max_body, 0)
+    if excess:
+        return count + -(-excess // max(limits.max_body - 1, 1))
+    return count + 1 if len(head.union(variables_of(group.literals))) > limits.max_vars else count
 
 
 class _Writer:

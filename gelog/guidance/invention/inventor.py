@@ -15,7 +15,8 @@ from gelog.guidance.bodies import Body, roots
 from gelog.guidance.guide import Guide
 from gelog.guidance.invention.defining import clause_room
 from gelog.guidance.invention.folding import Folder, size_of_program
-from gelog.guidance.invention.groups import spellings
+from gelog.guidance.invention.formulas import Formula
+from gelog.guidance.invention.groups import may_fit, spellings
 from gelog.guidance.invention.options import Options, Room
 from gelog.logic.helpers import mode_of, unaliased
 from gelog.logic.language import Limits
@@ -71,22 +72,33 @@ class Inventor:
         yield wide
         self.problem.work = wide.work
 
-    def room(self, rival: Program) -> Room:
+    def room(self, rival: Program, effort: int) -> Room:
         """For a formula that the bias could hold, and that could beat the rival."""
         clauses = clause_room(self.language)
         held = clauses * (self.language.limits.max_body + 1) - 1
         price = self.problem.length.literal_bits
         affordable = self.problem.bits(rival) / price if price else MAX_SIZE
         size = min(held + SHARED_SIZE, affordable + SHARED_SIZE, MAX_SIZE)
-        return Room(int(size), clauses)
+        if effort > 1:  # two of its helpers may turn out to be one
+            clauses += 1
 
-    def written(self, formulas: Options, root: Body, effort: int) -> list[Program]:
+        def fits(parts: tuple[Formula, ...]) -> bool:
+            if clauses > MAX_SIZE:
+                return True
+            self.problem.charge(costs.spelling(0, 0))
+            return may_fit(parts, self.language, clauses)
+
+        return Room(int(size), clauses - 1, fits)
+
+    def written(self, formulas: Options, root: Body, room: Room, effort: int) -> list[Program]:
         """The best programs of one clause that the bias allows, each with its own coverage."""
         best: dict[bytes, Program] = {}
         attempts = ATTEMPTS * effort
         for parts, rows, size in zip(formulas.parts, formulas.rows, formulas.sizes.tolist()):
             rival = best.get(key := rows.tobytes())
             if size > size_of_program(rival) if rival else len(best) >= KEPT:
+                continue
+            if not room.fits(parts):
                 continue
             clauses = list(spellings(parts, root, self.folder.unlimited))
             self.problem.charge(costs.spelling(size, len(clauses)))

@@ -13,6 +13,7 @@ from gelog.guidance.invention.formulas import Formula
 
 # Chosen on the tasks of benchmarks/invention.py and benchmarks/nopi.py.
 MAX_PARTS = 4  # of a conjunction whose coverage is judged; any other has one less
+FOUND = 12  # conjunctions of each length, for each place in the beam
 HOPEFUL = 0.75  # the share of the most wanted examples that a short conjunction must keep
 
 
@@ -23,24 +24,33 @@ class Options(NamedTuple):
     rows: Words
     sizes: Ids
     helpers: Ids  # how many each would define, if none were shared
+    variables: Ids  # about how many each brings
 
     def take(self, chosen: Ids | Sequence[int]) -> "Options":
         places = np.asarray(chosen, np.intp)
         parts = [self.parts[each] for each in places.tolist()]
-        return Options(parts, self.rows[places], self.sizes[places], self.helpers[places])
+        return Options(parts, *(array[places] for array in self[1:]))
+
+    def first(self, count: int) -> "Options":
+        return self.take(range(min(count, len(self.parts))))
 
     def distinct(self, copies: int = 1, sets: Words | None = None) -> "Options":
-        """The first few for each set of rows, or for each of the `sets` that stand for them."""
-        counts: dict[bytes, int] = {}
+        """The first few for each set of rows, or for each of the `sets` that stand for them.
+
+        A later one stays too if it has fewer variables, as it may be the only one to fit the bias.
+        """
+        met: dict[bytes, tuple[int, int]] = {}  # how often, and the fewest variables
         chosen = []
-        for index, key in enumerate(map(np.ndarray.tobytes, self.rows if sets is None else sets)):
-            counts[key] = counts.get(key, 0) + 1
-            if counts[key] <= copies:
+        keys = map(np.ndarray.tobytes, self.rows if sets is None else sets)
+        for index, (key, variables) in enumerate(zip(keys, self.variables.tolist())):
+            count, fewest = met.get(key, (0, variables))
+            if count < copies or variables < fewest:
+                met[key] = count + 1, min(fewest, variables)
                 chosen.append(index)
         return self.take(chosen)
 
     def smallest_first(self) -> "Options":
-        return self.take(np.lexsort((self.helpers, self.sizes)))
+        return self.take(np.lexsort((self.variables, self.helpers, self.sizes)))
 
 
 class Room(NamedTuple):
@@ -48,6 +58,7 @@ class Room(NamedTuple):
 
     size: int
     helpers: int
+    fits: Callable[[tuple[Formula, ...]], bool]  # whether the bias could hold it, as a body
 
 
 class Aim(NamedTuple):
@@ -63,25 +74,24 @@ Cells: TypeAlias = Ids  # each stands for one conjunction with one more option
 
 def joined(several: Sequence[Options]) -> Options:
     parts = [each for options in several for each in options.parts]
-    rows, sizes, helpers = (np.concatenate(each) for each in list(zip(*several))[1:])
-    return Options(parts, rows, sizes, helpers)
+    return Options(parts, *(np.concatenate(each) for each in list(zip(*several))[1:]))
 
 
 def empty_conjunction(row_bits: RowBits) -> Options:
-    return Options([()], row_bits.everything[None], np.zeros(1, np.intp), np.zeros(1, np.intp))
+    return Options([()], row_bits.everything[None], *np.zeros((3, 1), np.intp))
 
 
 def smallest(problem: Problem, options: Options, room: Room, count: int) -> Options:
     """The options, which come smallest first, and about `count` conjunctions of each length."""
-    few = options.take(range(min(len(options.parts), count // 2)))
+    few = options.first(count // 2)
     levels, nodes = [options], few
     for _ in range(2, MAX_PARTS):
         sizes, cells = _cells(nodes, few, room)
         problem.charge(costs.beam_level(sizes.size, 0))
         cells = cells[np.argsort(sizes[cells], kind="stable")[: 3 * count]]
         longer = _extended(problem, nodes, few, cells).distinct()
-        levels.append(longer.take(range(min(len(longer.parts), count))))
-        nodes = levels[-1].take(range(min(len(levels[-1].parts), count // 2)))
+        levels.append(longer.first(count))
+        nodes = levels[-1].first(count // 2)
     return joined(levels).smallest_first()
 
 
@@ -104,19 +114,19 @@ def best(
         problem.charge(costs.beam_level(sizes.size, len(covered) * options.rows.nbytes))
         wanted, unwanted = (n, p) if aim.negatives else (p, n)
         worth = (aim.gain(p, n) - aim.literal_bits * sizes[cells]).round(6)
-        ranked = _least(-worth, np.flatnonzero(wanted), 4 * width)
+        ranked = _least(-worth, np.flatnonzero(wanted), FOUND * width)
         levels.append(_extended(problem, nodes, options, cells[ranked]))
         improvable = np.flatnonzero((unwanted > 0) & (wanted > 0))
         hopeful = improvable[wanted[improvable] >= HOPEFUL * wanted.max()]
         brevity = sizes[cells] + unwanted / (unwanted.max() + 1)
         halves = _least(-worth, improvable, 2 * width), _least(brevity, hopeful, 2 * width)
         beams = [_extended(problem, nodes, options, cells[each]).distinct() for each in halves]
-        nodes = joined([each.take(range(min(len(each.parts), width // 2))) for each in beams])
+        nodes = joined([each.first(width // 2) for each in beams])
         nodes = nodes.distinct()
     found = joined(levels)
     gain = aim.gain(*row_bits.layout.counts(row_bits.covered(found.rows)))
     worth = (gain - aim.literal_bits * found.sizes).round(6)
-    return found.take(np.lexsort((found.helpers, -worth)))
+    return found.take(np.lexsort((found.variables, found.helpers, -worth)))
 
 
 def _cells(nodes: Options, options: Options, room: Room) -> tuple[Ids, Cells]:
@@ -143,6 +153,7 @@ def _extended(problem: Problem, nodes: Options, options: Options, cells: Cells) 
         rows[kept],
         (nodes.sizes[node] + options.sizes[option])[kept],
         (nodes.helpers[node] + options.helpers[option])[kept],
+        (nodes.variables[node] + options.variables[option])[kept],
     )
 
 

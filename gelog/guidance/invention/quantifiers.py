@@ -6,21 +6,25 @@ complement. So it becomes one more condition on the outer table, and the same st
 """
 
 import itertools
+from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
 
-from gelog.coverage.arrays import Floats, Ids
+from gelog.coverage.arrays import Floats, Ids, Words
 from gelog.fitness import costs
 from gelog.fitness.measures import EXACT_BITS
 from gelog.fitness.problem import Problem
 from gelog.fitness.uncovered import Uncovered
+from gelog.guidance.assignments import Column
 from gelog.guidance.bitsets import RowBits
 from gelog.guidance.bodies import Body, body_size, definition_size
+from gelog.guidance.conditions import Condition
 from gelog.guidance.invention.formulas import Some, Test
 from gelog.guidance.invention.options import Aim, Options, Room, best, joined, smallest
 from gelog.guidance.invention.tables import Table
 from gelog.logic.modes import Mode
+from gelog.logic.programs import variables_of
 
 HELPER_SIZE = 2  # its head, and the call of it
 # These hold for an effort of 1. Chosen on the tasks of benchmarks/invention.py and nopi.py.
@@ -29,8 +33,9 @@ GENERATORS = 5  # for one table
 DEPTH = 2  # of generators within each other
 WIDTH = 24  # of the beams
 INNER = 300  # conjunctions of each length for an inner table, where labels say little
-OUTER = 60  # conjunctions for each sign that a generator gives the head's table
-COPIES = 12  # of those with one coverage, since the bias's limits may rule out the shortest
+OUTER = 40  # conjunctions for each sign that a generator gives the head's table
+CHECKS = 300  # against the limits, to find those
+COPIES = 6  # of those with one coverage, since the bias's limits may rule out the shortest
 
 
 class Quantifiers:
@@ -47,7 +52,7 @@ class Quantifiers:
     def bodies(self) -> Options:
         """Conjunctions on the head's variables that have some gain, the worthiest first."""
         until = self.problem.work + WORK * self.effort
-        options = self._options(self.table, self.row_bits, until).distinct(2 * COPIES)
+        options = self._options(self.table, self.row_bits, until).distinct(4 * COPIES)
         aim = self._aims[False]
         found = best(self.problem, self.row_bits, options, self.room, aim, WIDTH * self.effort)
         gain = aim.gain(*self.row_bits.layout.counts(found.rows))
@@ -85,13 +90,15 @@ class Quantifiers:
         definitions = (each.mode.predicate.definition for each in conditions.conditions)
         defined = [definition_size(d) if d and not d.aggregate else 0 for d in definitions]
         sizes = conditions.sizes + np.array(defined, np.intp)
-        tests = Options(list(parts), rows, sizes, np.zeros(count, np.intp))
+        variables = np.array(list(map(_new_variables, conditions.conditions)), np.intp)
+        tests = Options(list(parts), rows, sizes, np.zeros(count, np.intp), variables)
         plain = tests.take([n for n in range(count) if not conditions.conditions[n].negated])
         negations = Options(
             [(Some((), each, table.variables, True),) for each in plain.parts],
             row_bits.everything & ~plain.rows,
             plain.sizes + HELPER_SIZE,
             plain.helpers + 1,
+            plain.variables,
         )
         return joined([tests, negations]).smallest_first().distinct()
 
@@ -100,7 +107,7 @@ class Quantifiers:
     ) -> Options:
         """Conditions on a table's rows, from conjunctions on the generator's answers."""
         problem, size = self.problem, body_size(generator) - 1
-        room = Room(self.room.size - size, self.room.helpers)
+        room = self.room._replace(size=self.room.size - size)
         if table.depth:
             if generator:
                 inner = _varying(inner, inner_bits)
@@ -109,11 +116,11 @@ class Quantifiers:
         several = []
         for negated in (True, False) if generator else (True,):
             if not table.depth:
-                own = Room(room.size - HELPER_SIZE, room.helpers - 1) if negated else room
+                less = room._replace(size=room.size - HELPER_SIZE, helpers=room.helpers - 1)
                 aim, width = self._aims[negated], WIDTH * self.effort
-                found = best(problem, inner_bits, inner, own, aim, width)
-                found = found.distinct(COPIES, inner_bits.covered(found.rows))
-                found = found.take(range(min(len(found.parts), OUTER * self.effort)))
+                found = best(problem, inner_bits, inner, less if negated else room, aim, width)
+                formula = Some(generator, (), table.variables, negated)
+                found = self._fitting(found, inner_bits.covered(found.rows), formula)
             some = np.zeros((len(found.parts), table.rows), bool)
             some[:, inner_bits.examples] = inner_bits.layout.unpack(inner_bits.covered(found.rows))
             problem.charge(costs.packing(*some.shape))
@@ -123,9 +130,28 @@ class Quantifiers:
                     row_bits.pack(~some if negated else some),
                     found.sizes + size + (HELPER_SIZE if negated else 0),
                     found.helpers + (1 if negated else 0),
+                    found.variables + len(set(variables_of(generator)) - table.variables),
                 )
             )
         return joined(several)
+
+    def _fitting(self, found: Options, covered: Words, formula: Some) -> Options:
+        """The first few that the bias could hold, as parts of the formula."""
+        copies, chosen, checks = Counter[bytes](), list[int](), CHECKS * self.effort
+        for index, key in enumerate(map(np.ndarray.tobytes, covered)):
+            if len(chosen) >= OUTER * self.effort or not checks:
+                break
+            if copies[key] < COPIES:
+                checks -= 1
+                if self.room.fits((formula._replace(parts=found.parts[index]),)):
+                    copies[key] += 1
+                    chosen.append(index)
+        return found.take(chosen)
+
+
+def _new_variables(condition: Condition) -> int:
+    fetched = [len(each.support) for each in condition.args if isinstance(each, Column)]
+    return sum(fetched) + len([each for each in condition.args if each is None])
 
 
 def _varying(options: Options, row_bits: RowBits) -> Options:

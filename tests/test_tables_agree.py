@@ -209,7 +209,7 @@ def test_an_instant_has_one_answer_in_every_form_and_zone(tmp_path):
     times = pd.date_range("2024-03-01", periods=12, freq="2h", tz="Asia/Tokyo")
     frame = pd.DataFrame({"x": times, "y": ["no", "yes"] * 6})
     frame.to_csv(text := tmp_path / "d.csv", index=False)
-    duckdb.from_df(frame).write_parquet(str(typed := tmp_path / "d.parquet"))
+    duckdb.from_df(frame.astype({"y": object})).write_parquet(str(typed := tmp_path / "d.parquet"))
     with opened(typed, "y") as session:
         model = rule(session, ("x", 0, 1), (">", 1, "20240301000000"))  # 09:00 in Tokyo
     expected = ["no"] * 5 + ["yes"] * 7

@@ -133,6 +133,8 @@ def _from_pandas(frame: Any, local: Collection[str]) -> Any:
         held = kind.categories.dtype if isinstance(kind, pd.CategoricalDtype) else kind
         if isinstance(kind, pd.DatetimeTZDtype) and str(name).strip() in local:
             frame[name] = column.dt.tz_localize(None)
+        elif isinstance(held, pd.StringDtype):  # DuckDB 1.3 does not know pandas 3's
+            frame[name] = column.astype(object)
         elif isinstance(kind, pd.SparseDtype):
             frame[name] = column.sparse.to_dense()
         elif isinstance(held, pd.PeriodDtype | pd.IntervalDtype):

@@ -110,9 +110,9 @@ class Session:
             from gelog.bias.derived import with_derived
 
             language = with_derived(language, self.oracle, self.task.tables.schema, examples)
+            self._surveyed = _Surveyed(bias, head, examples, language, survey.findings)
         else:
             language = with_outputs(language, bias, examples)
-            self._surveyed = _Surveyed(bias, head, examples, language, survey.findings)
         return language, survey.findings
 
     def install(self, rules: RuleSet) -> None:

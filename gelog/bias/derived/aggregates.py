@@ -1,7 +1,9 @@
 """The counts, sums, means and extremes of related rows that are worth searching."""
 
+import functools
 import itertools
-from collections.abc import Iterator, Mapping, Sequence
+import math
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +12,7 @@ from gelog.bias.derived.comparisons import comparisons
 from gelog.bias.derived.related import EXAMPLE, Attribute, Related, Subset
 from gelog.bias.derived.screen import Screen, chance, distinct, highest
 from gelog.coverage.aggregates import decimals_for, reduce
-from gelog.coverage.arrays import Floats
+from gelog.coverage.arrays import Floats, Ids
 from gelog.coverage.oracle import COMPARISONS, Oracle
 from gelog.logic.aggregates import aggregate_mode
 from gelog.logic.modes import Mode
@@ -25,7 +27,7 @@ MAX_FILTERED = 24  # others, of some of the rows
 MAX_VALUES = 12  # of a category, commonest first
 MAX_COMPARED = 12  # columns of one path
 MAX_CELLS = 60_000_000  # candidates times related rows, in all
-CUTS = 6  # thresholds tried at a time, before the search narrows to the best one's neighbours
+CUTS = 7  # thresholds tried at a time, before the search narrows to the best one's neighbours
 
 MAX_SUMMED = 1e11  # larger numbers are seldom amounts, and their sums would not stay exact
 # A sum of values that vary by less than this share of their mean, as years do, is just a count.
@@ -90,9 +92,9 @@ class Proposer:
 
     def _filtered(self, related: Related) -> Iterator[Candidate]:
         attributes = [*related.own, *related.passed]
+        count = self._candidate("count", related, None, None)
         for attribute in (each for each in attributes if not each.is_category):
-            for operator in (ABOVE, AT_MOST):
-                yield from self._by_threshold(related, attribute, operator)
+            yield from self._by_threshold(count, attribute)
         for subset in self._by_comparison(related):
             yield self._candidate("count", related, None, subset)
         for subset in self._by_category(related):
@@ -123,45 +125,39 @@ class Proposer:
                 name = f"{left.name}_{WORDS[operator]}_{right.name}"
                 yield Subset(name, (*left.literals, *right.literals, test), rows)
 
-    def _by_threshold(
-        self, related: Related, attribute: Attribute, operator: Predicate
-    ) -> Iterator[Candidate]:
-        """The count of the rows on one side of the best threshold, if there is a threshold."""
+    def _by_threshold(self, count: Candidate, attribute: Attribute) -> Iterator[Candidate]:
+        """The counts of the rows above the best threshold, and of those up to the best one."""
         known = np.flatnonzero(~np.isnan(attribute.numbers))
-        numbers, firsts, counts = np.unique(
-            attribute.numbers[known], return_index=True, return_counts=True
-        )
-        ranks, tried = counts.cumsum(), dict[int, Candidate]()
+        known = known[np.argsort(attribute.numbers[known])]
+        ends = np.flatnonzero(np.diff(attribute.numbers[known])) + 1  # of each run of equal values
+        owners = count.related.owners[known]
 
-        def gain(place: int) -> float:
-            if place not in tried:
-                text = self._symbols.texts[attribute.ids[known[firsts[place]]]]
-                subset = Subset(
-                    f"{attribute.name}_{WORDS[operator]}_{words(text.replace('-', 'minus '))}",
-                    (*attribute.literals, Literal(operator, (attribute.variable, text))),
-                    COMPARISONS[operator.name](attribute.numbers, numbers[place]),
-                )
-                tried[place] = self._candidate("count", related, None, subset)
-            return tried[place].gain
+        def counted(operator: Predicate, end: int) -> Floats:
+            self._spend(len(owners))
+            side = owners[end:] if operator == ABOVE else owners[:end]
+            return np.bincount(side, minlength=self._screen.size).astype(float)
 
-        count = self._candidate("count", related, None, None).gain
-        low, high = 0, len(numbers) - 2
-        while low <= high:
-            even = np.linspace(ranks[low], ranks[high], CUTS + 2)
-            places = sorted(set(ranks.searchsorted(even).tolist()))
-            best = places.index(max(places, key=gain))
-            narrower = places[max(best - 1, 0)] + 1, places[min(best + 1, len(places) - 1)] - 1
-            if gain(places[best]) <= count or narrower[0] > narrower[1]:
-                break
-            low, high = narrower
-        if tried:
-            yield tried[max(tried, key=gain)]
+        def gain(operator: Predicate, end: int) -> float:
+            return self._screen.best_threshold(counted(operator, end))
+
+        for operator in (ABOVE, AT_MOST) if len(ends) else ():
+            end, best = _best_cut(ends, functools.partial(gain, operator), count.gain)
+            text = self._symbols.texts[attribute.ids[known[end - 1]]]
+            subset = Subset(
+                f"{attribute.name}_{WORDS[operator]}_{words(text.replace('-', 'minus '))}",
+                (*attribute.literals, Literal(operator, (attribute.variable, text))),
+                COMPARISONS[operator.name](attribute.numbers, attribute.numbers[known[end - 1]]),
+            )
+            yield count._replace(subset=subset, values=counted(operator, end), gain=best)
+
+    def _spend(self, rows: int) -> None:
+        self._clock.check()
+        self._cells += rows + self._screen.size
 
     def _candidate(
         self, reducer: str, related: Related, reduced: Attribute | None, subset: Subset | None
     ) -> Candidate:
-        self._clock.check()
-        self._cells += len(related.owners) + self._screen.size
+        self._spend(len(related.owners))
         rows = subset.rows if subset else np.ones(len(related.owners), bool)
         numbers, decimals = np.empty(0), None
         if reduced:
@@ -172,6 +168,22 @@ class Proposer:
         values = reduce(reducer, decimals, related.owners[rows], numbers, self._screen.size)
         gain = self._screen.best_threshold(values)
         return Candidate(reducer, related, reduced, subset, decimals, values, gain)
+
+
+def _best_cut(cuts: Ids, gain: Callable[[int], float], to_beat: float) -> tuple[int, float]:
+    """Try a few of the ascending cuts, and then those near the best, as long as that one pays."""
+    gains: dict[int, float] = {}
+    while len(cuts):
+        places = np.unique(cuts.searchsorted(np.linspace(cuts[0], cuts[-1], CUTS))).tolist()
+        tried = cuts[places].tolist()
+        gains |= {cut: gain(cut) for cut in tried}
+        best = max(gains, key=gains.__getitem__)
+        if gains[best] <= to_beat:
+            break
+        below = max((cut for cut in gains if cut < best), default=-1)
+        above = min((cut for cut in gains if cut > best), default=math.inf)
+        cuts = cuts[(below < cuts) & (cuts < above) & (cuts != best)]
+    return best, gains[best]
 
 
 def _reducers(attribute: Attribute) -> tuple[str, ...]:

@@ -2,7 +2,6 @@
 
 import functools
 import itertools
-import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
@@ -141,7 +140,9 @@ class Proposer:
             return self._screen.best_threshold(counted(operator, end))
 
         for operator in (ABOVE, AT_MOST) if len(ends) else ():
-            end, best = _best_cut(ends, functools.partial(gain, operator), count.gain)
+            end, best = _best_cut(
+                ends, functools.partial(gain, operator), count.gain, self._screen.size / 2
+            )
             text = self._symbols.texts[attribute.ids[known[end - 1]]]
             subset = Subset(
                 f"{attribute.name}_{WORDS[operator]}_{words(text.replace('-', 'minus '))}",
@@ -170,19 +171,25 @@ class Proposer:
         return Candidate(reducer, related, reduced, subset, decimals, values, gain)
 
 
-def _best_cut(cuts: Ids, gain: Callable[[int], float], to_beat: float) -> tuple[int, float]:
-    """Try a few of the ascending cuts, and then those near the best, as long as that one pays."""
+def _best_cut(
+    cuts: Ids, gain: Callable[[int], float], to_beat: float, promising: float
+) -> tuple[int, float]:
+    """Try a few of the ascending cuts, and then those near the best, as long as that one pays.
+
+    The gain is jagged, so round a `promising` cut, which may be near an exact one, more are tried.
+    """
     gains: dict[int, float] = {}
     while len(cuts):
-        places = np.unique(cuts.searchsorted(np.linspace(cuts[0], cuts[-1], CUTS))).tolist()
-        tried = cuts[places].tolist()
-        gains |= {cut: gain(cut) for cut in tried}
+        places = np.unique(cuts.searchsorted(np.linspace(cuts[0], cuts[-1], CUTS)))
+        gains |= {cut: gain(cut) for cut in cuts[places].tolist()}
         best = max(gains, key=gains.__getitem__)
         if gains[best] <= to_beat:
             break
-        below = max((cut for cut in gains if cut < best), default=-1)
-        above = min((cut for cut in gains if cut > best), default=math.inf)
-        cuts = cuts[(below < cuts) & (cuts < above) & (cuts != best)]
+        tried = sorted(gains)
+        place, reach = tried.index(best), CUTS if gains[best] > promising else 1
+        near = tried[max(place - reach, 0) : place + reach + 1]
+        cuts = np.delete(cuts, places)
+        cuts = cuts[(near[0] < cuts) & (cuts < near[-1])]
     return best, gains[best]
 
 

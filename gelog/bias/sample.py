@@ -9,7 +9,7 @@ import numpy as np
 from gelog.coverage.arrays import Ids
 from gelog.coverage.oracle import Oracle, Solutions
 from gelog.coverage.symbols import MISSING
-from gelog.logic.modes import CONSTANT, INPUT, OUTPUT, Mode, compatible
+from gelog.logic.modes import CONSTANT, INPUT, OUTPUT, Mode
 from gelog.logic.terms import Constant
 from gelog.task.examples import Examples
 
@@ -40,14 +40,18 @@ class Sample:
         self.oracle = oracle
         chosen = examples[examples.sample(EXAMPLES, 0)]
         self.rows = len(chosen)
-        self.columns = [
-            (kind, oracle.symbols.intern(column.tolist()))
-            for kind, mark, column in zip(head.types, head.marks, chosen.args.T)
-            if mark != CONSTANT
-        ]
+        self.columns: list[tuple[str, Ids]] = []
+        self._places: dict[str, list[int]] = {}  # of each type's columns, as a table has thousands
+        for kind, mark, column in zip(head.types, head.marks, chosen.args.T):
+            if mark != CONSTANT:
+                self._add(kind, oracle.symbols.intern(column.tolist()))
 
     def of(self, kind: str) -> list[Ids]:
-        return [column for own, column in self.columns if compatible(own, kind)]
+        """The columns of a compatible type. The empty type is compatible with all."""
+        if not kind:
+            return [column for _, column in self.columns]
+        places = sorted([*self._places.get(kind, ()), *self._places.get("", ())])
+        return [self.columns[place][1] for place in places]
 
     def values(self, kind: str) -> list[Constant]:
         """Those of a type that have been met, in order of appearance."""
@@ -85,12 +89,16 @@ class Sample:
         picked = starts[calls] + probe.rows[calls] % counts[calls]
         for position, index in enumerate(i for i, arg in enumerate(probe.args) if arg is None):
             kind = mode.types[index]
-            room = sum(own == kind for own, _ in self.columns) < COLUMNS_PER_TYPE
+            room = len(self._places.get(kind, ())) < COLUMNS_PER_TYPE
             if mode.marks[index] == OUTPUT and not mode.negated and room:
                 column = np.full(self.rows, MISSING)
                 column[probe.rows[calls]] = values[picked, position]
                 if len(calls) or not self.of(kind):
-                    self.columns.append((kind, column))
+                    self._add(kind, column)
+
+    def _add(self, kind: str, column: Ids) -> None:
+        self._places.setdefault(kind, []).append(len(self.columns))
+        self.columns.append((kind, column))
 
     def _assignments(self, mode: Mode) -> Iterator[dict[int, Ids]]:
         """Columns for the inputs. Those that repeat no column come first."""

@@ -54,7 +54,7 @@ class Survey:
         target = self.head.predicate
         declared = self.bias.body_of(target)
         waiting = [mode for mode in declared if mode.predicate != target and self._defined(mode)]
-        while done := [mode for mode in waiting if self._settle(mode)]:
+        while done := {mode for mode in waiting if self._settle(mode)}:
             waiting = [mode for mode in waiting if mode not in done]
         for mode in waiting:
             self._note_never_used(mode)
@@ -232,8 +232,9 @@ class Survey:
     def _is_base(self, mode: Mode) -> bool:
         """Whether the mode gives a constant to the head of a target that may be recursive."""
         target = self.head.predicate
-        recursive = any(each.predicate == target for each in self.bias.body_of(target))
-        return recursive and mode in self.bias.implied and mode.predicate == EQUALS
+        if mode.predicate != EQUALS or mode not in self.bias.implied:
+            return False
+        return any(each.predicate == target for each in self.bias.body_of(target))
 
     def _holds_elsewhere(self, mode: Mode) -> bool:
         errors = dict(self.oracle.errors)

@@ -31,6 +31,9 @@ def watching(quiet: bool) -> Iterator[Watcher | None]:
 
 def _line(number: int, name: str, generation: Generation, presumed: bool) -> str:
     best = generation.best
+    if generation.weighted:
+        rules = f"weighted rules {len(best.program.clauses)}"
+        return f"{name}  generation {number}  fitness {best.fitness:.2f}  {rules}"
     negatives = "presumed negatives rejected" if presumed else "consistency"
     return (
         f"{name}  generation {number}  fitness {best.fitness:.2f}  "

@@ -86,6 +86,7 @@ class Evolution:
             state.best,
             state.evaluations,
             state.work,
+            self.problem.objective.signed,
         )
 
     def admit(self, migrant: Individual) -> None:

@@ -72,3 +72,4 @@ class Generation(Struct, frozen=True):
     best: Individual
     evaluations: int
     work: int
+    weighted: bool = False  # its programs are the terms of weighted models

@@ -1,5 +1,6 @@
 """The objectives of weighted models: the loss of each example's score, and a price for size."""
 
+import copy
 import math
 from abc import ABC, abstractmethod
 from typing import NamedTuple
@@ -20,6 +21,7 @@ ENTRY_BITS, ENTRY_SIZE = 8.0, 8  # the first rules' surcharge, and the size over
 # These two are judgements, and were not tuned.
 THRESHOLDS = 24
 NOISE_FLOOR = 0.03  # as a share of an amount's variance
+BARELY = 0.01  # of a penalty
 SOLVABLE = 1e-9  # the curvature that keeps an intercept's equation solvable
 MAX_EXPONENT = 50.0  # far past any real score, and far from overflow
 
@@ -86,6 +88,12 @@ class Loss(ABC):
     @abstractmethod
     def bits_per_deviance(self, deviance: float) -> float:
         """The slope of `bits`."""
+
+    def lightened(self, share: float = BARELY) -> "Loss":
+        """With a share of its penalty. By default, only enough to keep the points finite."""
+        other = copy.copy(self)
+        other.penalty = self.penalty._replace(ridge=self.penalty.ridge * max(share, BARELY))
+        return other
 
     def deviance(self, scores: Floats) -> float:
         return float(self.weights @ self.losses(scores))

@@ -6,22 +6,22 @@ holds it is worth X, less an origin. With a threshold on X as its origin, that m
     old(A) :- weight(A, X), X > 40, number(X).      % max(X - 40, 0)
 """
 
-from collections.abc import Iterable
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from gelog.coverage.arrays import Flags, Floats, to_flags
 from gelog.coverage.bindings import TooLarge, join, match_head, start
-from gelog.fitness.measures import clause_size
 from gelog.fitness.problem import Problem
-from gelog.logic.programs import Clause, Literal, Predicate, Program
-from gelog.logic.terms import Variable
+from gelog.logic.programs import CONSTANT_SIZE, Clause, Literal, Predicate, Program, size_of
+from gelog.logic.terms import INFIX, Variable
 
 SLOPE = Predicate("number", 1, "number({0})")
 # Taken off a term's size, so that a second condition costs more than a first, which is one of far
 # fewer. On training rows, 3 cross-validated better than 0, and as well as 4.
 DISCOUNT = 3
+SECOND_COLUMN = CONSTANT_SIZE  # a column to compare with is a choice, as a constant is
 
 
 class Feature(NamedTuple):
@@ -51,13 +51,14 @@ class Feature(NamedTuple):
         return np.where(self.holds, self.values * self.unit + self.origin - origin, 0)
 
 
-def term_size(size: Any) -> Any:
-    """From a clause's size, or an array of them."""
-    return np.maximum(size - DISCOUNT, 1)
+def term_size(body: Sequence[Literal]) -> int:
+    """A clause's size, as a weighted model pays for it."""
+    compared = [each for each in body if each.predicate.name in INFIX and len(each.variables) > 1]
+    return max(1 + size_of(body) + SECOND_COLUMN * len(compared) - DISCOUNT, 1)
 
 
 def size_of_terms(terms: Iterable[Clause]) -> int:
-    return sum([int(term_size(clause_size(term))) for term in terms])
+    return sum([term_size(term.body) for term in terms])
 
 
 def sloped(clause: Clause, variable: Variable) -> Clause:

@@ -26,6 +26,9 @@ from gelog.task.examples import Examples
 
 MAX_TERMS = 40  # so that a model fits on a page
 FITS_KEPT = 32
+# The unexplained share of an amount from which the whole penalty holds: about that of the tasks
+# on which the penalty was chosen.
+NOISY = 0.08
 
 
 class Fitted(NamedTuple):
@@ -36,6 +39,7 @@ class Fitted(NamedTuple):
     deviance: float
     bits: float  # with its size
     steps: int  # that Newton's method took
+    loss: Loss  # with the penalty that it was fitted under
 
 
 class WeightedProblem(Problem):
@@ -75,7 +79,7 @@ class WeightedProblem(Problem):
         else:
             self.shift, self.scale = float(own.amounts.mean()), float(own.amounts.std()) or 1.0
             kind, targets = SquaredError, (own.amounts - self.shift) / self.scale
-        self.loss = kind(targets, np.minimum(self._weights, 1), fitness.size)
+        self.loss: Loss = kind(targets, np.minimum(self._weights, 1), fitness.size)
         self.objective = self.loss
         self.room = min(language.limits.max_clauses, MAX_TERMS)
         self.empty_bits = max(self.loss.bits(self.loss.empty_deviance), 1.0)
@@ -108,13 +112,15 @@ class WeightedProblem(Problem):
     def residual(self, program: Program) -> Gradients:
         fitted = self.fit(program)
         self.charge(costs.gradients(self.size))
-        return Gradients(self.loss, fitted.scores, fitted.deviance)
+        return Gradients(fitted.loss, fitted.scores, fitted.deviance)
 
     def allows(self, term: Clause) -> bool:
         clause = parts_of(term)[0]
         if not self.language.allows(clause) or feature_of(self, term) is None:
             return False
         counts = self.counts(self.fast.clause(clause))
+        if clause is term and counts.tp + counts.fp in (0, self.size):  # the intercept says as much
+            return False
         # The bias's demands on a clause are about the label that it mostly covers.
         return self.admits(max(counts.tp, counts.fp), min(counts.tp, counts.fp))
 
@@ -141,7 +147,12 @@ class WeightedProblem(Problem):
 
     def _fit(self, program: Program) -> Fitted:
         design = self.design(program)
-        points, deviance, steps = fit_points(self.loss, design)
+        loss, first_steps = self.loss, 0
+        if self.examples.amounts is not None:
+            # The less noise there is, the less the points need holding back.
+            _, noise, first_steps = fit_points(loss.lightened(), design)
+            loss = loss.lightened(min(noise / (NOISY * loss.empty_deviance or 1), 1))
+        points, deviance, steps = fit_points(loss, design)
         size_bits = float(self.loss.size_bits(size_of_terms(program.clauses)))
         bits = round(self.loss.bits(deviance) + size_bits, 6)
-        return Fitted(points, points @ design, deviance, bits, steps)
+        return Fitted(points, points @ design, deviance, bits, first_steps + steps, loss)

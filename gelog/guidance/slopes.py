@@ -8,12 +8,12 @@ from gelog.coverage.arrays import Floats
 from gelog.fitness import costs
 from gelog.fitness.gradients import Gradients
 from gelog.fitness.losses import PoissonDeviance
-from gelog.fitness.terms import Feature, middle, slope_feature, sloped
+from gelog.fitness.terms import SLOPE, Feature, middle, slope_feature, sloped, term_size
 from gelog.fitness.weighted import WeightedProblem
 from gelog.guidance.assignments import Column
-from gelog.guidance.bodies import Body, body_size, plain_head
+from gelog.guidance.bodies import Body, plain_head
 from gelog.guidance.refinements import Refinements
-from gelog.logic.programs import Clause
+from gelog.logic.programs import Clause, Literal
 
 # These are judgements, and were not tuned.
 MAX_LEVERAGE = 12  # standard deviations: a slope that reaches further hangs on a few rows
@@ -39,7 +39,8 @@ class Slopes:
         self.slopes: list[Slope] = []
         for column, hinges in self._thresholds().values():
             values = problem.oracle.symbols.numbers(column.values)
-            if len({origin for origin, _, _ in hinges}) > 1:
+            measured = column.type not in problem.language.ordinal
+            if measured and len({origin for origin, _, _ in hinges}) > 1:
                 own = [(middle(values), 0, None), *hinges]
                 self.slopes += [Slope(len(self._columns), *each) for each in own]
                 self._columns.append(column)
@@ -81,7 +82,8 @@ class Slopes:
         return slope_feature(values, slope.origin)
 
     def size(self, slope: Slope) -> int:
-        return body_size(self._body(slope)) + 1
+        column = self._columns[slope.column]
+        return term_size((*self._body(slope), Literal(SLOPE, (column.variable,))))
 
     def term(self, slope: Slope) -> Clause | None:
         body, language = self._body(slope), self.problem.language

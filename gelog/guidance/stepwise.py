@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gelog.coverage.arrays import Floats, Ids
+from gelog.coverage.arrays import Floats
 
 LEAST_GAIN = 0.05  # bits; a step that promises less is within the model's own error
 
@@ -18,7 +18,7 @@ class Quadratic(NamedTuple):
 
     hessian: Floats
     target: Floats
-    sizes: Ids
+    sizes: Floats
     size_bits: Callable[[Floats], Floats]
 
 

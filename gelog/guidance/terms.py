@@ -1,38 +1,29 @@
 """From the archive's bodies and the columns' slopes to a weighted program."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
-from typing import NamedTuple
 
 import numpy as np
 
-from gelog.coverage.arrays import Floats
 from gelog.fitness import costs
 from gelog.fitness.gradients import Gradients
-from gelog.fitness.measures import clause_size
 from gelog.fitness.terms import parts_of, sloped, term_size
 from gelog.fitness.weighted import WeightedProblem
 from gelog.guidance import stepwise
 from gelog.guidance.archive import Archive
 from gelog.guidance.bodies import Body, roots
+from gelog.guidance.candidates import Candidate, given, quadratic
 from gelog.guidance.clauses import ClauseChooser
 from gelog.guidance.extensions import best_extensions
 from gelog.guidance.prefixes import Prefixes
 from gelog.guidance.slopes import MAX_LEVERAGE, Slopes
-from gelog.logic.programs import Clause, Program, size_of
+from gelog.logic.programs import Clause, Program
 
 # These are judgements that keep a step cheap, and were not tuned.
 RECENT = 200  # entries of the archive that are looked at: about the last few searches'
 BODIES = 50  # of those, that are tried together with the program's terms
 STEPS = 4  # terms that are brought in before the points are fitted again
-STRICT = 3  # a term is weak if it does not pay this many times its price
-NEGLIGIBLE = 0.01  # of what a model saves
-
-
-class _Candidate(NamedTuple):
-    values: Floats
-    size: int
-    term: Callable[[], Clause | None]  # made only if it is chosen
+OUT_OF_REACH = 1e12  # a size that no term could pay for
 
 
 class TermChooser(ClauseChooser):
@@ -60,14 +51,15 @@ class TermChooser(ClauseChooser):
         problem.charge_clauses(offered, ())
         residual = problem.residual(program)
         candidates = [
-            *_given(problem, Program((*program.clauses, *offered))),
+            *given(problem, Program((*program.clauses, *offered))),
             *self._archived(residual, len(archive.entries) if afresh else RECENT),
             *self._on_columns(program, residual),
         ]
         problem.charge(costs.newton_step(len(candidates), problem.size))
-        model = _quadratic(problem, program, residual, candidates)
+        model = quadratic(problem, program, residual, candidates, problem.fit(program).loss.penalty)
         now = list(range(1, len(program.clauses) + 1))
-        for steps in (STEPS, 1):  # far from the present points, the quadratic model may mislead
+        # Far from the present points, the quadratic model may mislead.
+        for steps in (STEPS, 1, 1, 0):
             chosen = stepwise.improve(model, now, problem.room, steps)
             problem.charge(costs.stepwise(steps, len(now), len(candidates)))
             if chosen == now:
@@ -77,10 +69,12 @@ class TermChooser(ClauseChooser):
             if problem.bits(rival) < problem.fit(program).bits:
                 program = rival
                 break
+            if steps == 1:
+                model.sizes[[index for index in chosen if index not in now]] = OUT_OF_REACH
         archive.weighted = program
         return program
 
-    def _archived(self, residual: Gradients, latest: int) -> list[_Candidate]:
+    def _archived(self, residual: Gradients, latest: int) -> list[Candidate]:
         """Of the latest entries, those that gain most by themselves."""
         problem, layout = self.problem, self.problem.layout
         keys = list(self.archive.entries)[-latest:]
@@ -89,7 +83,11 @@ class TermChooser(ClauseChooser):
         worth = residual.gain(residual.tally(layout)(matrix)) - residual.literal_bits * sizes
         best = np.argsort(-worth, kind="stable")[:BODIES].tolist()
         return [
-            _Candidate(values, int(sizes[index]), partial(self._clause, keys[index]))
+            Candidate(
+                values,
+                term_size(self.archive.entries[keys[index]].body),
+                partial(self._clause, keys[index]),
+            )
             for index, values in zip(best, layout.unpack(matrix[best]))
         ]
 
@@ -97,7 +95,7 @@ class TermChooser(ClauseChooser):
         entry = self.archive.entries.get(self.confirm(key) or b"")
         return self._if_allowed(entry.clause if entry else None)
 
-    def _on_columns(self, program: Program, residual: Gradients) -> Iterator[_Candidate]:
+    def _on_columns(self, program: Program, residual: Gradients) -> Iterator[Candidate]:
         """New slopes, and the program's terms with one more condition."""
         table = self._prefixes.refinements(()) if roots(self.language) == [()] else None
         if table is None:
@@ -105,15 +103,15 @@ class TermChooser(ClauseChooser):
         slopes = self._slopes = self._slopes or Slopes(self.problem, table)
         for slope in slopes.best(residual):
             if feature := slopes.feature(slope):
-                yield _Candidate(feature.values, slopes.size(slope), partial(slopes.term, slope))
+                yield Candidate(feature.values, slopes.size(slope), partial(slopes.term, slope))
         for term, whole, condition, holds in best_extensions(
             self.problem, table, program, residual
         ):
             feature = whole.only_where(holds)
             if feature and (whole.holds is None or feature.leverage <= MAX_LEVERAGE):
                 literals = table.conditions.literals(condition)
-                size = clause_size(term) + size_of(literals)
-                yield _Candidate(feature.values, size, partial(self._extended, term, literals))
+                size = term_size(term.body + literals)
+                yield Candidate(feature.values, size, partial(self._extended, term, literals))
 
     def _extended(self, term: Clause, literals: Body) -> Clause | None:
         clause, variable = parts_of(term)
@@ -125,44 +123,3 @@ class TermChooser(ClauseChooser):
 
     def _if_allowed(self, term: Clause | None) -> Clause | None:
         return term if term and self.problem.allows(term) else None
-
-
-def pruned(problem: WeightedProblem, program: Program) -> Program:
-    """Without its weak terms, unless together they do clearly more than pay for themselves.
-
-    A few of many useless candidates will pay by chance, but only just.
-    """
-    fitted, loss = problem.fit(program), problem.loss
-    residual = Gradients(loss, fitted.scores, fitted.deviance)
-    model = _quadratic(problem, program, residual, _given(problem, program))
-    strict = model._replace(size_bits=lambda size: STRICT * loss.size_bits(size))
-    kept = stepwise.improve(strict, list(range(1, len(program.clauses) + 1)), problem.room, steps=0)
-    core = Program(tuple(program.clauses[index - 1] for index in kept))
-    lost = problem.fit(core).bits - fitted.bits
-    return core if lost < NEGLIGIBLE * (problem.empty_bits - fitted.bits) else program
-
-
-def _given(problem: WeightedProblem, program: Program) -> list[_Candidate]:
-    def itself(term: Clause) -> Clause:
-        return term
-
-    return [
-        _Candidate(feature.values, clause_size(term), partial(itself, term))
-        for term, feature in zip(program.clauses, problem.features(program))
-    ]
-
-
-def _quadratic(
-    problem: WeightedProblem, program: Program, residual: Gradients, candidates: list[_Candidate]
-) -> stepwise.Quadratic:
-    """The loss near the program's present scores. The candidates begin with the program's terms."""
-    fitted, loss = problem.fit(program), problem.loss
-    features = np.array([np.ones(problem.size), *(each.values for each in candidates)])
-    target = features @ (residual.slopes + residual.curvatures * fitted.scores)
-    points = np.pad(fitted.points, (0, len(features) - len(fitted.points)))
-    ridge = loss.penalty.ridge_at(points, free=np.arange(len(points)) == 0)
-    features *= np.sqrt(residual.curvatures)
-    hessian = features @ features.T + np.diag(ridge)
-    sizes = np.array([0, *(term_size(each.size) for each in candidates)])
-    bits = residual.bits_per_deviance
-    return stepwise.Quadratic(hessian * bits, target * bits, sizes, loss.size_bits)

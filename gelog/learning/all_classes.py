@@ -8,12 +8,12 @@ import numpy as np
 
 from gelog.coverage.arrays import Flags, Floats, Ids, to_flags
 from gelog.fitness.fitting import log_softmax
-from gelog.fitness.terms import feature_of, size_of_terms
+from gelog.fitness.terms import size_of_terms
 from gelog.fitness.weighted import WeightedProblem
 from gelog.learning.checkpoint import Learned
 from gelog.learning.sampling import Windows
 from gelog.learning.stages import class_order
-from gelog.learning.weighted import refitted_together, terms_of
+from gelog.learning.weighted import refitted_together, scores_of, terms_of
 from gelog.logic.programs import Clause
 from gelog.model.model import RuleSet
 from gelog.session import Session
@@ -91,9 +91,5 @@ class AllClasses:
         scores = np.zeros((len(self._classes), self.problem.size))
         scores[np.bincount(self.labels, minlength=len(scores)) == 0] = -np.inf
         for rules in rule_sets:
-            score = scores[self._classes.index(str(rules.label))]
-            score += rules.intercept
-            for term, points in zip(terms_of(rules).clauses, rules.points):
-                if feature := feature_of(self.problem, term):
-                    score += points.weight * feature.measured_from(points.origin)
+            scores[self._classes.index(str(rules.label))] = scores_of(self.problem, rules)
         return log_softmax(scores)

@@ -1,15 +1,18 @@
-"""`model.kind: auto`: whether plain rules explain a table's labels as well as weighted ones do."""
+"""Chooses between two kinds of model: plain and weighted rules, or an amount and its logarithm."""
 
 import contextlib
 import dataclasses
 import functools
 import itertools
+import math
 from functools import cached_property
+
+import numpy as np
 
 from gelog.clock import Stopped
 from gelog.fitness.problem import Problem
 from gelog.fitness.terms import size_of_terms
-from gelog.fitness.weighted import MAX_TERMS
+from gelog.fitness.weighted import MAX_TERMS, WeightedProblem
 from gelog.guidance.archive import Archive
 from gelog.guidance.guide import Guide
 from gelog.learning.all_classes import AllClasses
@@ -17,8 +20,9 @@ from gelog.learning.checkpoint import Attempt, Checkpoint
 from gelog.learning.ordering import MOST_TIME
 from gelog.learning.sampling import Windows
 from gelog.learning.stages import class_order
-from gelog.learning.weighted import first_link, terms_of
+from gelog.learning.weighted import first_link, scores_of, terms_of
 from gelog.logic.programs import Clause, Program
+from gelog.model.summing import Link
 from gelog.session import Session
 from gelog.settings import Settings
 from gelog.task.sources import model_kind
@@ -34,6 +38,11 @@ NEARLY_EXACT = 0.1  # errors for each row that is not of the commonest class
 CLOSE = 0.9  # the share of a weighted model's savings at which a sketch is worth finishing
 AS_WELL = 0.01  # the share of the labels' bits by which the smaller of two models may be worse
 AS_WELL_BITS = 4.0  # and so many more, which chance alone could give
+RIVAL_LINKS: dict[Link | None, Link | None] = {
+    None: "logistic",
+    "logistic": None,
+    "log": "identity",
+}
 
 
 class Kinds:
@@ -62,9 +71,12 @@ class Kinds:
             progress.undecided, kind = True, "rules" if exact else "weighted"
         if kind == "weighted":
             progress.link = first_link(next(iter(task.train.values())))
+            progress.undecided |= progress.link == "log"
 
     def worth_a_rival(self, progress: Checkpoint) -> bool:
         """Whether the other kind could do better than the model that has been learned."""
+        if progress.link == "log":
+            return True
         if not progress.link:
             # Noise-free labels that pay for so many rules are beyond a weighted model's page.
             intricate = any(
@@ -79,7 +91,9 @@ class Kinds:
         return judge.empty_bits - judge.plain_bits(sketched) >= CLOSE * saved - AS_WELL_BITS
 
     def better(self, one: Attempt, other: Attempt) -> Attempt:
-        """Of a plain and a weighted model. Exact rules win; of two that explain as well, the smaller."""
+        """Exact plain rules always win. Of two models that explain as well, the smaller does."""
+        if not self._task.classes:
+            return min(other, one, key=self._amount_bits)
         plain, weighted = (other, one) if one.link else (one, other)
         if not any(each.counts.errors for each in plain.learned):
             return plain
@@ -91,6 +105,21 @@ class Kinds:
         if abs(lead) > AS_WELL * judge.empty_bits + AS_WELL_BITS:
             return plain if lead > 0 else weighted
         return plain if size_of_terms(clauses) <= size_of_terms(terms) else weighted
+
+    def _amount_bits(self, attempt: Attempt) -> float:
+        """By the logarithm's own loss, since squared errors would hang on the few largest amounts."""
+        session, head = self._session, self._task.bias.heads[0]
+        window = Windows(self._task.train[head.predicate], self._settings).reweighted()
+        language, _ = session.language(self._task.bias, head, window)
+        problem = WeightedProblem(
+            session.oracle, window, language, self._settings, logarithmic=True
+        )
+        loss, rules = problem.loss, attempt.learned[0].rules
+        scores = scores_of(problem, rules)
+        if attempt.link == "identity":
+            scores = np.log(scores.clip(min=loss.targets.min() * math.exp(problem.shift)))
+        size_bits = float(loss.size_bits(size_of_terms(terms_of(rules).clauses)))
+        return loss.bits(loss.deviance(scores - problem.shift)) + size_bits
 
 
 def sketch(session: Session, task: Task, settings: Settings) -> tuple[list[Clause], bool]:

@@ -13,14 +13,12 @@ from gelog.errors import GelogError
 from gelog.evolution.population import Individual
 from gelog.finding import Finding
 from gelog.fitness.confusion import Confusion
-from gelog.fitness.problem import Problem
-from gelog.fitness.weighted import WeightedProblem
 from gelog.learning import weighted
 from gelog.learning.checkpoint import Attempt, Checkpoint, Learned
 from gelog.learning.confirming import check_cached_answers, check_counts, proving_rules
 from gelog.learning.islands import Assignment, keep_problem
 from gelog.learning.keeping import check_proofs_end
-from gelog.learning.kinds import Kinds
+from gelog.learning.kinds import RIVAL_LINKS, Kinds
 from gelog.learning.ordering import easy_first
 from gelog.learning.pacing import Pace
 from gelog.learning.sampling import Windows
@@ -158,7 +156,7 @@ class Learning:
             return
         if progress.rival is None and self._kinds.worth_a_rival(progress):
             progress.rival = progress.attempt()
-            self._adopt(Attempt(None if progress.link else "logistic", (), []))
+            self._adopt(Attempt(RIVAL_LINKS[progress.link], (), []))
             self._learn_model()
         if progress.rival and not self._cut_short():
             self._adopt(self._kinds.better(progress.rival, progress.attempt()))
@@ -206,7 +204,7 @@ class Learning:
             return Learned(nothing, "exact", Confusion(tn=len(examples)), [], [], generalises=False)
         windows = Windows(examples, self.settings)
         while True:
-            learned, best, _ = self._round(stage, windows, until)
+            learned, best = self._round(stage, windows, until)
             cut_short = learned.stop_reason in CUT
             if cut_short or not windows.worth_another_round(learned.counts, progress.round):
                 return learned
@@ -220,21 +218,11 @@ class Learning:
             progress.round, progress.carried = progress.round + 1, best
 
     def _learn_weighted(self, stage: Stage, examples: Examples, until: float) -> Learned:
-        """One search, or two if the logarithm of an amount turns out to predict worse."""
-        progress = self.progress
         if stage.label is not None:
             examples = examples.against_rest(stage.label)
         if examples.amounts is None and not examples.positives:
             return weighted.never(stage.head.predicate, self._label(stage), len(examples))
-        windows = Windows(examples, self.settings)
-        learned, best, problem = self._round(stage, windows, until)
-        if progress.link == "log" and learned.stop_reason not in CUT:
-            assert isinstance(problem, WeightedProblem)
-            if not weighted.logarithm_predicts_better(problem, best.program):
-                progress.link, progress.round, progress.carried = "identity", 1, best
-                progress.leading = weighted.constant(problem, learned)
-                learned, *_ = self._round(stage, windows, until)
-        return learned
+        return self._round(stage, Windows(examples, self.settings), until)[0]
 
     def _start_theory(self, path: Path) -> StartTheory:
         targets = [head.predicate for head in self.task.bias.heads]
@@ -242,9 +230,7 @@ class Learning:
             targets = [Predicate(each.name, each.arity + 1) for each in targets]
         return StartTheory(self.session.prolog, path, targets)
 
-    def _round(
-        self, stage: Stage, windows: Windows, until: float
-    ) -> tuple[Learned, Individual, Problem]:
+    def _round(self, stage: Stage, windows: Windows, until: float) -> tuple[Learned, Individual]:
         """One search on one window, which may last until the stage's share of the time is over."""
         progress, settings, label = self.progress, self.settings, self._label(stage)
         if progress.link:  # a weighted rule set is no predicate, so later ones cannot call it
@@ -294,14 +280,14 @@ class Learning:
         finally:
             learned, best = self._conclude(search, reason)
         if reason in CUT or progress.link:
-            return learned, best, problem
+            return learned, best
         check_cached_answers(problem, learned)
         unordered = not (best.program.recursive or learned.rules.outputs)
         if problem.size == len(windows.examples) and unordered:
             alone = (problem.counts(problem.fast.clause(clause)) for clause in best.program.clauses)
             learned = replace(learned, covers=[(each.tp, each.fp) for each in alone])
         problem.prover.release()
-        return learned, best, problem
+        return learned, best
 
     def _conclude(self, search: Search, reason: str) -> tuple[Learned, Individual]:
         progress, states = self.progress, search.states()

@@ -12,11 +12,10 @@ from gelog.evolution.population import Individual, State
 from gelog.fitness import costs
 from gelog.fitness.confusion import Confusion
 from gelog.fitness.evidence import full_weights
-from gelog.fitness.fitting import fit_classes, fit_points
-from gelog.fitness.losses import SquaredError
+from gelog.fitness.fitting import fit_classes
 from gelog.fitness.terms import feature_of, parts_of, sloped
 from gelog.fitness.weighted import WeightedProblem
-from gelog.guidance.terms import pruned
+from gelog.guidance.candidates import pruned
 from gelog.learning.checkpoint import Learned
 from gelog.logic.programs import Predicate, Program
 from gelog.model.model import Points, RuleSet
@@ -38,12 +37,13 @@ def first_link(examples: Examples) -> Link:
     return "log" if skewed and amounts.min() > 0 and amounts.std() > 0 else "identity"
 
 
-def logarithm_predicts_better(problem: WeightedProblem, program: Program) -> bool:
-    """Whether the terms miss the amounts by less as factors than as summands."""
-    loss, design = problem.loss, problem.design(program)
-    plain = SquaredError(loss.targets, loss.weights)
-    as_summands = fit_points(plain, design)[0] @ design
-    return plain.deviance(np.exp(problem.fit(program).scores)) < plain.deviance(as_summands)
+def scores_of(problem: WeightedProblem, rules: RuleSet) -> Floats:
+    """What a stored rule set adds up to for each of the problem's examples."""
+    scores = np.full(problem.size, rules.intercept)
+    for term, points in zip(terms_of(rules).clauses, rules.points):
+        if feature := feature_of(problem, term):
+            scores += points.weight * feature.measured_from(points.origin)
+    return scores
 
 
 def result(
@@ -70,13 +70,6 @@ def never(target: Predicate, label: str | None, examples: int) -> Learned:
     odds = round(-math.log(2 * examples + 1), ODDS_DIGITS)
     rules = RuleSet(target, Program(), [], label=label, intercept=odds)
     return Learned(rules, "exact", Confusion(tn=examples), [], [], generalises=False)
-
-
-def constant(problem: WeightedProblem, learned: Learned) -> Learned:
-    """The mean amount, to stand until a search without the logarithm has something better."""
-    mean = math.exp(problem.shift) * problem.loss.mean
-    rules = RuleSet(learned.rules.target, Program(), [], intercept=mean)
-    return replace(learned, rules=rules, generalises=False)
 
 
 def terms_of(rules: RuleSet) -> Program:

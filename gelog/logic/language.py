@@ -72,6 +72,7 @@ class Language:
     must_be_function: bool = False
     long_clauses: bool = False  # a function's many small steps may go past the default limits
     given: Given | None = None
+    ordinal: frozenset[str] = frozenset()  # types whose numbers only give an order, as dates' do
     directions: dict[Predicate, str] = field(default_factory=dict)  # declared, for free facts
 
     def __post_init__(self) -> None:

@@ -59,7 +59,10 @@ def with_derived(
             additions.add_set(attribute.column.type, members)
 
     oracle.declare([mode for mode in additions.modes if mode.predicate.aggregate])
-    return additions.language()
+    columns = [each.column for each in aggregates]
+    columns += [column for table in schema.tables for column in table.spoken]
+    dates = frozenset(column.type for column in columns if column.kind == "date")
+    return replace(additions.language(), ordinal=dates)
 
 
 def _as_attribute(candidate: Candidate, mode: Mode) -> Attribute:

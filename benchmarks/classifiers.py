@@ -15,15 +15,14 @@ from sklearn.tree import DecisionTreeClassifier
 from wittgenstein import RIPPER
 
 from gelog import GelogClassifier
+from gelog.model.wording import condition_count
 
 TABLES = ("breast_cancer", "wine", "iris", "digits")
 
 
 def gelog(x, y, unseen):
     model = GelogClassifier().fit(x, y)
-    bodies = [rule.clause.body for rule in model.model_.rules()]
-    conditions = sum(isinstance(literal.args[-1], str) for body in bodies for literal in body)
-    return model.predict(unseen), conditions
+    return model.predict(unseen), condition_count(model.model_, model.model_.schema)
 
 
 def cart(x, y, unseen):

@@ -34,10 +34,7 @@ class GelogClassifier(ClassifierMixin, GelogEstimator):  # type: ignore[misc]
         settings: dict[str, Any] | None = None,
         class_weight: dict[Any, float] | str | None = None,
     ) -> None:
-        self.size = size
-        self.seconds = seconds
-        self.random_state = random_state
-        self.settings = settings
+        super().__init__(size, seconds, random_state, settings)
         self.class_weight = class_weight
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:

@@ -40,11 +40,19 @@ MAX_COPIES = 4
 class GelogEstimator(BaseEstimator):  # type: ignore[misc]
     """Hands arrays and data frames to the learner as one table, and keeps the model."""
 
-    size: float
-    seconds: float | None
-    random_state: Any
-    settings: dict[str, Any] | None
     model_: Model | None
+
+    def __init__(
+        self,
+        size: float = 1.0,
+        seconds: float | None = None,
+        random_state: Any = None,
+        settings: dict[str, Any] | None = None,
+    ) -> None:
+        self.size = size
+        self.seconds = seconds
+        self.random_state = random_state
+        self.settings = settings
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

@@ -20,18 +20,6 @@ class GelogRegressor(RegressorMixin, GelogEstimator):  # type: ignore[misc]
     `rules_` has the rules as a data frame, `text_` as IF/THEN text, and `program_` as Prolog.
     """
 
-    def __init__(
-        self,
-        size: float = 1.0,
-        seconds: float | None = None,
-        random_state: Any = None,
-        settings: dict[str, Any] | None = None,
-    ) -> None:
-        self.size = size
-        self.seconds = seconds
-        self.random_state = random_state
-        self.settings = settings
-
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         frame, amounts, weights = self._training_data(X, y, sample_weight, dtype=np.float64)
         present = np.unique(amounts[weights > 0])

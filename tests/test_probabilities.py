@@ -7,6 +7,7 @@ import pytest
 
 import gelog as api
 from benchmarks.agreement import compare
+from gelog.diagnosis.checking import check
 from gelog.errors import GelogError
 from gelog.experiments.scoring import score
 from gelog.report.page import write_report
@@ -84,6 +85,13 @@ def test_the_commands_show_the_figures(files, gelog, tmp_path, target, figure):
         assert [row["prediction"] for row in plain] == [
             "yes" if float(row["p_yes"]) > 0.5 else "no" for row in full
         ]
+
+
+def test_check_gives_the_range_of_an_amount(write):
+    path = write("t.csv", "x,y\n" + "".join(f"{n % 2},{n / 2}\n" for n in range(30)))
+    with opened(path, "y") as session:
+        lines = check(session, settings_for(path, "y")).lines
+    assert "  30 amounts between 0 and 14.5 to learn from" in lines
 
 
 def training(path, target, **task):

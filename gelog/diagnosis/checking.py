@@ -72,6 +72,8 @@ def _search_line(trials: Trials) -> str:
 
 
 def _counts(task: Task, examples: Examples) -> str:
+    if (amounts := examples.amounts) is not None:
+        return f"{len(amounts):,} amounts between {amounts.min():,.10g} and {amounts.max():,.10g}"
     names = task.classes or ("negative", "positive")
     counts = np.bincount(examples.labels, minlength=len(names)).tolist()
     return ", ".join(f"{count:,} {name}" for name, count in reversed([*zip(names, counts)]))

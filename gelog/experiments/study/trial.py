@@ -117,11 +117,14 @@ def run_trial(session: Session, settings: Settings, task: int, cell: int, label:
             raise Stopped("time_limit", fit.learning.stuck)
     except GelogError as error:
         raise GelogError(f"{error} (In the run of {label}, seed {settings.seed}.)") from None
+    model = fit.learning.model
+    # runs.csv has the program on one line, where a comment would swallow all that follows it.
+    lines = [line for line in model.text().splitlines() if not line.startswith("%")]
     counted = ("clauses", "literals", "conditions", "generations", "evaluations", "work")
     measures = {
         **_rates("test", summary.test),
         **_rates("train", summary.train),
-        **observer.errors(),
+        **({} if model.is_amount else observer.errors()),
         **{name: getattr(summary, name) for name in counted},
         "fitness": observer.fitness,
         "work_to_best": observer.work_to_best,
@@ -132,7 +135,7 @@ def run_trial(session: Session, settings: Settings, task: int, cell: int, label:
         settings.seed,
         summary.stop_reason,
         {name: round(value, 9) for name, value in measures.items()},
-        fit.learning.model.text().strip(),
+        "\n".join(lines).strip(),
         observer.curves(),
         round(time.monotonic() - began, 3),
     )

@@ -59,7 +59,7 @@ class Related(NamedTuple):
     passed: list[Attribute]  # of a table on the way, of which an example has many rows too
 
 
-class Step(NamedTuple):
+class Hop(NamedTuple):
     """A link, followed from the row that it names (`backward`) or from the row that holds it."""
 
     predicate: Predicate
@@ -80,7 +80,7 @@ class Walker:
 
     def paths(self) -> Iterator[Related]:
         """Those of up to MAX_LINKS links that end in a table with many rows for an example."""
-        paths: list[list[Step]] = [[step] for step in self._steps(self._schema.main, None)]
+        paths: list[list[Hop]] = [[step] for step in self._steps(self._schema.main, None)]
         for path in paths:  # which grows meanwhile
             if len(path) < MAX_LINKS:
                 paths += [[*path, step] for step in self._steps(path[-1].table, path[-1])]
@@ -93,7 +93,7 @@ class Walker:
             except TooLarge:
                 continue
 
-    def _steps(self, table: Table, arrival: Step | None) -> Iterator[Step]:
+    def _steps(self, table: Table, arrival: Hop | None) -> Iterator[Hop]:
         """The steps on from a table, but for the one straight back to the row that we came from."""
         for step in self._schema.steps():
             predicate = Predicate(step.column.predicate, 2)
@@ -103,9 +103,9 @@ class Walker:
             if predicate in self._columns and not (back and not step.backward):
                 twins = sum(each.link == step.column.link for each in step.table.columns) > 1
                 name = f"{step.end} by {step.column.name}" if twins else step.end
-                yield Step(predicate, step.backward, self._schema.table(step.end), words(name))
+                yield Hop(predicate, step.backward, self._schema.table(step.end), words(name))
 
-    def _follow(self, path: Sequence[Step], name: str) -> Related:
+    def _follow(self, path: Sequence[Hop], name: str) -> Related:
         bindings, links, rows = self._start, list[Literal](), [EXAMPLE]
         for step in path:
             rows.append(self._variable(step.table.type))
@@ -122,7 +122,7 @@ class Walker:
         return Related(name, tuple(links), bindings.origins, own, passed)
 
     def _with_lookups(
-        self, table: Table, row: Variable, keys: Ids, arrival: Step | None
+        self, table: Table, row: Variable, keys: Ids, arrival: Hop | None
     ) -> list[Attribute]:
         found = self._of_table(table, row, keys, "")
         for step in self._steps(table, arrival):
@@ -157,6 +157,6 @@ class Walker:
         return values
 
 
-def _link(step: Step, source: Variable, destination: Variable) -> Literal:
+def _link(step: Hop, source: Variable, destination: Variable) -> Literal:
     args = (destination, source) if step.backward else (source, destination)
     return Literal(step.predicate, args)

@@ -10,15 +10,16 @@ from collections.abc import Callable, Sequence
 from gelog.logic.helpers import signature_of
 from gelog.logic.programs import Clause, Predicate, helpers_in
 from gelog.logic.terms import unquote
-from gelog.model.sql.conditions import Row, Sources, Translator, conjunction, reduced
-from gelog.model.sql.steps import Step
+from gelog.model.sql.conditions import Sources, Translator, reduced
+from gelog.model.sql.select import Row, conjunction
 from gelog.task.tables.database import identifier
 from gelog.task.tables.dataset import ROW
+from gelog.task.tables.queries import Query
 
 
 def with_aggregates(
     clauses: Sequence[Clause], sources: Sources, new_name: Callable[[str], str]
-) -> tuple[list[Step], Sources]:
+) -> tuple[list[Query], Sources]:
     """The steps that compute the clauses' aggregates, and the sources that then have them."""
     columns: dict[Predicate, str] = {}
     by_path: dict[str, dict[Predicate, str]] = defaultdict(dict)
@@ -39,13 +40,13 @@ def with_aggregates(
     steps, fields, joins = [], ["r.*"], [sources.rows]
     for number, (path, values) in enumerate(by_path.items(), 1):
         named = [f"{value} AS {columns[predicate]}" for predicate, value in values.items()]
-        steps.append(Step(new_name(f"related_{number}"), [f"r.{ROW}", *named], path))
+        steps.append(Query(new_name(f"related_{number}"), [f"r.{ROW}", *named], path))
         joins.append(f"LEFT JOIN {steps[-1].name} AS g{number} ON g{number}.{ROW} = r.{ROW}")
         for predicate in values:
             value = f"g{number}.{columns[predicate]}"
             if predicate.aggregate and predicate.aggregate.reducer in ("count", "sum"):
                 value = f"coalesce({value}, 0)"
             fields.append(f"{value} AS {columns[predicate]}")
-    steps.append(Step(new_name("aggregates"), fields, "\n  ".join(joins)))
+    steps.append(Query(new_name("aggregates"), fields, "\n  ".join(joins)))
     relations = {**sources.relations, sources.schema.main.name: steps[-1].name}
     return steps, Sources(sources.schema, relations, columns)

@@ -7,13 +7,13 @@ NULL satisfies no condition, just as an empty cell has no fact.
 import itertools
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from gelog.logic.canonical import components
 from gelog.logic.helpers import own_clauses
 from gelog.logic.programs import Aggregate, Argument, Literal, Predicate, is_member
-from gelog.logic.terms import Variable, unquote
+from gelog.logic.terms import unquote
+from gelog.model.sql.select import Bound, Cell, Link, Row, Select, conjunction, double
 from gelog.task.tables import dataset
 from gelog.task.tables.database import literal
 from gelog.task.tables.dataset import KEY
@@ -22,87 +22,6 @@ from gelog.task.tables.schema import Schema
 OPERATORS = {"=<": "<=", ">": ">", "==": "=", "\\=": "<>"}
 # DuckDB reads a decimal exactly, and may round a long one to another double than Prolog does.
 _SHORT_NUMBER = re.compile(r"-?([\d.]{1,15}|\d{1,38})")
-
-
-class Row(NamedTuple):
-    """What a variable for a row stands for."""
-
-    alias: str
-
-
-class Cell(NamedTuple):
-    """What a variable for a value stands for."""
-
-    sql: str
-    numeric: bool
-
-
-Bound: TypeAlias = dict[Variable, Row | Cell]
-
-
-class Link(NamedTuple):
-    """The test that joins a row to one that is `known` already."""
-
-    new: str
-    known: str
-
-    def __str__(self) -> str:
-        return f"{self.new} = {self.known}"
-
-
-@dataclass
-class Select:
-    """A conjunction, as the rows of some tables that pass some tests."""
-
-    bound: Bound
-    tables: list[str] = field(default_factory=list)
-    links: list[Link] = field(default_factory=list)
-    tests: list[str] = field(default_factory=list)
-    unchecked: list[Cell] = field(default_factory=list)  # may be NULL, as no test mentions them
-    anchored: bool = False  # only its first link mentions a row from outside
-
-    def cell(self, variable: Argument) -> Cell:
-        assert isinstance(variable, int)
-        found = self.bound[variable]
-        assert isinstance(found, Cell)
-        return found
-
-    def add_test(self, sql: str, *compared: Cell) -> None:
-        self.tests.append(sql)
-        self.rely_on(*compared)
-
-    def rely_on(self, *cells: Cell) -> None:
-        """Note that these cells are used in a way that leaves NULL out."""
-        self.unchecked = [cell for cell in self.unchecked if cell not in cells]
-
-    def filters(self) -> list[str]:
-        return [*(f"{cell.sql} IS NOT NULL" for cell in self.unchecked), *self.tests]
-
-    def source(self, links: Sequence[Link] | None = None) -> str:
-        tests = [*map(str, self.links if links is None else links), *self.filters()]
-        tables = f"FROM {', '.join(self.tables)}"
-        return f"{tables} WHERE {conjunction(tests)}" if tests else tables
-
-    def condition(self) -> str:
-        """IN is run once for all rows. DuckDB can take minutes to plan dozens of EXISTS."""
-        if self.anchored:
-            first, *others = self.links
-            return f"{first.known} IN (SELECT {first.new} {self.source(others)})"
-        if self.tables:
-            return f"EXISTS (SELECT 1 {self.source()})"
-        return conjunction([*map(str, self.links), *self.filters()])
-
-    def negation(self) -> str:
-        """Unlike SQL's NOT, Prolog's negation holds of an empty cell."""
-        return f"({self.condition()}) IS NOT TRUE"
-
-
-def conjunction(tests: Sequence[str], joint: str = " AND ") -> str:
-    return joint.join(tests) or "true"
-
-
-def double(number: object) -> str:
-    return f"CAST({literal(number)} AS DOUBLE PRECISION)"
 
 
 class Sources(NamedTuple):

@@ -4,13 +4,13 @@ import itertools
 
 from gelog.model.model import Model
 from gelog.model.sql.aggregates import with_aggregates
-from gelog.model.sql.conditions import Sources, double
+from gelog.model.sql.conditions import Sources
 from gelog.model.sql.dialects import DUCKDB, Dialect
 from gelog.model.sql.rules import points_sql, rule_numbers
-from gelog.model.sql.steps import Step, with_clause
+from gelog.model.sql.select import double, with_clause
 from gelog.task.tables import queries
 from gelog.task.tables.database import identifier, literal
-from gelog.task.tables.queries import KEY, ROW
+from gelog.task.tables.queries import KEY, ROW, Query
 from gelog.task.tables.schema import Column, Schema, Table
 
 LEAST_EXPONENT = -700  # PostgreSQL raises an error where exp() would round to 0
@@ -45,7 +45,7 @@ class _Export:
         steps = [self._reading(table) for table in self.schema.tables]
         read = {table.name: step.name for table, step in zip(self.schema.tables, steps)}
         derived, relations = queries.derived(self.schema, read, self._name)
-        steps += [Step(*query) for query in derived]
+        steps += derived
         clauses = [rule.clause for rule in self.model.rules()]
         grouping, sources = with_aggregates(clauses, Sources(self.schema, relations), self._name)
         steps += grouping
@@ -77,7 +77,7 @@ class _Export:
         self._taken.add(name.lower())
         return identifier(name)
 
-    def _reading(self, table: Table) -> Step:
+    def _reading(self, table: Table) -> Query:
         number = "row_number() OVER ()"
         dialect, columns = self.dialect, {column.name: column for column in table.columns}
 
@@ -89,37 +89,37 @@ class _Export:
 
         fields = [f"{number} AS {ROW}", f"{key(table.key) if table.key else number} AS {KEY}"]
         fields += queries.fields(table, self.schema.incoming(table), key, value)
-        return Step(
+        return Query(
             self._name(f"{table.name}_values"), fields, f"{identifier(table.name)} AS given"
         )
 
-    def _first(self, sources: Sources) -> list[Step]:
+    def _first(self, sources: Sources) -> list[Query]:
         clauses = [rule.clause for rule in self.model.rules()]
         numbers = rule_numbers(clauses, *sources)
-        rules = Step(self._name("rules"), [ROW, KEY, f"{numbers} AS rule"], sources.rows)
+        rules = Query(self._name("rules"), [ROW, KEY, f"{numbers} AS rule"], sources.rows)
         fields = ["*", f"{_by_rule(list(map(literal, answers(self.model))))} AS prediction"]
         for heading, shares in zip(self._headings(), zip(*self.model.probabilities)):
             fields.append(f"{_by_rule(list(map(double, shares)))} AS {heading}")
-        return [rules, Step(self._name("answers"), fields, rules.name)]
+        return [rules, Query(self._name("answers"), fields, rules.name)]
 
-    def _sum(self, sources: Sources) -> list[Step]:
+    def _sum(self, sources: Sources) -> list[Query]:
         rules = self.model.rules()
         fields = [
             f"coalesce({points_sql(rule, *sources)}, 0) AS points_{rule.number}" for rule in rules
         ]
-        points = Step(self._name("points"), [ROW, KEY, *fields], sources.rows)
+        points = Query(self._name("points"), [ROW, KEY, *fields], sources.rows)
 
         sizes = [f"abs(points_{rule.number})" for rule in rules]
         fields = ["*", f"{self._greatest(['0', *sizes])} AS most"]
         fields += [f"{total} AS score_{number}" for number, total in enumerate(self._totals())]
-        scores = Step(self._name("scores"), fields, points.name)
+        scores = Query(self._name("scores"), fields, points.name)
 
         cases = "".join(f"\n      WHEN {size} THEN {n}" for n, size in enumerate(["0", *sizes]))
         fields = [ROW, KEY, f"CASE most{cases}\n    END AS rule"]
         if self.model.is_amount:
             amount = "exp(score_0)" if self.model.link == "log" else "score_0"
             fields.append(f"{amount} AS prediction")
-            return [points, scores, Step(self._name("answers"), fields, scores.name)]
+            return [points, scores, Query(self._name("answers"), fields, scores.name)]
         return [points, scores, *self._softmax(scores, fields)]
 
     def _totals(self) -> list[str]:
@@ -130,20 +130,20 @@ class _Export:
         labels: list[str | None] = [*self.model.classes] or [None]
         return [" + ".join(terms.get(label, [double(0)])) for label in labels]
 
-    def _softmax(self, scores: Step, fields: list[str]) -> list[Step]:
+    def _softmax(self, scores: Query, fields: list[str]) -> list[Query]:
         """The first class with the highest score, and each class's probability."""
         classes = self.model.classes
         names = [f"score_{number}" for number in range(len(classes))]
-        best = Step(self._name("best"), ["*", f"{self._greatest(names)} AS best"], scores.name)
+        best = Query(self._name("best"), ["*", f"{self._greatest(names)} AS best"], scores.name)
         cases = "".join(
             f" WHEN {name} THEN {literal(label)}" for name, label in zip(names, classes)
         )
         odds = [f"exp({self._greatest([f'{name} - best', str(LEAST_EXPONENT)])})" for name in names]
         fields = [*fields, f"CASE best{cases} END AS prediction", f"{' + '.join(odds)} AS total"]
         fields += [f"{each} AS odds_{number}" for number, each in enumerate(odds)]
-        chosen = Step(self._name("chosen"), fields, best.name)
+        chosen = Query(self._name("chosen"), fields, best.name)
         shares = [f"odds_{n} / total AS {heading}" for n, heading in enumerate(self._headings())]
-        return [best, chosen, Step(self._name("answers"), ["*", *shares], chosen.name)]
+        return [best, chosen, Query(self._name("answers"), ["*", *shares], chosen.name)]
 
     def _headings(self) -> list[str]:
         return [identifier(f"p_{label}") for label in self.model.classes]

@@ -8,8 +8,8 @@ from gelog.coverage.arrays import Ids
 from gelog.logic.programs import Clause, Predicate
 from gelog.model.model import Rule
 from gelog.model.sql.aggregates import with_aggregates
-from gelog.model.sql.conditions import Bound, Row, Sources, Translator, conjunction, double
-from gelog.model.sql.steps import with_clause
+from gelog.model.sql.conditions import Sources, Translator
+from gelog.model.sql.select import Bound, Row, conjunction, double, with_clause
 from gelog.task.tables.dataset import ROW, Dataset
 from gelog.task.tables.schema import Schema
 

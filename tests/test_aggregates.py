@@ -10,7 +10,8 @@ from gelog.coverage.aggregates import bulk_answers, decimals_for
 from gelog.logic.aggregates import REDUCERS, aggregate_mode
 from gelog.logic.programs import Clause, Literal, Predicate, member_of
 from gelog.model.sql import sources_for
-from gelog.model.sql.conditions import Row, Sources, Translator
+from gelog.model.sql.conditions import Sources, Translator
+from gelog.model.sql.select import Row
 from gelog.model.tables import _with_sets
 from gelog.prolog.process import Process
 from gelog.runs.run import Options, start

@@ -10,8 +10,10 @@ from gelog.logic.modes import Mode
 from gelog.logic.programs import Predicate, Program, helpers_in, member_of
 from gelog.model.contributions import by_prolog, by_sql
 from gelog.model.estimates import by_sum
+from gelog.model.expressible import in_sql
 from gelog.model.judging import first_rules
 from gelog.model.model import Model, Points, RuleSet
+from gelog.model.plain_rules import plain_rules
 from gelog.model.sql import model_sql, sql_rules
 from gelog.task.tables.schema import ABOVE
 from tests.databases import database  # noqa: F401
@@ -90,11 +92,32 @@ def generator(session):
     return Generator(session)
 
 
+@pytest.mark.parametrize(
+    ("body", "plain"),
+    [
+        ("post_user(P, U), score(P, S), x(U, X), X >= S", True),
+        ("word(U, W), \\+ memberchk(W, [+, 7, 'É'])", True),
+        ("post_user(P, U), post_user(Q, U), P \\= Q", False),
+        ("post_user(k1, U)", False),
+        ("word(U, W), W > 3", False),
+        ("word(U, '7')", False),
+        ("word(U, W), memberchk(W, [a|_])", False),
+        ("x(U, 2.0)", False),
+        ("X > 1, x(U, X)", False),
+        ("score(U, _)", False),
+    ],
+)
+def test_sql_takes_only_the_rules_that_mean_the_same_to_it(session, body, plain):
+    rule = session.prolog.parse(f"y(U, p) :- {body}")
+    assert (plain_rules([rule], session.task.tables.schema, 2) is not None) == plain
+
+
 def test_random_rules_agree(session, generator):
     rows, examples, telling, seen = session.task.tables.train, generator.examples, 0, set()
     for _ in range(30):
         rules = generator.rule_set("p", weighted=False)
         clauses = list(rules.program.clauses)
+        assert in_sql(clauses, session.task.tables.schema), clauses
         proved = first_rules(session.prolog, rules, examples, 10**6).tolist()
         assert sql_rules(rows.dataset, clauses)[rows.positions(examples)].tolist() == proved, (
             clauses

@@ -62,7 +62,9 @@ def _in_passes(search: Search) -> Callable[[Context, Program], Program]:
         if passes and spent >= _share(problem, rival) * problem.work:
             return parent
         programs = search(context, rival, min(2**passes, MAX_EFFORT))
-        archive.invented = child = inventor.child(rival, programs)
+        child = inventor.child(rival, programs)
+        if child != rival and (child.helpers or child.recursive):
+            archive.invented = child
         archive.passes[name] = passes + 1, spent + problem.work - before
         return parent if child == rival else child
 

@@ -1,6 +1,7 @@
 """Tasks that need helpers or general recursion: one core, whole process, scored in plain swipl.
 
-A task is a Popper folder with a test.pl. It is solved at a balanced accuracy of 0.99.
+A task is a Popper folder with a test.pl, and a test-bk.pl if those examples need other facts.
+It is solved at a balanced accuracy of 0.99. benchmarks/nopi.py writes NOPI's tasks in this form.
 """
 
 import argparse
@@ -24,7 +25,8 @@ def run(task, seconds, seed, limits):
             (bias := Path(scratch, "bias.pl")).write_text(text)
         command = [GELOG, "run", task, "--bias", bias, "--seconds", seconds, "--seed", seed]
         done = succeeded([*command, "--out", out, "--quiet"])
-        score = judge(task / "bk.pl", out / "best.pl", task / "test.pl")
+        bk = task / "test-bk.pl" if (task / "test-bk.pl").exists() else task / "bk.pl"
+        score = judge(bk, out / "best.pl", task / "test.pl")
         return done.seconds, score, (out / "best.pl").read_text()
 
 

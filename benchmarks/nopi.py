@@ -1,6 +1,7 @@
 """Writes the tasks of NOPI (Cerna and Cropper) as folders that invention.py can run.
 
-    python benchmarks/nopi.py NOPI OUT
+    python -m benchmarks.nopi NOPI OUT
+    python -m benchmarks.invention OUT
 
 NOPI is a clone of github.com/Ermine516/NOPI. Each task is trained on its folder in Nopi/examples,
 and tested on its folder in testing, which has background knowledge of its own.
@@ -42,14 +43,14 @@ UNIT_TEST = re.compile(r"^\s*test\(\w+\)\s*:-\s*(\\\+)?\s*(.*\))\s*\.\s*$", re.M
 
 
 def write_task(training: Path, testing: Path, folder: Path) -> None:
-    (folder / "test").mkdir(parents=True, exist_ok=True)
+    folder.mkdir(parents=True, exist_ok=True)
     for name in ("bias.pl", "bk.pl", "exs.pl"):
         shutil.copy(training / name, folder)
     shutil.copy(testing / "nopi.pl", folder / "answer.pl")
-    shutil.copy(testing / "bk.pl", folder / "test")
+    shutil.copy(testing / "bk.pl", folder / "test-bk.pl")
     tests = UNIT_TEST.findall((testing / "tests.pl").read_text())
     examples = [f"{'neg' if negated else 'pos'}({goal}).\n" for negated, goal in tests]
-    (folder / "test" / "exs.pl").write_text("".join(examples))
+    (folder / "test.pl").write_text("".join(examples))
 
 
 def main() -> None:

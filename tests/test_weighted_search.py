@@ -16,7 +16,7 @@ from gelog.learning.checkpoint import Checkpoint
 from gelog.learning.fit import Fit
 from gelog.session import Session
 from tests.tables import write_csv
-from tests.tasks import own_task
+from tests.tasks import FAMILY, own_task
 
 RANDOM = np.random.default_rng
 
@@ -56,7 +56,7 @@ def test_no_nearby_points_do_better_than_the_fitted_ones(kind):
     features = np.vstack([np.ones(80), random.normal(size=80), random.random(80) < 0.3])
     y, weights = np.exp(features[1] / 2 + random.normal(size=80) / 3), random.random(80)
     y = (y > 1) * 1.0 if kind is LogLoss else y
-    ridge, knee = kind.penalty
+    ridge, knee = kind(y, weights).penalty
     loss = {
         LogLoss: lambda s: np.log(1 + np.exp(s)) - y * s,
         SquaredError: lambda s: (y - s) ** 2 / 2,
@@ -75,7 +75,8 @@ def test_no_nearby_points_do_better_than_the_fitted_ones(kind):
 
 def test_intercepts_alone_give_each_class_its_share_of_the_weight():
     labels, weights = np.array([0, 0, 1, 2, 2]), np.array([10.0, 10, 50, 20, 10])
-    scores = np.concatenate(fit_classes([np.ones((1, 5))] * 3, labels, weights, lambda: None))
+    ones = [np.ones((1, 5))] * 3
+    scores = np.concatenate(fit_classes(ones, labels, weights, LogLoss.penalty, lambda: None))
     assert np.exp(scores) / np.exp(scores).sum() == pytest.approx([0.2, 0.5, 0.3], abs=1e-3)
 
 
@@ -161,6 +162,11 @@ def test_several_classes_come_close_to_their_true_log_loss(tmp_path):
     model, summary = fitted(source, {"task.holdout": 0.5})
     assert (model.link, len(model.rule_sets)) == ("logistic", 3)
     assert summary.test.log_loss == pytest.approx(true_loss, rel=0.04)
+
+
+def test_a_handful_of_examples_can_pay_for_an_exact_rule():
+    model, summary = fitted(FAMILY, {"model.kind": "weighted"})
+    assert (len(model.rules()), summary.train.accuracy) == (1, 1)
 
 
 def test_a_date_gets_steps_and_no_slope(tmp_path):

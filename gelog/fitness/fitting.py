@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from gelog.coverage.arrays import Floats, Ids
-from gelog.fitness.losses import LogLoss, Loss
+from gelog.fitness.losses import Loss, Penalty
 
 MAX_STEPS = 30
 MAX_HALVINGS = 20
@@ -30,12 +30,16 @@ def fit_points(loss: Loss, features: Floats) -> tuple[Floats, float, int]:
 
 
 def fit_classes(
-    features: Sequence[Floats], labels: Ids, weights: Floats, charge: Callable[[], None]
+    features: Sequence[Floats],
+    labels: Ids,
+    weights: Floats,
+    penalty: Penalty,
+    charge: Callable[[], None],
 ) -> list[Floats]:
     """The points of every class at once, under the log loss of the softmax of their scores."""
     stacked, ends = np.concatenate(features), np.cumsum([len(each) for each in features])
     owners = np.repeat(np.arange(len(features)), [len(each) for each in features])
-    penalty, free = LogLoss.penalty, np.diff(owners, prepend=-1) > 0
+    free = np.diff(owners, prepend=-1) > 0
     truth = labels == np.arange(len(features))[:, None]
 
     def log_probabilities(points: Floats) -> Floats:

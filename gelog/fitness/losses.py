@@ -18,8 +18,11 @@ AMOUNT_KNEE = 0.3  # in standard deviations of the amount, or in its logarithm
 SIZE_BITS = 0.85
 AMOUNT_SIZE_BITS = 0.45
 ENTRY_BITS, ENTRY_SIZE = 8.0, 8  # the first rules' surcharge, and the size over which it is spread
-# These two are judgements, and were not tuned.
+# These three are judgements, and were not tuned.
 THRESHOLDS = 24
+FEW_LABELS = (
+    15  # about the rarer label's count. Fewer could not pay the whole penalty or surcharge.
+)
 NOISE_FLOOR = 0.03  # as a share of an amount's variance
 BARELY = 0.01  # of a penalty
 SOLVABLE = 1e-9  # the curvature that keeps an intercept's equation solvable
@@ -61,6 +64,7 @@ class Loss(ABC):
     highest = 100.0
     signed = True
     thresholds = THRESHOLDS
+    entry_bits = ENTRY_BITS
     penalty: Penalty
     literal_bits: float  # the price of a unit of size, once the model has a few rules
 
@@ -103,7 +107,7 @@ class Loss(ABC):
 
         Once a few have paid that, the labels are known to have structure, and more come cheaper.
         """
-        entry = ENTRY_BITS * -np.expm1(-np.asarray(size, float) / ENTRY_SIZE)
+        entry = self.entry_bits * -np.expm1(-np.asarray(size, float) / ENTRY_SIZE)
         bits: Floats = self.size_weight * (self.literal_bits * size + entry)
         return bits
 
@@ -113,6 +117,12 @@ class LogLoss(Loss):
 
     penalty = Penalty(LOG_LOSS_RIDGE, LOG_LOSS_KNEE)
     literal_bits = SIZE_BITS
+
+    def __init__(self, targets: Floats, weights: Floats, size_weight: float = 1.0) -> None:
+        super().__init__(targets, weights, size_weight)
+        curvature = self.total * self.mean * (1 - self.mean)
+        share = min(curvature / FEW_LABELS, 1)
+        self.penalty, self.entry_bits = self.lightened(share).penalty, ENTRY_BITS * share
 
     @property
     def constant(self) -> float:

@@ -32,9 +32,10 @@ def first_link(examples: Examples) -> Link:
     amounts = examples.amounts
     if amounts is None:
         return "logistic"
-    deviations = amounts - amounts.mean()
-    skewed = (deviations**3).mean() > SKEWED * amounts.std() ** 3
-    return "log" if skewed and amounts.min() > 0 and amounts.std() > 0 else "identity"
+    if amounts.min() <= 0 or amounts.min() == amounts.max():
+        return "identity"
+    skewness = (((amounts - amounts.mean()) / amounts.std()) ** 3).mean()
+    return "log" if skewness > SKEWED else "identity"
 
 
 def scores_of(problem: WeightedProblem, rules: RuleSet) -> Floats:
@@ -91,7 +92,9 @@ def refitted_together(
     full = full_weights(weights, labels, len(learned))
     work = costs.newton_step(sum(len(each.clauses) for each in programs), problem.size)
     designs = list(map(problem.design, programs))
-    fitted = fit_classes(designs, labels, weights / full[labels], lambda: problem.charge(work))
+    fitted = fit_classes(
+        designs, labels, weights / full[labels], problem.loss.penalty, lambda: problem.charge(work)
+    )
     shifts = np.log(full / full.max()).tolist()
     refitted = []
     for old, program, points, shift in zip(learned, programs, fitted, shifts):

@@ -34,7 +34,7 @@ def with_derived(
 ) -> Language:
     """The language, with modes for what is worth deriving from the columns that it has."""
     sample = examples[examples.sample(SAMPLE, 0)]
-    screen = Screen(sample)
+    screen = Screen(sample, oracle.prolog.process.clock)
     walker = Walker(oracle, language, schema, oracle.symbols.intern(sample.args[:, 0].tolist()))
     own, paths = walker.attributes, list(walker.paths())
     additions = _Additions(language)

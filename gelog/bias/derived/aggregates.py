@@ -17,6 +17,7 @@ from gelog.logic.aggregates import aggregate_mode
 from gelog.logic.modes import Mode
 from gelog.logic.programs import Argument, Literal, Predicate
 from gelog.logic.terms import Variable, unquote
+from gelog.task.tables.cells import WHOLE
 from gelog.task.tables.names import words
 from gelog.task.tables.schema import ABOVE, AT_MOST, DIFFERS, EQUALS
 
@@ -64,7 +65,7 @@ class Proposer:
     """Offers the usual aggregates of each path, and those of a subset that say more than they do."""
 
     def __init__(self, oracle: Oracle, screen: Screen, own: Sequence[Attribute]) -> None:
-        self._symbols, self._clock = oracle.symbols, oracle.prolog.process.clock
+        self._symbols = oracle.symbols
         self._screen, self._own = screen, own
         self._cells = 0
 
@@ -152,7 +153,6 @@ class Proposer:
             yield count._replace(subset=subset, values=counted(operator, end), gain=best)
 
     def _spend(self, rows: int) -> None:
-        self._clock.check()
         self._cells += rows + self._screen.size
 
     def _candidate(
@@ -197,7 +197,8 @@ def _reducers(attribute: Attribute) -> tuple[str, ...]:
     known = attribute.numbers[~np.isnan(attribute.numbers)]
     if not len(known):
         return ()
-    if attribute.column.kind == "date" or np.abs(known).max() > MAX_SUMMED:
+    large = attribute.column.notation == WHOLE or np.abs(known).max() > MAX_SUMMED
+    if large or attribute.column.kind == "date":
         return "max", "min"
     if known.std() < MIN_VARIATION * abs(known.mean()):
         return "max", "min", "mean"

@@ -6,6 +6,7 @@ from typing import TypeVar
 
 import numpy as np
 
+from gelog.clock import Clock
 from gelog.coverage.arrays import Flags, Floats, Ids
 from gelog.coverage.index import Index
 from gelog.coverage.symbols import MISSING
@@ -21,8 +22,8 @@ class Screen:
     It is about 1 for a test that is unrelated to the target, and at most the number of examples.
     """
 
-    def __init__(self, examples: Examples) -> None:
-        labels = examples.labels
+    def __init__(self, examples: Examples, clock: Clock) -> None:
+        self._clock, labels = clock, examples.labels
         if examples.amounts is not None or labels.max(initial=0) <= 1:
             targets = labels[None].astype(float)  # an amount's label is its tenth
         else:
@@ -35,6 +36,7 @@ class Screen:
 
     def gains(self, totals: Floats, counts: Floats) -> Floats:
         """Of sets of examples, from their sizes and their totals of each target."""
+        self._clock.check()
         balance = np.maximum(counts * (self.size - counts), 1) / self.size
         found: Floats = ((totals**2).max(axis=0) / balance).round(6)  # so that equal gains tie
         return found

@@ -19,6 +19,7 @@ from gelog.guidance.bodies import (
     variable_count,
 )
 from gelog.guidance.cover import Cover
+from gelog.guidance.inlining import inlined
 from gelog.guidance.sharing import Sharing
 from gelog.guidance.simplify import simplified
 from gelog.logic.programs import Clause, Program
@@ -67,7 +68,7 @@ class ClauseChooser:
         self.problem.charge(costs.REMEMBERING)
         if known is None:
             return None
-        self.archive.add(*known)
+        self.archive.add(*known, self.language.target.arity)
         return known[0]
 
     def confirm(self, key: bytes) -> bytes | None:
@@ -92,7 +93,7 @@ class ClauseChooser:
     def _describe(self, clause: Clause) -> tuple[bytes, Entry] | None:
         if clause.recursive or not self.language.allows(clause):
             return None
-        problem = self.problem
+        problem, clause = self.problem, inlined(clause, self.language)
         coverage = problem.fast.clause(clause)
         counts = problem.counts(coverage)
         if not (counts.tp or (problem.objective.signed and counts.fp)):

@@ -28,7 +28,7 @@ class Sharing:
             [0 if each.predicates[0] in language.modes else len(each.clauses) for each in places],
             np.intp,
         )
-        self._own: Ids = sizes - self._calls @ self._sizes
+        self._own = (sizes - self._calls @ self._sizes).astype(np.intp)
         self._anywhere = np.ones(len(bodies), bool)
 
     def size(self, chosen: list[int]) -> int:

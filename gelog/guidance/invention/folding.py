@@ -9,11 +9,19 @@ from gelog.fitness import costs
 from gelog.fitness.measures import clause_size
 from gelog.fitness.problem import Problem
 from gelog.guidance.bodies import Body
+from gelog.guidance.inlining import inlined
 from gelog.guidance.invention.defining import call_of, clause_room, unlimited
 from gelog.logic.canonical import components
 from gelog.logic.helpers import helper, mode_of, own_clauses, signature_of
-from gelog.logic.modes import Mode
-from gelog.logic.programs import Argument, Clause, Literal, Predicate, Program, variables_of
+from gelog.logic.programs import (
+    ORDERINGS,
+    Argument,
+    Clause,
+    Literal,
+    Predicate,
+    Program,
+    variables_of,
+)
 from gelog.logic.terms import Variable
 
 MAX_BLOCK = 4  # literals; a longer one is folded in two steps
@@ -46,7 +54,8 @@ class Folder:
 
     def shortest(self, program: Program) -> Program | None:
         """The shortest folding that the bias allows, which may be the program itself."""
-        allowed, level = [], list(dict.fromkeys([program, _regrouped(program)]))
+        flat = Program(tuple(inlined(each, self.language) for each in program.clauses))
+        allowed, level = [], list(dict.fromkeys([program, flat, _regrouped(flat)]))
         while level:
             allowed += [each for each in level if self.language.allows_program(each)]
             folded = dict.fromkeys(new for each in level for new in self._improvements(each))
@@ -71,7 +80,9 @@ class Folder:
         self.problem.charge(costs.BLOCK * counts.total())
         for block, (clause, occurrence) in _firsts(program).items():
             whole = Clause(block.literals[0], block.literals)
-            if (counts[block] > 1 or block in too_long) and not self._excess(whole):
+            # A threshold is read best where it is used, so only the limits make a helper of one.
+            plain = not any(each.predicate.name in ORDERINGS for each in block.literals)
+            if (block in too_long or (plain and counts[block] > 1)) and not self._excess(whole):
                 self.problem.charge(costs.folding(program.literals))
                 folding = _Folding(block, self._helper(clause, occurrence))
                 folded = Program(tuple(map(folding.clause, program.clauses)))
@@ -134,8 +145,7 @@ class _Folding:
         if predicate not in self._helpers:
             old = own_clauses(predicate)
             new = [self.clause(each) for each in old]
-            mode: Mode = mode_of(predicate)
-            tabled = predicate.definition.tabled
+            mode, tabled = mode_of(predicate), predicate.definition.tabled
             self._helpers[predicate] = predicate if new == old else helper(mode, new, tabled=tabled)
         return self._helpers[predicate]
 

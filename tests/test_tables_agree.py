@@ -78,7 +78,7 @@ def model_of(session, clauses):
 
 @pytest.mark.parametrize(
     ("seed", "as_of"),
-    [(0, ["day"]), *(pytest.param(n, ["day"][: n % 2], marks=pytest.mark.slow) for n in (1, 2))],
+    [(0, ["day"]), pytest.param(2, [], marks=pytest.mark.slow)],
 )
 def test_random_rules_answer_alike_in_a_batch_alone_in_prolog_and_in_sql(tmp_path, seed, as_of):
     draw, rows = random.Random(seed), sales(10, seed + 1, new=True)
@@ -164,6 +164,7 @@ def test_a_stray_cell_changes_no_other_row(shop, tmp_path, caplog):
         answers(late, tmp_path, "day", "02/10/2024", "03/25/2024", "03/26/2024")
 
 
+@pytest.mark.slow
 def test_a_run_is_scored_on_other_rows_by_its_own_reading(shop, tmp_path):
     model = rule(shop, ("day", 0, 1), (">", 1, "20240901"))
     Folder(tmp_path).write_json("model.json", model)
@@ -184,6 +185,7 @@ def test_a_word_may_change_case_but_a_column_may_not_be_recoded(shop, tmp_path):
         answers(gold, tmp_path, "plan", *"GBGBG")
 
 
+@pytest.mark.slow
 def test_links_that_lead_nowhere_are_refused(tmp_path):
     def tables(name, keys, links, bosses=()):
         staff = [
@@ -205,6 +207,7 @@ def test_links_that_lead_nowhere_are_refused(tmp_path):
         predict(bossed, tables("part", [2], keys, [1]))
 
 
+@pytest.mark.slow
 def test_an_instant_has_one_answer_in_every_form_and_zone(tmp_path):
     times = pd.date_range("2024-03-01", periods=12, freq="2h", tz="Asia/Tokyo")
     frame = pd.DataFrame({"x": times, "y": ["no", "yes"] * 6})

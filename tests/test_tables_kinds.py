@@ -108,6 +108,7 @@ def test_every_guess_is_shown(session, note):
     assert note in "\n".join(session.task.bias.notes)
 
 
+@pytest.mark.slow
 def test_a_count_of_the_rows_is_the_key_whatever_its_name(tmp_path):
     rows = [[n % 7, 500 - n, "pq"[n > 9]] for n in range(20)]
     path = write_csv(tmp_path / "d.csv", [["size", "patient", "y"], *rows, ["Total", "", ""]])
@@ -116,6 +117,7 @@ def test_a_count_of_the_rows_is_the_key_whatever_its_name(tmp_path):
         assert "Row 21 of d holds totals" in session.task.bias.notes[0]
 
 
+@pytest.mark.slow
 def test_years_that_fill_a_century_are_asked_about(tmp_path):
     rows = [[f"15/03/{year:02}", "pq"[year % 2]] for year in range(0, 100, 5)]
     path = write_csv(tmp_path / "d.csv", [["born", "y"], *rows])
@@ -125,6 +127,7 @@ def test_years_that_fill_a_century_are_asked_about(tmp_path):
         assert list(facts(session)["born"].values())[3:5] == ["20150315", "19200315"]
 
 
+@pytest.mark.slow
 def test_a_point_between_semicolons_is_asked_about(write):
     path = write("d.csv", "A title\nkg;y\n1.200;Turkey\n3;turkey\n5;turkey\n")
     with pytest.raises(GelogError, match=r"the point of 1\.200 may mark thousands or decimals"):

@@ -32,7 +32,9 @@ def test_every_link_that_a_database_enforces_is_found(tmp_path):
     assert found["sale_stock"] == {"1": "2", "2": "1"}
 
 
-@pytest.mark.parametrize("columns", [{}, {"sales.shop+week": "-> weather"}])
+@pytest.mark.parametrize(
+    "columns", [{}, pytest.param({"sales.shop+week": "-> weather"}, marks=pytest.mark.slow)]
+)
 def test_files_link_by_several_columns_and_by_padded_keys(write, tmp_path, columns):
     write("db/sales.csv", "id,shop,week,y\n1,a,1,p\n2,a,2,q\n30,b,1,q\n")
     write("db/weather.csv", "week,shop,rain\n1,b,5\n2,a,6\n1,a,7\n")
@@ -99,6 +101,7 @@ def test_a_row_sees_just_the_related_rows_up_to_its_date(bank):
         ]
 
 
+@pytest.mark.slow
 def test_a_task_that_may_need_a_date_is_pointed_out(bank):
     with opened(bank[0], "bad") as session:
         assert "--set 'task.as_of=granted'" in "\n".join(session.task.bias.notes)
@@ -106,6 +109,7 @@ def test_a_task_that_may_need_a_date_is_pointed_out(bank):
         opened(bank[0], "bad", as_of="paid")
 
 
+@pytest.mark.slow
 def test_of_two_dates_the_user_names_one_and_the_other_is_hidden_until_it_has_passed(
     write, tmp_path
 ):

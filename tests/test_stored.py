@@ -5,6 +5,11 @@ import shutil
 import pytest
 
 import gelog as api
+from gelog.learning.checkpoint import Checkpoint
+from gelog.model.model import FORMAT
+from gelog.prolog.process import Process
+from gelog.runs.folder import CHECKPOINT, Folder
+from gelog.runs.run import Options, resume
 from tests.conftest import ROOT, summary
 
 
@@ -30,3 +35,17 @@ def test_runs_are_reported_and_extended(gelog, stored, name):
     gelog("resume", run, "--generations", 2)
     assert summary(run)["generations"] == before["generations"] + 2
     assert summary(run)["train"]["accuracy"] == 1
+
+
+def test_proofs_are_explained(stored):
+    family, plants = (api.load(stored / name / "run") for name in ("family", "plants"))
+    assert "parent(ben, eli)" in family.explain("grandmother(ada, eli)")
+    assert plants.explain(1).splitlines()[0].count("fern") == 1
+
+
+def test_a_resumed_run_keeps_its_language_and_gets_the_present_format(stored):
+    run = stored / "plants/run"
+    resume(run, {}, 1, Options(Process()))
+    settings = Folder(run).settings()
+    assert (settings.model.kind, settings.language.invention) == ("rules", False)
+    assert Folder(run).read(CHECKPOINT, Checkpoint).format == summary(run)["format"] == FORMAT

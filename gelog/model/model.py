@@ -25,7 +25,7 @@ from gelog.model.helper_text import ShownHelper, helper_lines
 from gelog.model.summing import Link, number_text
 from gelog.task.tables.schema import Schema
 
-FORMAT = 1
+FORMAT = 2  # it only adds to format 1, with defaults that mean what that format meant
 
 
 class Points(Struct, frozen=True):

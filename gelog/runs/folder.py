@@ -18,7 +18,7 @@ from gelog.learning.checkpoint import Checkpoint
 from gelog.logic.terms import atom
 from gelog.model.applying import ORIGINS
 from gelog.model.model import FORMAT, Model
-from gelog.settings import ModelSettings, Settings, TaskSettings
+from gelog.settings import LanguageSettings, ModelSettings, Settings, TaskSettings
 
 _T = TypeVar("_T")
 CHECKPOINT = "checkpoint.msgpack"
@@ -97,9 +97,9 @@ class Folder:
         decode = msgspec.json.decode if path.suffix == ".json" else msgspec.msgpack.decode
         try:
             content = path.read_bytes()
-            if name != HASHES and (found := decode(content, type=_Versioned).format) != FORMAT:
+            if name != HASHES and (found := decode(content, type=_Versioned).format) > FORMAT:
                 raise GelogError(
-                    f"{path} has format {found}, and this gelog reads {FORMAT}. Upgrade gelog."
+                    f"{path} has format {found}, and this gelog reads up to {FORMAT}. Upgrade gelog."
                 )
             return decode(content, type=kind)
         except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
@@ -111,9 +111,13 @@ class Folder:
         self.write("config.yaml", f"# A gelog run, format {FORMAT}\n{dump_settings(settings)}")
 
     def settings(self) -> Settings:
-        """A config of format 1 names no kinds: it knew only classes and plain rules."""
-        kinds = Settings(task=TaskSettings(target_kind="classes"), model=ModelSettings("rules"))
-        return load_settings(self.path / "config.yaml", {}, kinds)
+        """A config of format 1 lacks the newer settings: it knew only relations and flat rules."""
+        older = Settings(
+            task=TaskSettings(target_kind="classes", function=False),
+            model=ModelSettings("rules"),
+            language=LanguageSettings(invention=False, aggregates=False),
+        )
+        return load_settings(self.path / "config.yaml", {}, older)
 
     def model(self) -> Model:
         if not (self.path / "model.json").exists():
@@ -153,9 +157,9 @@ class Folder:
         return self.read(HASHES, dict[str, str]) if (self.path / HASHES).exists() else {}
 
     def checkpoint(self) -> Checkpoint:
-        return (
-            self.read(CHECKPOINT, Checkpoint) if (self.path / CHECKPOINT).exists() else Checkpoint()
-        )
+        if not (self.path / CHECKPOINT).exists():
+            return Checkpoint()
+        return msgspec.structs.replace(self.read(CHECKPOINT, Checkpoint), format=FORMAT)
 
     def keep_inputs(self, kb: list[Path], others: list[Path]) -> dict[Path, str]:
         """Copy the kb, as it lies, and hash every input. Returns each copy's place in inputs/."""

@@ -200,3 +200,17 @@ def test_a_runs_own_queries_give_the_labels(loans, database):  # noqa: F811
     rows = database.query((loans / "run" / database.dialect.file).read_text(encoding="utf-8"))
     truth = read_rows((loans / "db/loans.csv").read_text(encoding="utf-8"))
     assert [row[:2] for row in rows] == [[row["loan_id"], row["bad"]] for row in truth]
+
+
+@pytest.mark.slow
+def test_the_answers_for_a_table_with_no_key_can_be_told_apart(tmp_path, database):  # noqa: F811
+    """Rows of very different lengths are those that PostgreSQL stores out of order."""
+    draw = random.Random(0)
+    rows = [[x, "-" * draw.choice([1, 1500])] for x in draw.choices(range(100), k=200)]
+    table = [["x", "y"], *([x, "high" if x > 60 else "low"] for x, _ in rows)]
+    learn(write_csv(tmp_path / "t.csv", table), "y", tmp_path / "run")
+    database.load("t", ["x", "given"], rows)
+    answers = database.query((tmp_path / "run" / database.dialect.file).read_text())
+    xs = [x for x, _ in rows] if database.dialect.keeps_order else [int(a[3]) for a in answers]
+    assert sorted(xs) == sorted(x for x, _ in rows)
+    assert [answer[1] for answer in answers] == ["high" if x > 60 else "low" for x in xs]

@@ -80,6 +80,7 @@ class PostgreSQL(Portable):
     loading = (
         "It reads each table under its name, with capitals as they are. Columns may be text or typed.",
     )
+    keeps_order = False  # a short row may be put into a gap on an earlier page
 
     def text(self, cell: str) -> str:
         return f"normalize(btrim(CAST({cell} AS TEXT), ' ' || chr(160) || chr(8239)))"

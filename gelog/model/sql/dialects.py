@@ -15,6 +15,7 @@ class Dialect:
         "  CREATE TABLE name AS FROM read_csv('file.csv', all_varchar = true);",
     )
     greatest = "greatest"
+    keeps_order = True  # of a table's rows, as they were loaded
 
     def cell(self, column: Column) -> str:
         """A column of the table `given`. Loaders name one with no heading in different ways."""

@@ -39,6 +39,7 @@ class _Export:
         assert model.schema
         self.model, self.dialect = model, dialect
         self.schema = model.schema.narrowed(model.called())
+        self._shows_cells = not (dialect.keeps_order or self.schema.main.key)
         self._taken = {table.name.lower() for table in self.schema.tables}
 
     def query(self) -> str:
@@ -52,10 +53,18 @@ class _Export:
         steps += self._sum(sources) if self.model.link else self._first(sources)
         heading = identifier(key_heading(self.schema))
         comments = "".join(f"-- {line}\n" for line in self._comments())
+        shown, source = (
+            f"answer.{KEY} AS {heading}, prediction, rule",
+            f"{steps[-1].name} AS answer",
+        )
+        if self._shows_cells:
+            cells = f"SELECT {ROW}, _cells FROM {steps[0].name}"
+            shown, source = (
+                f"{shown}, (_cells).*",
+                f"{source} JOIN ({cells}) AS given USING ({ROW})",
+            )
         return (
-            f"{comments}{with_clause(steps)}"
-            f"SELECT {KEY} AS {heading}, prediction, rule\n"
-            f"FROM {steps[-1].name} AS answer\nORDER BY answer.{ROW};\n"
+            f"{comments}{with_clause(steps)}SELECT {shown}\nFROM {source}\nORDER BY answer.{ROW};\n"
         )
 
     def _comments(self) -> list[str]:
@@ -68,6 +77,11 @@ class _Export:
             lines += ["The first rule that holds gives the answer. Rule 0 is the default."]
         if self.model.classes and (self.model.link or self.model.probabilities):
             lines += ["For probabilities, add the columns p_CLASS to the last SELECT."]
+        if self._shows_cells:
+            lines += [
+                "The table has no key, and its rows may not be in the order of your file.",
+                "So each answer comes with its row's cells.",
+            ]
         return [*lines, "An empty cell satisfies no condition.", *self.dialect.loading]
 
     def _name(self, stem: str) -> str:
@@ -89,6 +103,8 @@ class _Export:
 
         fields = [f"{number} AS {ROW}", f"{key(table.key) if table.key else number} AS {KEY}"]
         fields += queries.fields(table, self.schema.incoming(table), key, value)
+        if self._shows_cells and table is self.schema.main:
+            fields.append("coalesce(given.*) AS _cells")  # the whole row, as one value
         return Query(
             self._name(f"{table.name}_values"), fields, f"{identifier(table.name)} AS given"
         )

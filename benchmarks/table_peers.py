@@ -76,6 +76,8 @@ def with_categories(train, test):
         for column in train
         if not pd.api.types.is_numeric_dtype(train[column])
     }
+    for column, kind in kinds.items():
+        test[column] = test[column].where(test[column].isin(kind.categories))
     names = [f"x{number}" for number in range(train.shape[1])]
     return [each.astype(kinds).set_axis(names, axis=1) for each in (train, test)]
 

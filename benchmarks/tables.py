@@ -4,7 +4,7 @@
 
 SUITE holds tasks.csv (name, kind, target, positive) and a folder for each task, with train.csv and
 test.csv or with folders train/ and test/. Each system is one whole process on one core, which reads
-the files, learns and scores the test rows. The peers need `pip install lightgbm imodels`.
+the files, learns and scores the test rows. The peers need `pip install lightgbm imodels six`.
 """
 
 import argparse

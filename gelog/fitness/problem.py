@@ -68,7 +68,7 @@ class Problem:
         self._positive_bits = (1 << self.positives) - 1
         totals = self.totals(Coverage((1 << self.size) - 1))
         self.length = DescriptionLength(
-            settings.fitness, *totals, class_weights, ordered, language.narrow
+            settings.fitness, *totals, class_weights, ordered, language.determinate
         )
         self.measure: CoverageObjective = self.length
         if settings.fitness.measure == "paper":

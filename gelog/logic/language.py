@@ -86,7 +86,7 @@ class Language:
         self.background = tuple(mode for mode in self.body if mode.predicate != self.target)
         # Without constants, recursion or a choice of answers, a literal has few ways to fit noise.
         free = self.recursive or any(CONSTANT in mode.marks for mode in self.body)
-        self.narrow = self.branching < 1.5 and not free
+        self.determinate = self.branching < 1.5 and not free
         self.computes = any(mode.predicate not in self.facts for mode in self.background)
         self.may_recurse = self.recursive or (
             self.limits.invention and self.limits.recursive_invention

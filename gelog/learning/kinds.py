@@ -125,14 +125,15 @@ class Kinds:
 def sketch(session: Session, task: Task, settings: Settings) -> tuple[list[Clause], bool]:
     """The rules of a short search on a small sample, and whether the labels seem free of noise.
 
-    They do if a class of some size has exact rules, or if every class has.
+    They do if a class of some size has exact rules, or if every class has. Where there are many
+    classes, each has few rows in the sample, so the first ones count together while all are exact.
     """
     head = task.bias.heads[0]
     examples, order = task.train[head.predicate], class_order(task)
     window = Windows(examples, settings).window(())  # the next search has this language too
     language, _ = session.language(task.bias, head, window.against_rest(order[0]))
     left = dataclasses.replace(window[window.sample(SKETCH_ROWS, settings.seed)], weights=None)
-    clauses, exact, work = list[Clause](), True, 0
+    clauses, exact, work, rows = list[Clause](), True, 0, 0
     for label in order[:-1]:
         own = left.against_rest(label)
         if 0 < own.positives < len(own):
@@ -140,7 +141,8 @@ def sketch(session: Session, task: Task, settings: Settings) -> tuple[list[Claus
             program, errors = _short_search(problem)
             clauses += program.clauses
             exact, work = exact and not errors, work + problem.work
-            if not errors and own.positives >= SOME_SIZE:
+            rows += own.positives
+            if not errors and (rows if exact else own.positives) >= SOME_SIZE:
                 return clauses, True
             if work > WORK_FOR_ALL_CLASSES:
                 return clauses, False

@@ -21,13 +21,13 @@ from gelog.model.cell_text import category_text
 from gelog.model.model import Model, Rule
 from gelog.parallel.workers import Workers
 from gelog.prolog.process import Process
+from gelog.runs.exports import write_exports
 from gelog.runs.folder import Folder
 from gelog.runs.records import Records, Watcher
 from gelog.schemata.observers import observers_for
 from gelog.session import Session
 from gelog.settings import Settings
 from gelog.task.sources import configured
-from gelog.task.task import Task
 
 EXIT_SECONDS = 0.1  # for the interpreter to start, and for the last files to be written
 RESUMABLE = (
@@ -135,28 +135,11 @@ def _run(folder: Folder, settings: Settings, checkpoint: Checkpoint, options: Op
     model = msgspec.structs.replace(model, probabilities=fit.model.probabilities)
     folder.write_json("model.json", model)
     folder.write("best.pl", model.text(rule_comments(model, summary)))
-    if helpers := model.helpers_text():
-        folder.write("helpers.pl", helpers)
-    notes += _export(folder, model, task)
+    notes += write_exports(folder, model, task)
     summary.notes = notes + closing_notes(summary, fit.learning) + records.notes()
     summary.seconds = records.seconds
     folder.write_json("summary.json", summary)
     return Outcome(folder.path, model, summary)
-
-
-def _export(folder: Folder, model: Model, task: Task) -> list[str]:
-    """Write the files for other tools. Returns a note if there was no time for all."""
-    if task.tables:
-        from gelog.runs.exports import write_exports
-
-        try:
-            write_exports(folder, model, task)
-        except Stopped:
-            return [
-                "There was no time to keep the training rows in the folder, so `explain` needs "
-                "them to be named. `gelog resume` with more time writes them."
-            ]
-    return []
 
 
 def rule_comments(model: Model, summary: Summary) -> list[str]:

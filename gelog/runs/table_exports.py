@@ -1,0 +1,57 @@
+"""What a run on tables writes for other tools."""
+
+import shutil
+
+from gelog.files import draft_of
+from gelog.model.model import Model
+from gelog.model.sql import model_sql
+from gelog.model.sql.databases import DIALECTS
+from gelog.runs.folder import TABLES, Folder
+from gelog.task.tables.database import case_twins, identifier, literal
+from gelog.task.tables.dataset import Dataset
+from gelog.task.tables.facts import facts_text
+from gelog.task.tables.schema import Schema
+from gelog.task.task import Task
+
+MAX_EXPORTED_CELLS = 1_000_000
+
+
+def write_table_exports(folder: Folder, model: Model, task: Task) -> None:
+    """A query for each database, if SQL can say what the rules do, and the facts for best.pl."""
+    assert task.tables
+    tables = task.tables.schema.tables
+    twins = {(t.name, name) for t in tables for name in case_twins({c.name for c in t.columns})}
+    used = task.tables.schema.narrowed(model.called()).tables
+    if model.is_sql and not any((t.name, c.name) in twins for t in used for c in t.columns):
+        for dialect in DIALECTS:
+            if all(dialect.reads(column) for table in used for column in table.spoken):
+                folder.write(dialect.file, model_sql(model, dialect))
+    dataset = task.tables.train.dataset
+    if dataset.cells <= MAX_EXPORTED_CELLS:
+        folder.write("facts.pl", facts_text(dataset))
+    else:
+        schema = task.tables.schema
+        _keep_tables(folder, dataset, schema.narrowed(model.called()) if model.is_sql else schema)
+
+
+def _keep_tables(folder: Folder, dataset: Dataset, schema: Schema) -> None:
+    """The cells that `explain` needs of the training tables, each in its own row's place."""
+    draft = draft_of(folder.path / TABLES)
+    shutil.rmtree(draft, ignore_errors=True)
+    draft.mkdir()
+    for number, table in enumerate(schema.tables):
+        raw = dataset.raws[table.name]
+        matched = [name for link in schema.incoming(table) for name in link.to]
+        names = [table.key, *matched, *(name for each in table.spoken for name in each.sources)]
+        kept = list(dict.fromkeys(filter(None, names)))
+        if case_twins(kept):
+            shutil.rmtree(draft)
+            return
+        cells = [f"{raw.cell(name)} AS {identifier(name)}" for name in kept] or ["NULL AS nothing"]
+        # A row of units was dropped, and the rows after it must keep their numbers.
+        rows = f"range((SELECT max(rowid) + 1 FROM {raw.relation})) AS places(place)"
+        dataset.database.run(
+            f"COPY (SELECT {', '.join(cells)} FROM {rows} LEFT JOIN {raw.relation} AS given "
+            f"ON place = given.rowid ORDER BY place) TO {literal(draft / f'{number}.parquet')}"
+        )
+    draft.rename(folder.path / TABLES)

@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 
 from gelog.learning.learning import Learning
+from gelog.logic.programs import variables_of
+from gelog.model.model import RuleSet
 
 
 def function_notes(learning: Learning) -> Iterator[str]:
@@ -10,14 +12,13 @@ def function_notes(learning: Learning) -> Iterator[str]:
         if not language.outputs or index >= len(learning.progress.learned):
             continue
         rules = learning.progress.learned[index].rules
-        outputs = examples.args[examples.labels > 0][:, language.outputs].tolist()
         if not rules.program.clauses:
             continue
-        if rules.outputs and len(outputs) > 1 and len(set(map(tuple, outputs))) == 1:
+        if rules.outputs and _ignores_inputs(rules):
             yield (
-                f"Every positive of {rules.target} has the same output, so the inputs need play no "
-                "part. If the result lies within an input, as in f(s(In, Out), Done), make it an "
-                "argument of its own, or give negatives."
+                f"The program for {rules.target} gives one output whatever the inputs are. If the "
+                "result lies within an input, as in f(s(In, Out), Done), make it an argument of "
+                "its own, or give negatives."
             )
         if not rules.outputs and language.computes and examples.positives == len(examples):
             yield (
@@ -25,3 +26,12 @@ def function_notes(learning: Learning) -> Iterator[str]:
                 "example counts if it can be proved, whatever other outputs the program gives. "
                 "Set task.function to true to count first answers only."
             )
+
+
+def _ignores_inputs(rules: RuleSet) -> bool:
+    for clause in rules.program.clauses:
+        outputs = [clause.head.args[place] for place in rules.outputs]
+        inputs = [arg for place, arg in enumerate(clause.head.args) if place not in rules.outputs]
+        if {*outputs, *variables_of(clause.body)}.intersection(inputs):
+            return False
+    return True

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from gelog.coverage.oracle import Oracle
 from gelog.logic.language import Language
-from gelog.logic.modes import CONSTANT, Mode
+from gelog.logic.modes import CONSTANT, OUTPUT, Mode
 from gelog.logic.programs import Literal, Predicate, Program
 from gelog.logic.sequences import ATOM, LIST, STRING, atoms_in, is_number, items_of
 from gelog.logic.terms import Constant
@@ -17,7 +17,10 @@ CALL_BITS = 4.0
 CHOICE_BITS = 8.0  # a test is easily found by chance among a few examples
 FOLD_BITS = 6.0  # for the recursion over a list, in place of the literals that it takes
 FOLD_LITERALS = 7
-COUNTING_BITS = 4.0  # more for a number where the examples hold none, so that it must be a count
+NUMBER_BITS = 1.5  # for the smallest; each doubling of the rank adds one
+# Where the examples hold no numbers, a number must be a count, and a large count is seldom meant.
+COUNTING_SLOPE, SMALL_COUNTS = 1.7, 4
+COUNTING_BITS = 4.0  # more for a call that counts the characters of a text, and not its parts
 CHARACTER_BITS = 2.0  # low, since a stretch that all examples share is seldom chance
 SMALL_NUMBERS = 12
 
@@ -48,11 +51,19 @@ class Priors:
             "\n".join(each[1:-1] for each in atoms if each[0] in (STRING, ATOM))
             for atoms in self._atoms
         ]
-        self._numeric = any(map(is_number, itertools.chain(*self._atoms)))
+        self.numeric = any(map(is_number, itertools.chain(*self._atoms)))
         by_kind: dict[str, list[Prior]] = {}
         for each in dict.fromkeys(_constants(oracle, language)):
             by_kind.setdefault(kind_at(each.mode, each.place), []).append(each)
         self.constants = [each for own in by_kind.values() for each in self._priced(own)]
+        counts = {kind for kind, own in by_kind.items() if all(is_number(c.text) for c in own)}
+        texts = set(language.head.types) - counts
+        self.counting = {
+            mode.predicate
+            for mode in (() if self.numeric else language.background)
+            if (given := {kind_at(mode, n) for n, mark in enumerate(mode.marks) if mark != OUTPUT})
+            if given & counts and given & texts
+        }
         self._facts: dict[Predicate, float] = {}
         self._written: dict[tuple[Predicate, Constant], float] = {}
         for mode, place, text, price, _ in self.constants:
@@ -70,6 +81,9 @@ class Priors:
         saved = len(recursive) * (CALL_BITS * FOLD_LITERALS - FOLD_BITS)
         return max(price - saved, price / 2)
 
+    def call_price(self, predicate: Predicate) -> float:
+        return CALL_BITS + COUNTING_BITS if predicate in self.counting else CALL_BITS
+
     def _of(self, literal: Literal) -> float:
         predicate = literal.predicate
         written = [
@@ -77,15 +91,16 @@ class Priors:
             for a in literal.args
             if isinstance(a, str)
         ]
-        return self._facts.get(predicate, CALL_BITS) + sum(written)
+        return self._facts.get(predicate, self.call_price(predicate)) + sum(written)
 
     def _priced(self, constants: list[Prior]) -> Iterator[Prior]:
         numbers = [each for each in constants if is_number(each.text)]
         numbers.sort(key=lambda each: (len(each.text), each.text))
         for rank, each in enumerate(numbers):
-            price = 1.5 + math.log2(1 + rank)
-            if not self._numeric:
-                yield each._replace(price=price + COUNTING_BITS, level=1 if rank < 2 else 2)
+            price = NUMBER_BITS + math.log2(1 + rank)
+            if not self.numeric:
+                counting = NUMBER_BITS + COUNTING_SLOPE * math.log2(1 + rank)
+                yield each._replace(price=counting, level=1 if rank < SMALL_COUNTS else 2)
             elif rank < SMALL_NUMBERS or self._share(each.text) == 1:
                 yield each._replace(price=price)
             else:
@@ -133,7 +148,7 @@ def _inside(text: Constant) -> tuple[str, ...]:
 
 def _constants(oracle: Oracle, language: Language) -> Iterator[Prior]:
     for mode in (each for each in language.background if not each.negated):
-        if mode.marks == "-" and mode.predicate in language.standalone:
+        if mode.marks == OUTPUT and mode.predicate in language.standalone:
             facts = oracle.facts(mode.predicate)
             if facts is not None and len(facts):
                 yield Prior(mode, 0, oracle.symbols.show(facts[0])[0])

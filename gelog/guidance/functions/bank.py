@@ -1,27 +1,28 @@
 """Enumerates expressions from the simplest up, and keeps one for each vector of values."""
 
 import itertools
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import TypeAlias
 
 import numpy as np
 
 from gelog.coverage.arrays import Flags, Ids
 from gelog.coverage.symbols import MISSING
-from gelog.fitness.priors import CALL_BITS
 from gelog.guidance.functions.calls import among, hashes
 from gelog.guidance.functions.expressions import TRUTH, Call, Expression, Name, Primitive
 from gelog.guidance.functions.vocabulary import (
     MAX_INPUTS,
     Vocabulary,
     fits,
-    level_of,
 )
 
 CELLS = 20_000  # calls in one batch, which bounds the time between two looks at the clock
 FEWEST_CELLS = 100  # a smaller batch would cost no less
 MAX_CELLS = 4_000_000  # values that a bank may hold
-PARTIAL_LEVEL = 2  # more for an expression that has no value on some row
+# An entry is used in others so many levels late, if it lacks a value on a few rows or on many, or
+# seems to lead away from the goal. Set on the first halves of the string and list suites.
+GAPS_DELAY, MANY_GAPS_DELAY, ASTRAY_DELAY = 1, 2, 2
+FEW_GAPS = 0.2
 ENTRY_WORK = 3
 LEAF = -1
 
@@ -40,9 +41,10 @@ class Bank:
         vocabulary: Vocabulary,
         inputs: Mapping[Name, Ids],
         levels: Mapping[Name, int] | None = None,
+        astray: Callable[[str, Ids], Flags] | None = None,
     ) -> None:
         self.vocabulary, self.calls = vocabulary, vocabulary.calls
-        self.inputs = inputs
+        self.inputs, self._astray = inputs, astray
         self.rows = len(next(iter(inputs.values()))) if inputs else 1
         self.size = 0
         self.values: Ids = np.zeros((0, self.rows), np.intp)
@@ -133,7 +135,8 @@ class Bank:
 
     def evaluate(self, entries: Ids, inputs: Mapping[Name, Ids]) -> Ids:
         """The value of each entry on a row of its own, which need not be one of the bank's."""
-        values, makers = self.values[entries, 0].astype(np.intp), self._makers[entries]
+        values: Ids = self.values[entries, 0]
+        makers = self._makers[entries]
         for entry, name in enumerate(self._leaves[: self._named]):
             assert isinstance(name, Name)
             values[entries == entry] = inputs[name][entries == entry]
@@ -154,9 +157,9 @@ class Bank:
     def _candidates(self, primitive: Primitive, level: int, batch: int) -> Iterator[Ids]:
         """Batches of argument lists that bring the primitive to the level."""
         shelves = [self._by_level(kind) for kind in primitive.input_kinds]
-        waiting: list[Ids] = []
+        own_level, waiting = self.vocabulary.level_of(primitive), list[Ids]()
         for levels in itertools.product(*shelves[:-1]):
-            last = shelves[-1].get(level - level_of(primitive) - sum(levels))
+            last = shelves[-1].get(level - own_level - sum(levels))
             if last is None:
                 continue
             own = [*(np.array(each[n]) for each, n in zip(shelves, levels)), np.array(last)]
@@ -192,9 +195,10 @@ class Bank:
     def _admit(self, maker: int, args: Ids, values: Ids, level: int) -> None:
         primitive = self.vocabulary.primitives[maker]
         kind, defined = primitive.kind, np.count_nonzero(values != MISSING, axis=1)
-        total = self.total[args].all(axis=1) if kind == TRUTH else defined == self.rows
+        total: Flags = np.all(self.total[args], axis=1) if kind == TRUTH else defined == self.rows
         useful = (defined > 0) & (defined < self.rows) if kind == TRUTH else total | (defined > 1)
-        prices = CALL_BITS + self.prices[args].sum(axis=1)
+        own_price = self.vocabulary.priors.call_price(primitive.mode.predicate)
+        prices = own_price + self.prices[args].sum(axis=1)
         order = np.flatnonzero(useful)
         order = order[np.argsort(prices[order], kind="stable")]
         keys, firsts = np.unique(hashes(values[order]), return_index=True)
@@ -210,7 +214,16 @@ class Bank:
         changed, source = entries[new | likelier], chosen[new | likelier]
         self._makers[changed], self.prices[changed] = maker, prices[source]
         self._args[changed, : args.shape[1]], self.total[changed] = args[source], total[source]
-        levels = level + np.where(total[chosen], 0, PARTIAL_LEVEL)
+        self._shelve(kind, entries, new, level + self._delays(kind, values[chosen]))
+
+    def _delays(self, kind: str, values: Ids) -> Ids:
+        gaps = np.count_nonzero(values == MISSING, axis=1) / self.rows
+        delays: Ids = np.select([gaps >= FEW_GAPS, gaps > 0], [MANY_GAPS_DELAY, GAPS_DELAY])
+        if self._astray:
+            delays[self._astray(kind, values)] = ASTRAY_DELAY
+        return delays
+
+    def _shelve(self, kind: str, entries: Ids, new: Flags, levels: Ids) -> None:
         sooner = new | (levels < self.levels[entries])
         self.levels[entries[sooner]] = levels[sooner]
         for own in np.unique(levels[sooner]).tolist() if kind != TRUTH else ():

@@ -63,14 +63,14 @@ class Calls:
 
     def _ask(self, primitive: Primitive, rows: Ids) -> Ids:
         distinct, places = np.unique(rows, return_inverse=True)
-        table = self.texts(distinct)
+        table, calls = self.texts(distinct), np.reshape(places + 1, (len(rows), -1)).tolist()
         answers = first_answers(
             self.prolog,
             primitive.mode.predicate,
             primitive.inputs,
             primitive.output,
             table,
-            (places.reshape(rows.shape) + 1).tolist(),
+            calls,
             self.limit,
             MAX_CUT_SHORT,
         )

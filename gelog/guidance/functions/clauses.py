@@ -101,7 +101,7 @@ def _call_of_fold(fold: Fold, invention: bool) -> Call:
         step = _call_of_choice(step, fold.result.kind)
     items = Name("items", walk.kind)
     later = Call(walk.rest, (items,))
-    changing = {items: (fold.source, later)}
+    changing: dict[Name, tuple[Expression, Expression]] = {items: (fold.source, later)}
     if counter:
         changing[counter.index] = counter.first, counter.following
     fixed = names_in(Fold(Written(""), walk, fold.result, fold.start, step, counter))

@@ -14,6 +14,7 @@ from gelog.guidance.functions.calls import among
 from gelog.guidance.functions.choices import choice
 from gelog.guidance.functions.expressions import (
     TRUTH,
+    Counter,
     Expression,
     Fold,
     Name,
@@ -79,8 +80,9 @@ class ItemRows:
         self.starts = np.flatnonzero([n == 0 for _, n in places])
         walk, lists = source.walk, [each.items for each in source.lists]
         inputs = {walk.item: calls.intern([lists[e][n] for e, n in places])}
-        self.counter, first = roles.counter(outer.vocabulary) or (None, 0)
-        if self.counter:
+        self.counter: Counter | None = None
+        if counting := roles.counter(outer.vocabulary):
+            self.counter, first = counting
             inputs[self.counter.index] = calls.intern([str(first + n) for _, n in places])
         later = {walk.later: calls.intern([text_of(LIST, lists[e][n + 1 :]) for e, n in places])}
         later |= {name: values[self.owners] for name, values in outer.inputs.items()}

@@ -21,6 +21,7 @@ LONGEST = 100  # items; of a longer sequence, only the pieces at its ends are lo
 BEAM = 6  # paths that are followed from the same total offset
 MAX_PIECES = 4000
 GAP_BITS = 6.0  # for a piece that is empty on some row, since such pieces fit almost anything
+CUT_BITS = 5.0  # for a piece that begins inside a word or a number
 COMPUTED_LEVEL = 2 * CALL_LEVEL + 3  # two calls on three constants
 
 Offsets: TypeAlias = tuple[int, ...]  # how much of each row has been made
@@ -130,6 +131,8 @@ class Pieces:
                 moves += self._constants(numbers, offsets)
                 bank.calls.work += 60 + 8 * len(rows) + 4 * len(moves) + len(stretches) / 30
                 price, path = paths[offsets]
+                if self._splits_words(numbers, offsets):
+                    moves = [(p._replace(price=p.price + CUT_BITS), after) for p, after in moves]
                 for piece, after in moves:
                     if after not in paths:
                         waiting.setdefault(sum(after), []).append(after)
@@ -137,6 +140,21 @@ class Pieces:
                         continue
                     paths[after] = price + piece.price, [*path, piece]
         return paths[end][1] if end in paths else []
+
+    def _splits_words(self, rows: list[int], offsets: Offsets) -> bool:
+        """Whether, in text, the offsets mostly lie before a small letter or between digits."""
+        if self.bank.vocabulary.priors.numeric and self.wanted[0].form == LIST:
+            return False
+        inside = 0
+        for row, offset in zip(rows, offsets):
+            pair = [
+                each.strip("'") for each in self.wanted[row].items[max(offset - 1, 0) : offset + 1]
+            ]
+            if len(pair) == 2 and len("".join(pair)) == 2:
+                before, after = pair
+                if (before.isalpha() and after.islower()) or (before + after).isdigit():
+                    inside += 1
+        return 2 * inside > len(rows)
 
     def _constants(self, rows: list[int], offsets: Offsets) -> Iterator[tuple[Piece, Offsets]]:
         """What all rows go on with may be written down, if a mode has a place for it."""

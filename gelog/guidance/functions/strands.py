@@ -1,5 +1,6 @@
 """The lines of search for one function, and their shares of the work."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -19,7 +20,8 @@ BRANCHING_LEVEL = 4  # of the main bank, after which the other strands start
 SOURCE_LEVEL = 3  # the highest of a list that is walked
 NOISE_LEVEL = 5  # after which it is asked whether one example is wrong
 LISTS = 60  # of each type that are considered as sources
-SOURCES = 8
+SOURCES = 5  # for each share
+GOALS = 8
 # Shares of the work, beside 1 for the main bank. Set by hand on the first halves of the suites.
 SUGGESTED_SHARE, SPECULATIVE_SHARE = 1.0, 0.2
 
@@ -84,7 +86,7 @@ class Strands:
             *(g for g in goals[1:] if g.kind != goals[0].kind or g.price <= CALL_BITS),
         ]
         wanted, single = list[Wanted](), list[Goal]()
-        for goal in goals[:SOURCES] if sources else ():
+        for goal in goals[:GOALS] if sources else ():
             sequences = sequences_in(bank, goal.values)
             builders = sequences and roles.builders(bank.vocabulary, goal.kind, sequences)
             if sequences and builders and builders.empty:
@@ -93,16 +95,19 @@ class Strands:
                 single.append(goal)
         inputs = [each for each in sources if each.entry < len(bank.inputs)]
         kinds = {each.walk.kind for each in inputs}
-        chosen = 0
-        for source in sources:
-            suggested = [w for w in wanted if w.items_for_each(source) or w.is_part_of(source)]
+        taken = Counter[float]()
+        for source in sources if wanted else ():
+            aligned = any(each.items_for_each(source) for each in wanted)
+            suggested = [
+                each for each in wanted if each.items_for_each(source) or each.is_part_of(source)
+            ]
             # A list of another type than the inputs is a new view of them, as words are of a text.
             basic = source in inputs or source.walk.kind not in kinds
-            if wanted and (suggested or basic) and chosen < SOURCES:
-                share = SUGGESTED_SHARE if suggested else SPECULATIVE_SHARE
-                chosen += 1
+            share = SUGGESTED_SHARE if aligned or (suggested and basic) else SPECULATIVE_SHARE
+            if (suggested or basic) and taken[share] < SOURCES:
+                taken[share] += 1
                 self._strands.append(
-                    Strand(maps(bank, source, suggested or wanted[:1]), share / chosen)
+                    Strand(maps(bank, source, suggested or wanted[:1]), share / taken[share])
                 )
         for source in inputs or sources[:1]:
             for goal in single[:2]:

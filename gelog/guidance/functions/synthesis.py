@@ -11,22 +11,25 @@ from gelog.guidance.functions.calls import Calls
 from gelog.guidance.functions.clauses import program_of
 from gelog.guidance.functions.expressions import Expression, Name
 from gelog.guidance.functions.goals import Found, Goal
+from gelog.guidance.functions.pieces import CUT_BITS
+from gelog.guidance.functions.relevance import Relevance
 from gelog.guidance.functions.strands import Strands
 from gelog.guidance.functions.vocabulary import Vocabulary
 from gelog.logic.programs import Program
 
 ROWS = 10  # examples that the search starts on
 MORE_ROWS, RESTARTS = 4, 3  # a program that fits only those starts it again with its mistakes
+FEW = 5  # fewer examples leave too many programs to be worth more patience
 FIRST_TURN, LONGEST_TURN = 40_000, 400_000
 MAX_WORK = 14_000_000
 # It keeps the turn for this much work times the cube of the number of primitives. The other
 # operators do well on a small vocabulary, and badly on a large one.
 PRESSING_WORK = 250
 LEAST_PRESSING = {False: 80_000, True: 1_000_000}  # by whether a function is expected
-# After an exact program it looks for a likelier one, for this much work times its price squared.
-# Set on the first halves of the string and list suites.
-PATIENCE = 1000
-MAX_PATIENCE = 2_500_000
+# After an exact program it looks for a likelier one, for this much work times its price cubed, over
+# the number of examples squared. Set on the first halves of the string and list suites.
+PATIENCE = 1500
+MAX_PATIENCE = 3_000_000
 MEMORY = 50_000_000
 
 
@@ -47,7 +50,7 @@ def turn_of(problem: Problem, number: int) -> Turn:
     not in the cache, it takes the earlier turns again.
     """
     cache, key, work = problem.oracle.cache, (problem.fast, "synthesis"), problem.work
-    turns, later = cache.get(key) or ([], Synthesis(problem).turns())
+    turns, later = cache.get(key) or (list[Turn](), Synthesis(problem).turns())
     cache.put(key, None, 0)  # a search that is stopped in mid-turn cannot go on
     while len(turns) <= number and not (turns and turns[-1].finished):
         turns.append(next(later))
@@ -68,10 +71,11 @@ class Synthesis:
         places = [n for n in range(language.target.arity) if n != self.output]
         self.inputs = {n: Name(f"input {n}", language.head.types[n]) for n in places}
         self.rows = _varied(self.examples.tolist())
-        longest = max(map(len, self.examples[self.rows].flat))
+        longest = max(map(len, self.examples[self.rows].ravel().tolist()))
         self.calls = Calls(problem.oracle.prolog, problem.oracle.limit // 10, 2 * longest + 40)
         self.vocabulary = Vocabulary(language, self.function.priors, self.calls)
         self.best: Program | None = None
+        self.offered: Program | None = None  # until it has finished
         self.fitness, self.price = 0.0, np.inf  # the price is that of an exact program
         self.until = MAX_WORK
         self._judged: set[Expression] = set()
@@ -84,7 +88,8 @@ class Synthesis:
         def turn(finished: bool) -> Turn:
             exact = self.price < np.inf
             presses = not finished and (exact or calls.work < pressing)
-            return Turn(int(calls.work) - charged, self.best, presses, finished, exact)
+            program = self.best if finished else self.offered
+            return Turn(int(calls.work) - charged, program, presses, finished, exact)
 
         for _ in self._steps():
             self.problem.charge(0)
@@ -99,9 +104,11 @@ class Synthesis:
         restarts = RESTARTS
         while True:
             columns = [self.calls.intern(each.tolist()) for each in self.examples[self.rows].T]
-            bank = Bank(self.vocabulary, {name: columns[n] for n, name in self.inputs.items()})
             goal = Goal(self.problem.language.head.types[self.output], columns[self.output])
-            strands = Strands(bank, goal)
+            inputs = {name: columns[n] for n, name in self.inputs.items()}
+            # Numbers can be computed from quite different ones, but text is mostly copied.
+            astray = None if self.function.priors.numeric else Relevance(self.calls, goal).astray
+            strands = Strands(Bank(self.vocabulary, inputs, astray=astray), goal)
             for found in strands.steps():
                 missed = self._judge(found) if found else []
                 yield
@@ -127,10 +134,18 @@ class Synthesis:
         self.calls.work += problem.work - before
         if not score.counts.errors:
             self.price = found.price
-            patience = min(PATIENCE * found.price**2, MAX_PATIENCE)
+            patience = min(
+                PATIENCE * found.price**3 / max(problem.positives, FEW) ** 2, MAX_PATIENCE
+            )
             self.until = min(int(1.3 * self.calls.work + patience), self.until)
         if score.fitness > self.fitness or not score.counts.errors:
             self.best, self.fitness = program, score.fitness
+            # The objective does not see how pieces meet, and would keep this against a likelier one.
+            if (
+                found.price < self.function.priors.price(program) + CUT_BITS - 1
+                or score.counts.errors
+            ):
+                self.offered = program
         if self.price < np.inf or len(self.rows) == problem.positives:
             return []
         missed: list[int] = np.flatnonzero(

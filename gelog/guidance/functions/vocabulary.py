@@ -29,7 +29,7 @@ class Vocabulary:
     """What expressions are made of, and the means to call it."""
 
     def __init__(self, language: Language, priors: Priors, calls: Calls) -> None:
-        self.language, self.calls = language, calls
+        self.language, self.priors, self.calls = language, priors, calls
         modes = [mode for mode in language.background if not mode.negated]
         self.primitives = list(dict.fromkeys(p for m in modes for p in _primitives(m, language)))
         self.constants = [
@@ -42,6 +42,15 @@ class Vocabulary:
             )
             for mode, place, text, price, level in priors.constants
         ]
+
+    def level_of(self, primitive: Primitive) -> int:
+        """To test whether a predicate gives a certain output is to compute it, then to compare."""
+        if primitive.output is not None:
+            return (
+                CALL_LEVEL + 1 if primitive.mode.predicate in self.priors.counting else CALL_LEVEL
+            )
+        computes = OUTPUT in primitive.mode.marks and len(primitive.inputs) > 1
+        return CALL_LEVEL + TEST_LEVEL if computes else TEST_LEVEL
 
     def making(self, kind: str, *inputs: str) -> list[Primitive]:
         """The primitives that could take values of these types and give one of that type.
@@ -65,12 +74,6 @@ def fits(one: str, other: str) -> bool:
 
 def _takes(place: str, kind: str) -> bool:
     return place.startswith(CONSTANT) if kind == CONSTANT else fits(place, kind)
-
-
-def level_of(primitive: Primitive) -> int:
-    """A test of whether a predicate gives a certain output costs as a call does."""
-    plain_test = primitive.output is None and OUTPUT not in primitive.mode.marks
-    return TEST_LEVEL if plain_test else CALL_LEVEL
 
 
 def _primitives(mode: Mode, language: Language) -> Iterator[Primitive]:

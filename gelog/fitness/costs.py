@@ -149,6 +149,7 @@ def stepwise(steps: int, chosen: int, candidates: int) -> float:
 # Inventing helpers
 
 BLOCK = 40
+FITTING = 400  # a formula to the limits
 
 
 def conjunctions(count: int, bytes_read: int) -> float:

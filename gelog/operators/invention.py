@@ -18,7 +18,7 @@ from gelog.guidance.invention.quantifiers import Quantifiers
 from gelog.guidance.invention.repeats import Repeats, starts_of
 from gelog.logic.language import Language, Limits
 from gelog.logic.modes import Mode
-from gelog.logic.programs import Clause, Program
+from gelog.logic.programs import Clause, Predicate, Program
 from gelog.operators import guided
 from gelog.operators.registry import OPERATORS, Context, operator
 
@@ -28,7 +28,8 @@ POOR = 0.7  # of the empty program's description length; a tenth of wrong labels
 MAX_EFFORT = 4
 SAMPLE_ROWS, SAMPLE = 4000, (100, 2048)  # two generators deep; the least and the most examples
 WALKERS = 200  # examples that take a step
-PATIENCE, PATIENCE_WHEN_GOOD = 600_000, 80_000  # for a wider search to lead; at an effort of 1
+# The work within which a wider search must take the lead, or gain again, at an effort of 1.
+PATIENCE, STRETCHING_PATIENCE, PATIENCE_WHEN_GOOD = 600_000, 250_000, 80_000
 GOOD = 0.7  # of the highest fitness
 MAX_PATIENCES = 3  # for one wider search, however often it gains
 PROMISING = 6  # clauses that a wider search hands back besides its best program
@@ -44,6 +45,12 @@ def _inventing(language: Language) -> bool:
 
 def _negating(language: Language) -> bool:
     return _inventing(language) and (language.limits.negation or language.limits.negated_invention)
+
+
+def _confined(language: Language) -> bool:
+    limits, usual = language.limits, Limits()
+    tight = limits.max_body < usual.max_body or limits.max_vars < usual.max_vars
+    return tight and _inventing(language)
 
 
 def _stepping(language: Language) -> bool:
@@ -92,7 +99,7 @@ def quantify(context: Context, parent: Program, effort: int) -> list[Program]:
     if not len(examples):
         return []
     room = inventor.room(parent, effort)
-    with inventor.widened(closures(language)) as wide:
+    with inventor.widened(closures(language), loose=True) as wide:
         modes = wide.language.background if effort > 1 else _as_declared(wide.language)
         formulas = Quantifiers(wide, modes, examples, room, effort).bodies()
     return inventor.written(formulas, root, room, effort)
@@ -101,27 +108,19 @@ def quantify(context: Context, parent: Program, effort: int) -> list[Program]:
 @operator("mutation", "guided", _inventing, plain_only=True, reserved=True)
 @_in_passes
 def propose(context: Context, parent: Program, effort: int) -> list[Program]:
-    """Searches again with disjunctions, closures and frozen blocks, and past the bias's limits."""
-    guide, limits = context.guide, context.language.limits
-    inventor = Inventor(guide, context.random)
-    helpers = [
-        *guide.archive.frozen,
-        *disjunctions(guide.problem, effort),
-        *closures(guide.language),
-    ]
-    if not helpers and limits.max_body >= Limits.max_body and limits.max_vars >= Limits.max_vars:
-        return []
-    rival = guide.problem.score(parent)
-    good = not rival.counts.errors or rival.fitness >= GOOD * guide.problem.objective.highest
-    patience = PATIENCE_WHEN_GOOD if good else PATIENCE
-    with inventor.widened(list(dict.fromkeys(helpers))) as wide:
-        inner = replace(context, language=wide.language, guide=Guide(wide, Archive()))
-        for clause in parent.clauses:
-            inner.guide.remember(clause)
-        best = _searched(inner, rival.fitness, patience * effort)
-        clauses = inner.guide.promising(wide.residual(Program()), PROMISING)
-    programs = [best, *(Program((clause,)) for clause in (*best.clauses, *clauses))]
-    return list(filter(None, map(inventor.folder.shortest, programs)))
+    """Searches again, with disjunctions, closures and frozen blocks as further predicates."""
+    helpers = _proposals(context.guide, effort)
+    return (
+        _wider_search(context, parent, helpers, PATIENCE * effort, loose=False) if helpers else []
+    )
+
+
+@operator("mutation", "guided", _confined, plain_only=True, reserved=True)
+@_in_passes
+def stretch(context: Context, parent: Program, effort: int) -> list[Program]:
+    """Searches again a little past the bias's limits, and folds what it finds to fit them."""
+    helpers = _proposals(context.guide, 1) if effort > 1 else []
+    return _wider_search(context, parent, helpers, STRETCHING_PATIENCE * effort, loose=True)
 
 
 @operator("mutation", "guided", _inventing, plain_only=True, reserved=True)
@@ -163,6 +162,28 @@ def _kept(context: Context, parent: Program, effort: int) -> Program:
     return Program(tuple(each for each in parent.clauses if context.random.random() < 0.5))
 
 
+def _proposals(guide: Guide, effort: int) -> list[Predicate]:
+    every = [*guide.archive.frozen, *disjunctions(guide.problem, effort), *closures(guide.language)]
+    return list(dict.fromkeys(every))
+
+
+def _wider_search(
+    context: Context, parent: Program, helpers: list[Predicate], patience: int, *, loose: bool
+) -> list[Program]:
+    problem, inventor = context.guide.problem, Inventor(context.guide, context.random)
+    rival = problem.score(parent)
+    if not rival.counts.errors or rival.fitness >= GOOD * problem.objective.highest:
+        patience = PATIENCE_WHEN_GOOD
+    with inventor.widened(helpers, loose=loose) as wide:
+        inner = replace(context, language=wide.language, guide=Guide(wide, Archive()))
+        for clause in parent.clauses:
+            inner.guide.remember(clause)
+        best = _searched(inner, rival.fitness, patience)
+        clauses = inner.guide.promising(wide.residual(Program()), PROMISING)
+    programs = [best, *(Program((clause,)) for clause in (*best.clauses, *clauses))]
+    return list(filter(None, map(inventor.folder.shortest, programs)))
+
+
 def _searched(context: Context, to_beat: float, patience: int) -> Program:
     """The best program that the guided operators reach in turn, while they set records."""
     problem, best = context.guide.problem, Program()
@@ -172,9 +193,7 @@ def _searched(context: Context, to_beat: float, patience: int) -> Program:
         fitness = problem.score(child).fitness
         if fitness > problem.score(best).fitness:
             best, gained = child, problem.work if fitness > to_beat else gained
-        until = min(gained + patience, start + MAX_PATIENCES * patience)
-        if problem.work >= until or (
-            len(best.clauses) == 1 and not problem.score(best).counts.errors
-        ):
+        solved = len(best.clauses) == 1 and not problem.score(best).counts.errors
+        if solved or problem.work >= min(gained + patience, start + MAX_PATIENCES * patience):
             break
     return best

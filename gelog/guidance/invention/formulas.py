@@ -64,8 +64,9 @@ def placements(group: Group, head: frozenset[Variable]) -> Iterator[Group]:
     """
     yield group
     furthest = _hoisted(group, head, frozenset(group.everywhere()))
-    yield _hoisted(group, head, frozenset(furthest.literals))
-    yield furthest
+    if furthest != group:
+        yield _hoisted(group, head, frozenset(furthest.literals))
+        yield furthest
 
 
 def _hoisted(group: Group, bound: frozenset[Variable], movable: frozenset[Literal]) -> Group:

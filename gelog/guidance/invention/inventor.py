@@ -24,8 +24,8 @@ from gelog.logic.programs import Predicate, Program
 
 # Chosen on the tasks of benchmarks/invention.py and benchmarks/nopi.py.
 SLACK = 2  # the least literals and variables past the bias's limits, which folding may win back
-ATTEMPTS = 80  # formulas that are written out, for an effort of 1
-KEPT = 10  # of those, with different coverage
+WRITING_WORK, FIRST_WRITING_WORK = 150_000, 600_000  # for formulas; the latter while none fits
+KEPT = 10  # formulas that are written out, with different coverage
 MAX_SIZE = 24  # of one formula
 SHARED_SIZE = 4  # what a formula may yet lose, once its helpers are merged and shared
 
@@ -58,17 +58,15 @@ class Inventor:
         return root, np.array(sorted(chosen[0] + chosen[1]), np.intp)
 
     @contextlib.contextmanager
-    def widened(self, helpers: Sequence[Predicate]) -> Iterator[Problem]:
-        """The problem with more predicates and looser limits. Its work counts as this one's."""
+    def widened(self, helpers: Sequence[Predicate], *, loose: bool) -> Iterator[Problem]:
+        """The problem with more predicates, and perhaps looser limits. Its work counts as this one's."""
         language, limits = self.language, self.language.limits
-        looser = replace(
-            limits,
-            max_body=max(limits.max_body + SLACK, min(2 * limits.max_body, Limits.max_body)),
-            max_vars=limits.max_vars + SLACK,
-            max_clauses=clause_room(language),
-        )
+        limits = replace(limits, max_clauses=clause_room(language))
+        if loose:
+            longer = max(limits.max_body + SLACK, min(2 * limits.max_body, Limits.max_body))
+            limits = replace(limits, max_body=longer, max_vars=limits.max_vars + SLACK)
         body = (*language.body, *map(mode_of, helpers))
-        wide = self.problem.with_language(replace(language, body=body, limits=looser, veto=None))
+        wide = self.problem.with_language(replace(language, body=body, limits=limits, veto=None))
         yield wide
         self.problem.work = wide.work
 
@@ -85,7 +83,7 @@ class Inventor:
         def fits(parts: tuple[Formula, ...]) -> bool:
             if clauses > MAX_SIZE:
                 return True
-            self.problem.charge(costs.spelling(0, 0))
+            self.problem.charge(costs.FITTING)
             return may_fit(parts, self.language, clauses)
 
         return Room(int(size), clauses - 1, fits)
@@ -93,7 +91,7 @@ class Inventor:
     def written(self, formulas: Options, root: Body, room: Room, effort: int) -> list[Program]:
         """The best programs of one clause that the bias allows, each with its own coverage."""
         best: dict[bytes, Program] = {}
-        attempts = ATTEMPTS * effort
+        start = self.problem.work
         for parts, rows, size in zip(formulas.parts, formulas.rows, formulas.sizes.tolist()):
             rival = best.get(key := rows.tobytes())
             if size > size_of_program(rival) if rival else len(best) >= KEPT:
@@ -105,7 +103,7 @@ class Inventor:
             fitted = [self.folder.shortest(Program((clause,))) for clause in clauses]
             if programs := [each for each in (rival, *fitted) if each]:
                 best[key] = min(programs, key=_complexity)
-            if not (attempts := attempts - 1):
+            if self.problem.work - start > effort * (WRITING_WORK if best else FIRST_WRITING_WORK):
                 break
         return list(best.values())
 

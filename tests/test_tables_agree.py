@@ -241,7 +241,7 @@ def test_long_integers_are_told_apart(tmp_path):
 
 @pytest.mark.slow
 def test_a_folder_keeps_its_rows_and_guards_its_inputs(tmp_path, gelog, monkeypatch):
-    monkeypatch.setattr("gelog.runs.exports.MAX_EXPORTED_CELLS", 0)
+    monkeypatch.setattr("gelog.runs.table_exports.MAX_EXPORTED_CELLS", 0)
     rows = [["kg", ""], *([n, "big" if n > 30 else "small"] for n in range(40))]
     data = write_csv(tmp_path / "d.csv", [["x", "y"], *rows])
     run = learn(data, "y", tmp_path / "run").folder

@@ -90,7 +90,7 @@ def test_only_outputs_may_be_left_open(doubled):
 @pytest.mark.parametrize(
     ("function", "kind"),
     [
-        (lambda items: [x for x in items if x % 2], "list"),
+        (lambda items: [x for x in items if x % 2] + [7], "list"),
         (lambda items: [x + n for n, x in enumerate(items, 1)], "list"),
         (lambda items: [y for x in items for y in (x, 7)], "list"),
         (lambda items: [8, *items[1:], items[0], *items[::-1]], "list"),
@@ -110,6 +110,7 @@ def test_a_maximum_is_preferred_to_a_relation_that_fits_as_well():
     assert computes(result, max)
 
 
+@pytest.mark.slow
 def test_membership_stays_a_relation():
     members = [f"f({each}, {each[n * 5 % len(each)]})" for n, each in enumerate(INPUTS + UNSEEN)]
     negatives = [f"f({each}, {each[0] + 23})" for each in INPUTS + UNSEEN]
@@ -125,7 +126,7 @@ def test_membership_stays_a_relation():
 def test_a_wrong_label_is_left_wrong_and_shown():
     positives = [*pairs(lambda items: items[::-1]), "f([9,8,7], [40,2])"]
     kb = f"modeh(1, f(+list, -list)).\n{LISTS}"
-    result = gelog.learn(kb, positives=positives, work=150_000)
+    result = gelog.learn(kb, positives=positives, evolution={"generations": 1, "lambda": 1})
     assert (result.train.tp, result.train.fn) == (6, 1)
     assert [(each.expected, each.answer) for each in result.summary.mistakes] == [
         ("[40,2]", "[7,8,9]")
@@ -160,15 +161,26 @@ def test_a_forced_function_refuses_two_outputs_for_one_input():
 
 
 @pytest.mark.slow
+def test_a_list_may_be_taken_apart_by_unification():
+    kb = """modeh(1, f(+list, -list)).  modeb(1, -int is +int * +int).
+    modeb(1, +list = [-int|-list]).  modeb(1, -list = [+int|+list]).  modeb(1, -list = [])."""
+
+    def squares(items):
+        return [x * x for x in items]
+
+    assert computes(gelog.learn(kb, positives=pairs(squares), operators=["compute"]), squares)
+
+
+@pytest.mark.slow
 def test_a_stated_limit_holds_and_the_default_gives_way():
     def function(items):
-        return [7, 1, 0, items[1], *items[2:], items[0], 8, 14]
+        return [7, 1, 0, *items[1:], items[0], 8, 14]
 
     def longest(result):
         return max((each.count("(") - 1 for each in result.program.split(".\n")), default=0)
 
-    assert longest(learned(function)) > 10
-    assert longest(learned(function, max_body=10, work=300_000)) <= 10
+    assert longest(learned(function, generations=1)) > 10
+    assert longest(learned(function, max_body=10, generations=1)) <= 10
 
 
 def test_many_constants_do_not_hide_a_short_program():

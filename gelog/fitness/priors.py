@@ -119,7 +119,7 @@ class Priors:
 
     def _share(self, text: Constant) -> float:
         """Of the examples, those that hold the constant, if only as a part of a string."""
-        inside = "".join(_inside(text)) if text[0] in (STRING, ATOM) else ""
+        inside = "".join(_inside(text)) if text[0] != LIST else ""
         holding = [
             text in atoms or (bool(inside) and inside in quoted)
             for atoms, quoted in zip(self._atoms, self._quoted)

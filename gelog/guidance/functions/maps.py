@@ -48,6 +48,7 @@ class Wanted(NamedTuple):
     goal: Goal
     sequences: list[Items]
     builders: Builders
+    empty: Expression
 
     def items_for_each(self, source: Source) -> int:
         """How many items it has for each of the source's, if that is the same throughout, or 0."""
@@ -90,13 +91,12 @@ class ItemRows:
         self.bank = Bank(outer.vocabulary, inputs | later, dict.fromkeys(lengthy, 1))
 
     def folded(self, wanted: Wanted, step: Found) -> Found:
-        assert wanted.builders.empty
         counted = self.counter and self.counter.index in names_in(step.expression)
         fold = Fold(
             self.outer.expression(self.source.entry),
             self.source.walk,
             result_of(wanted.goal),
-            wanted.builders.empty,
+            wanted.empty,
             step.expression,
             self.counter if counted else None,
             label_of("map", step.expression, result_of(wanted.goal)),

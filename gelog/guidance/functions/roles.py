@@ -19,7 +19,7 @@ from gelog.guidance.functions.expressions import (
     Written,
 )
 from gelog.guidance.functions.vocabulary import Vocabulary, fits
-from gelog.logic.modes import ANY_TYPE, CONSTANT
+from gelog.logic.modes import ANY_TYPE, CONSTANT, OUTPUT
 from gelog.logic.sequences import LIST, Items, items_of, text_of
 from gelog.logic.terms import Constant
 
@@ -56,6 +56,13 @@ class Builders(NamedTuple):
         if role := self.prepended or self.alone:
             return role.kind_of(0)
         return self.appended.kind_of(1) if self.appended else None
+
+    def after(self, earlier: Expression, item: Expression) -> Expression | None:
+        """The list that has the item at its end."""
+        if self.appended:
+            return self.appended(earlier, item)
+        last = self.before(item, None)
+        return last and self.join(earlier, last)
 
     def join(self, first: Expression, second: Expression) -> Expression | None:
         roles = {
@@ -108,6 +115,16 @@ def builders(vocabulary: Vocabulary, kind: str, samples: Sequence[Items]) -> Bui
         role([kind, ANY_TYPE], [([text(b), a[0]], text(b + a[:1])) for a, b in pairs]),
         role([ANY_TYPE], [([a[0]], text(a[:1])) for a in probes]),
     )
+
+
+def start_of(vocabulary: Vocabulary, kind: str, builders: Builders) -> Expression | None:
+    """The empty sequence, for a fold's base case. There a mode such as `-list = []` will do too."""
+    if builders.empty:
+        return builders.empty
+    cases = [(["[]"], "true"), (["[[]]"], "")]
+    makers = [r for r in _roles(vocabulary, TRUTH, [kind]) if r.primitive.mode.marks == OUTPUT]
+    role = _first_fitting(vocabulary, makers, cases)
+    return role and Call(Primitive(role.primitive.mode, (), 0))
 
 
 def walk(vocabulary: Vocabulary, kind: str, samples: Sequence[Items]) -> Walk | None:
@@ -189,11 +206,17 @@ def _role(
     inputs: Sequence[str],
     cases: Sequence[tuple[list[Constant], Constant]],
 ) -> Role | None:
-    """The first primitive that gives each case's answer. An empty answer stands for failure."""
+    return _first_fitting(vocabulary, _roles(vocabulary, kind, inputs), cases)
+
+
+def _first_fitting(
+    vocabulary: Vocabulary, roles: Sequence[Role], cases: Sequence[tuple[list[Constant], Constant]]
+) -> Role | None:
+    """The first that gives each case's answer. An empty answer stands for failure."""
     calls = vocabulary.calls
     columns = [calls.intern(each) for each in zip(*(args for args, _ in cases))]
     wanted = [_meaning(answer) for _, answer in cases]
-    for role in _roles(vocabulary, kind, inputs):
+    for role in roles:
         answers = calls.apply(role.primitive, columns[::-1] if role.swapped else columns)
         if list(map(_meaning, calls.texts(answers))) == wanted:
             return role

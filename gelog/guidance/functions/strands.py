@@ -12,6 +12,7 @@ from gelog.guidance.functions.folds import folds
 from gelog.guidance.functions.goals import Goal, earlier_goals, sequences_in
 from gelog.guidance.functions.maps import Source, Wanted, maps
 from gelog.guidance.functions.solving import Assembly, Lookup, Solver, Steps, solve_level
+from gelog.guidance.functions.trimming import trimmed
 from gelog.guidance.functions.vocabulary import CALL_LEVEL
 from gelog.logic.sequences import LIST
 
@@ -89,10 +90,13 @@ class Strands:
         for goal in goals[:GOALS] if sources else ():
             sequences = sequences_in(bank, goal.values)
             builders = sequences and roles.builders(bank.vocabulary, goal.kind, sequences)
-            if sequences and builders and builders.empty:
-                wanted.append(Wanted(goal, sequences, builders))
+            empty = builders and roles.start_of(bank.vocabulary, goal.kind, builders)
+            if sequences and builders and empty:
+                wanted.append(Wanted(goal, sequences, builders, empty))
             if not sequences or (goal is goals[0] and sequences[0].form == LIST):
                 single.append(goal)
+        if wanted and wanted[0].goal is self.goal:
+            wanted += trimmed(bank, wanted[0])
         inputs = [each for each in sources if each.entry < len(bank.inputs)]
         kinds = {each.walk.kind for each in inputs}
         taken = Counter[float]()

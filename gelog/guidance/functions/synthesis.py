@@ -30,6 +30,9 @@ LEAST_PRESSING = {False: 80_000, True: 1_000_000}  # by whether a function is ex
 # the number of examples squared. Set on the first halves of the string and list suites.
 PATIENCE = 1500
 MAX_PATIENCE = 3_000_000
+# The objective does not see where pieces meet, and might keep a program that cuts words against a
+# likelier one. So such a program is held back for the first turns, in which most rivals appear.
+HELD_BACK = 400_000
 MEMORY = 50_000_000
 
 
@@ -75,7 +78,7 @@ class Synthesis:
         self.calls = Calls(problem.oracle.prolog, problem.oracle.limit // 10, 2 * longest + 40)
         self.vocabulary = Vocabulary(language, self.function.priors, self.calls)
         self.best: Program | None = None
-        self.offered: Program | None = None  # until it has finished
+        self.offered: Program | None = None  # the best that is not held back
         self.fitness, self.price = 0.0, np.inf  # the price is that of an exact program
         self.until = MAX_WORK
         self._judged: set[Expression] = set()
@@ -88,7 +91,7 @@ class Synthesis:
         def turn(finished: bool) -> Turn:
             exact = self.price < np.inf
             presses = not finished and (exact or calls.work < pressing)
-            program = self.best if finished else self.offered
+            program = self.best if finished or calls.work > HELD_BACK else self.offered
             return Turn(int(calls.work) - charged, program, presses, finished, exact)
 
         for _ in self._steps():
@@ -140,7 +143,6 @@ class Synthesis:
             self.until = min(int(1.3 * self.calls.work + patience), self.until)
         if score.fitness > self.fitness or not score.counts.errors:
             self.best, self.fitness = program, score.fitness
-            # The objective does not see how pieces meet, and would keep this against a likelier one.
             if (
                 found.price < self.function.priors.price(program) + CUT_BITS - 1
                 or score.counts.errors

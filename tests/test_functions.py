@@ -111,10 +111,12 @@ def test_a_maximum_is_preferred_to_a_relation_that_fits_as_well():
 
 
 @pytest.mark.slow
-def test_membership_stays_a_relation():
+@pytest.mark.parametrize("with_negatives", [True, False])
+def test_membership_stays_a_relation(with_negatives):
     members = [f"f({each}, {each[n * 5 % len(each)]})" for n, each in enumerate(INPUTS + UNSEEN)]
     negatives = [f"f({each}, {each[0] + 23})" for each in INPUTS + UNSEEN]
-    result = gelog.learn(WALKING, positives=members, negatives=negatives)
+    negatives = negatives if with_negatives else []
+    result = gelog.learn(WALKING, positives=members, negatives=negatives, generations=4)
     assert not result.train.function
     assert result.predict([f"f([4,9,1,6,3,8,2,7,5], {n})" for n in (4, 5, 0)]) == [
         True,

@@ -14,7 +14,7 @@ from gelog.coverage.arrays import Flags
 from gelog.coverage.oracle import Oracle
 from gelog.coverage.plain import define, doing, proof_limit
 from gelog.fitness.confusion import Confusion
-from gelog.fitness.priors import Priors, spelling_bits
+from gelog.fitness.priors import Priors, output_bits
 from gelog.logic.language import Language
 from gelog.logic.programs import Program
 from gelog.prolog.functions import first_outputs
@@ -54,8 +54,9 @@ class FunctionObjective:
         self.given = self.positives if presumed else examples
         self._sample = self.positives.args[:: len(self.positives) // SAMPLE + 1]
         outputs = language.outputs
-        self.output_bits = sum(spelling_bits(self._sample[:, n].tolist()) for n in outputs)
         self.inputs = [n for n in range(language.target.arity) if n not in outputs]
+        given = list(map(",".join, self._sample[:, self.inputs].tolist()))
+        self.output_bits = sum(output_bits(given, self._sample[:, n].tolist()) for n in outputs)
         # Pairs alone, with predicates that compute, are the usual way to ask for a function.
         self.expected = language.must_be_function or (presumed and language.computes)
 
@@ -83,12 +84,13 @@ class FunctionObjective:
         worth = unexplained / (unexplained + bits)
         if own.errors and not self.expected:
             return relation
-        # A program that only spells the outputs out does not fit. An exact one has more room.
-        room = unexplained if own.errors else 2 * unexplained
-        if right >= FITS * positives and bits < room:
-            return Reading(BEST_RELATION + (HIGHEST - BEST_RELATION) * worth, own, True)
         # Several plain clauses that each compute an output are cases, and the first one counts.
         cases = len(program.clauses) > 1 and not program.has_recursion
+        # A program that is no shorter than the outputs may fit them by chance. An exact one gets
+        # more room, unless it has cases, of which there are very many to choose from.
+        room = unexplained if own.errors or cases else 2 * unexplained
+        if right >= FITS * positives and bits < room:
+            return Reading(BEST_RELATION + (HIGHEST - BEST_RELATION) * worth, own, True)
         if self.expected and (forced or cases or right == counts.tp):
             return Reading(_below_functions(HIGHEST * worth), own, True)
         return relation

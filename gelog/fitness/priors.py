@@ -132,8 +132,11 @@ def written_bits(text: Constant) -> float:
     return CHARACTER_BITS * max(len(_inside(text)), 1)
 
 
-def spelling_bits(outputs: Sequence[Constant]) -> float:
-    """The bits that it takes, on average, to write one of the outputs down."""
+def output_bits(inputs: Sequence[str], outputs: Sequence[Constant]) -> float:
+    """The bits that it takes, on average, to write an output down or to point at it in its input."""
+    atoms = [set(atoms_in(each)) for each in inputs]
+    if all(output in own for output, own in zip(outputs, atoms)):
+        return 1 + sum(math.log2(len(own)) for own in atoms) / len(atoms)
     spelled = [
         atoms_in(text) if text[0] == LIST else _inside(text) or list(text) for text in outputs
     ]

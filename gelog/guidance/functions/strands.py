@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from gelog.fitness.priors import CALL_BITS
 from gelog.guidance.functions import roles
 from gelog.guidance.functions.bank import Bank
-from gelog.guidance.functions.expressions import Walk
 from gelog.guidance.functions.folds import folds
 from gelog.guidance.functions.goals import Goal, earlier_goals, sequences_in
 from gelog.guidance.functions.maps import Source, Wanted, maps
@@ -22,7 +21,7 @@ SOURCE_LEVEL = 3  # the highest of a list that is walked
 NOISE_LEVEL = 5  # after which it is asked whether one example is wrong
 LISTS = 60  # of each type that are considered as sources
 SOURCES = 5  # for each share
-GOALS = 8
+GOALS, FOLDED_GOALS = 8, 2
 # Shares of the work, beside 1 for the main bank. Set by hand on the first halves of the suites.
 SUGGESTED_SHARE, SPECULATIVE_SHARE = 1.0, 0.2
 
@@ -80,56 +79,64 @@ class Strands:
             self.level += 1
 
     def _branch(self, goals: list[Goal]) -> None:
-        bank, sources = self.bank, list(self._sources())
-        # Of the steps backward, those that only cut something off are left to the main bank.
-        goals = [
-            goals[0],
-            *(g for g in goals[1:] if g.kind != goals[0].kind or g.price <= CALL_BITS),
-        ]
-        wanted, single = list[Wanted](), list[Goal]()
-        for goal in goals[:GOALS] if sources else ():
-            sequences = sequences_in(bank, goal.values)
-            builders = sequences and roles.builders(bank.vocabulary, goal.kind, sequences)
-            empty = builders and roles.start_of(bank.vocabulary, goal.kind, builders)
-            if sequences and builders and empty:
-                wanted.append(Wanted(goal, sequences, builders, empty))
-            if not sequences or (goal is goals[0] and sequences[0].form == LIST):
-                single.append(goal)
+        """Start the maps and folds."""
+        bank = self.bank
+        sources = sorted(self._sources(), key=lambda each: bank.prices[each.entry])
+        if not sources:
+            return
+        # A step backward that keeps the type and has a second argument mostly just cuts an end off.
+        goals = [each for each in goals if each.kind != self.goal.kind or each.price <= CALL_BITS]
+        wanted = list(filter(None, map(self._wanted, goals[:GOALS])))
         if wanted and wanted[0].goal is self.goal:
             wanted += trimmed(bank, wanted[0])
         inputs = [each for each in sources if each.entry < len(bank.inputs)]
-        kinds = {each.walk.kind for each in inputs}
-        taken = Counter[float]()
-        for source in sources if wanted else ():
+        if wanted:
+            self._start_maps(sources, inputs, wanted)
+        for source in inputs or sources[:1]:
+            for goal in list(filter(self._may_be_folded, goals[:GOALS]))[:FOLDED_GOALS]:
+                self._strands.append(Strand(folds(bank, source, goal), SPECULATIVE_SHARE))
+
+    def _wanted(self, goal: Goal) -> Wanted | None:
+        """The goal, if it is for sequences that a map could build."""
+        sequences = sequences_in(self.bank, goal.values)
+        if sequences is None:
+            return None
+        builders = roles.builders(self.bank.vocabulary, goal.kind, sequences)
+        empty = roles.start_of(self.bank.vocabulary, goal.kind, builders)
+        return Wanted(goal, sequences, builders, empty) if empty else None
+
+    def _may_be_folded(self, goal: Goal) -> bool:
+        sequences = sequences_in(self.bank, goal.values)
+        return not sequences or (goal is self.goal and sequences[0].form == LIST)
+
+    def _start_maps(
+        self, sources: list[Source], inputs: list[Source], wanted: list[Wanted]
+    ) -> None:
+        """A source gets more of the work if the outputs match it in length, or are a part of it."""
+        kinds, taken = {each.walk.kind for each in inputs}, Counter[float]()
+        for source in sources:
             aligned = any(each.items_for_each(source) for each in wanted)
-            suggested = [
-                each for each in wanted if each.items_for_each(source) or each.is_part_of(source)
-            ]
+            suggested = [e for e in wanted if e.items_for_each(source) or e.is_part_of(source)]
             # A list of another type than the inputs is a new view of them, as words are of a text.
             basic = source in inputs or source.walk.kind not in kinds
             share = SUGGESTED_SHARE if aligned or (suggested and basic) else SPECULATIVE_SHARE
             if (suggested or basic) and taken[share] < SOURCES:
                 taken[share] += 1
-                self._strands.append(
-                    Strand(maps(bank, source, suggested or wanted[:1]), share / taken[share])
-                )
-        for source in inputs or sources[:1]:
-            for goal in single[:2]:
-                self._strands.append(Strand(folds(bank, source, goal), SPECULATIVE_SHARE))
+                steps = maps(self.bank, source, suggested or wanted[:1])
+                self._strands.append(Strand(steps, share / taken[share]))
 
     def _sources(self) -> Iterator[Source]:
-        """The lists in the bank that can be taken apart, the likeliest first."""
-        bank, found = self.bank, list[Source]()
+        """The simple lists in the bank that the vocabulary can take apart."""
+        bank = self.bank
         for kind in bank.kinds():
-            entries, walk = bank.of_kind(kind), None
+            entries = bank.of_kind(kind)
             entries = entries[bank.total[entries] & (bank.levels[entries] <= SOURCE_LEVEL)]
-            walks: list[Walk | None] = []
-            for entry in bank.cheapest(entries, LISTS).tolist():
-                if not bank.calls.texts(bank.values[entry, :1])[0].startswith(LIST):
-                    continue
-                lists = sequences_in(bank, bank.values[entry])
-                if lists and max(len(each.items) for each in lists) > 1:
-                    walks = walks or [roles.walk(bank.vocabulary, kind, lists)]
-                    if walk := walks[0]:
-                        found.append(Source(entry, walk, lists))
-        return iter(sorted(found, key=lambda each: bank.prices[each.entry]))
+            found = {
+                entry: lists
+                for entry in bank.cheapest(entries, LISTS).tolist()
+                if bank.calls.texts(bank.values[entry, :1])[0].startswith(LIST)
+                if (lists := sequences_in(bank, bank.values[entry]))
+                if any(len(each.items) > 1 for each in lists)
+            }
+            if found and (walk := roles.walk(bank.vocabulary, kind, next(iter(found.values())))):
+                yield from (Source(entry, walk, lists) for entry, lists in found.items())

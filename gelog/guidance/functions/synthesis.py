@@ -5,11 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from gelog.fitness.functions import BEST_RELATION
 from gelog.fitness.problem import Problem
 from gelog.guidance.functions.bank import Bank
 from gelog.guidance.functions.calls import Calls
 from gelog.guidance.functions.clauses import program_of
-from gelog.guidance.functions.expressions import Expression, Name
+from gelog.guidance.functions.expressions import TRUTH, Expression, Name
 from gelog.guidance.functions.goals import Found, Goal
 from gelog.guidance.functions.pieces import CUT_BITS
 from gelog.guidance.functions.relevance import Relevance
@@ -29,11 +30,12 @@ LEAST_PRESSING = {False: 80_000, True: 1_000_000}  # by whether a function is ex
 # After an exact program it looks for a likelier one, for this much work times its price cubed, over
 # the number of examples squared. Set on the first halves of the string and list suites.
 PATIENCE = 1500
+OVERRUN = 1.3  # and for a share of the work so far
 MAX_PATIENCE = 3_000_000
 # The objective does not see where pieces meet, and might keep a program that cuts words against a
 # likelier one. So such a program is held back for the first turns, in which most rivals appear.
 HELD_BACK = 400_000
-MEMORY = 50_000_000
+MEMORY = 50_000_000  # bytes, a rough figure for the cache
 
 
 class Turn(NamedTuple):
@@ -85,7 +87,7 @@ class Synthesis:
 
     def turns(self) -> Iterator[Turn]:
         calls, charged = self.calls, 0
-        makers = {each.mode.predicate for each in self.vocabulary.primitives if each.output}
+        makers = {e.mode.predicate for e in self.vocabulary.primitives if e.kind != TRUTH}
         pressing = max(PRESSING_WORK * len(makers) ** 3, LEAST_PRESSING[self.function.expected])
 
         def turn(finished: bool) -> Turn:
@@ -135,24 +137,21 @@ class Synthesis:
             return []
         before, score = problem.work, problem.judge(program)
         self.calls.work += problem.work - before
-        if not score.counts.errors:
+        exact = not score.counts.errors and score.fitness > BEST_RELATION
+        if exact:
             self.price = found.price
-            patience = min(
-                PATIENCE * found.price**3 / max(problem.positives, FEW) ** 2, MAX_PATIENCE
-            )
-            self.until = min(int(1.3 * self.calls.work + patience), self.until)
-        if score.fitness > self.fitness or not score.counts.errors:
+            patience = PATIENCE * found.price**3 / max(problem.positives, FEW) ** 2
+            until = OVERRUN * self.calls.work + min(patience, MAX_PATIENCE)
+            self.until = min(int(until), self.until)
+        if exact or score.fitness > self.fitness:
             self.best, self.fitness = program, score.fitness
-            if (
-                found.price < self.function.priors.price(program) + CUT_BITS - 1
-                or score.counts.errors
-            ):
+            unseen = found.price - self.function.priors.price(program)
+            if not exact or unseen < CUT_BITS - 1:
                 self.offered = program
         if self.price < np.inf or len(self.rows) == problem.positives:
             return []
-        missed: list[int] = np.flatnonzero(
-            ~self.function.agreement(program)[: problem.positives]
-        ).tolist()
+        right = self.function.agreement(program)[: problem.positives]
+        missed: list[int] = np.flatnonzero(~right).tolist()
         return missed
 
 

@@ -34,6 +34,9 @@ def _line(number: int, name: str, generation: Generation, presumed: bool) -> str
     if generation.weighted:
         rules = f"weighted rules {len(best.program.clauses)}"
         return f"{name}  generation {number}  fitness {best.fitness:.2f}  {rules}"
+    if best.is_function and presumed:
+        figures = f"accuracy {best.counts.completeness:.1%}  literals {best.program.literals}"
+        return f"{name}  generation {number}  fitness {best.fitness:.2f}  {figures}"
     negatives = "presumed negatives rejected" if presumed else "consistency"
     return (
         f"{name}  generation {number}  fitness {best.fitness:.2f}  "

@@ -30,7 +30,7 @@ def first_rules(prolog: Prolog, rules: RuleSet, examples: Examples, inferences: 
         limit = proof_limit(program, inferences)
         if rules.outputs:
             found = first_outputs(prolog, module, goals, rules.outputs, limit, doing(program))
-            return np.array([e.clause if e.agrees else min(e.clause, NO_RULE) for e in found])
+            return np.array([each.proving for each in found])
         return np.array(prolog.first_clauses(module, goals, limit, doing(program)), np.intp)
 
     def prove_repeatably(chunk: slice) -> Ids:

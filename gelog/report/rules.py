@@ -47,6 +47,8 @@ def rule_rows(model: Model, covers: Covers) -> list[RuleRow]:
 def reading(model: Model) -> str:
     """How the rules make an answer, in a sentence."""
     target = name_text(model.schema.target) if model.schema else ""
+    if model.is_function:
+        return "The program is a function: the first answer that its rules give is the output."
     if model.combiner == "any":
         return "An example is positive if any rule proves it."
     if model.combiner == "first":

@@ -31,6 +31,7 @@ WALKERS = 200  # examples that take a step
 # The work within which a wider search must take the lead, or gain again, at an effort of 1.
 PATIENCE, STRETCHING_PATIENCE, PATIENCE_WHEN_GOOD = 600_000, 250_000, 80_000
 GOOD = 0.7  # of the highest fitness
+SHORT = 14  # literals; a longer program may be a patchwork, however well it fits
 MAX_PATIENCES = 3  # for one wider search, however often it gains
 PROMISING = 6  # clauses that a wider search hands back besides its best program
 MAX_FROZEN = 8
@@ -54,7 +55,9 @@ def _confined(language: Language) -> bool:
 
 
 def _stepping(language: Language) -> bool:
-    return bool(starts_of(language))
+    """Without helpers or recursion, a step is worth repeating only from one argument to another."""
+    types, free = language.head.types, language.limits.invention or language.recursive
+    return any(free or types.count(types[each]) > 1 for each in starts_of(language))
 
 
 def _in_passes(search: Search) -> Callable[[Context, Program], Program]:
@@ -82,6 +85,10 @@ def _in_passes(search: Search) -> Callable[[Context, Program], Program]:
 @_in_passes
 def repeat(context: Context, parent: Program, effort: int) -> list[Program]:
     """Repeats one step so many times, or any multiple of so many."""
+    if not context.language.limits.invention and (
+        effort > 1 or _good(context.guide.problem, parent)
+    ):
+        return []  # a plain chain is a long shot
     inventor = Inventor(context.guide, context.random)
     _, examples = inventor.sample(WALKERS, _kept(context, parent, effort))
     patterns = Repeats(context.guide.problem, examples, effort).patterns() if len(examples) else []
@@ -148,6 +155,10 @@ def _as_declared(language: Language) -> list[Mode]:
     return [structs.replace(m, marks=marks.get(m.predicate, m.marks)) for m in language.background]
 
 
+def _good(problem: Problem, program: Program) -> bool:
+    return problem.score(program).fitness >= GOOD * problem.objective.highest
+
+
 def _share(problem: Problem, rival: Program) -> float:
     """Of all work so far. An operator that has had so much does not search again."""
     if not problem.score(rival).counts.errors:
@@ -172,7 +183,7 @@ def _wider_search(
 ) -> list[Program]:
     problem, inventor = context.guide.problem, Inventor(context.guide, context.random)
     rival = problem.score(parent)
-    if not rival.counts.errors or rival.fitness >= GOOD * problem.objective.highest:
+    if parent.literals <= SHORT and (not rival.counts.errors or _good(problem, parent)):
         patience = PATIENCE_WHEN_GOOD
     with inventor.widened(helpers, loose=loose) as wide:
         inner = replace(context, language=wide.language, guide=Guide(wide, Archive()))

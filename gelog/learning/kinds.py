@@ -30,8 +30,8 @@ from gelog.task.task import Task
 
 # These are judgements, checked on the example tasks but not tuned.
 SKETCH_ROWS = 1000
-SKETCH_PREFIXES = 3  # where related rows have no aggregates
-SKETCH_WORK = 150_000  # after which no further prefix is begun
+SKETCH_PREFIXES = 3  # more than one only with related rows
+SKETCH_WORK = 150_000  # on related rows, after which no further prefix is begun
 WORK_FOR_ALL_CLASSES = 1_500_000
 SOME_SIZE = 15  # rows
 NEARLY_EXACT = 0.1  # errors for each row that is not of the commonest class
@@ -153,12 +153,14 @@ def sketch(session: Session, task: Task, settings: Settings) -> tuple[list[Claus
 def _short_search(problem: Problem) -> tuple[Program, int]:
     """A program and its errors."""
     guide, program, errors = Guide(problem, Archive()), Program(), problem.positives
-    summarised = any(mode.predicate.aggregate for mode in problem.language.body)
-    prefixes = 1 if summarised else SKETCH_PREFIXES
-    for refinements in itertools.islice(iter(guide.next_prefix, None), prefixes):
+    before_links = 0
+    for refinements in itertools.islice(iter(guide.next_prefix, None), SKETCH_PREFIXES):
         program = guide.covering(program, functools.partial(guide.refine, refinements))
         errors = problem.counts(problem.fast.coverage(program)).errors
-        if not errors or problem.work > SKETCH_WORK:
+        # The first table may be large with aggregates, and must not use up the links' turn.
+        if not refinements.prefix:
+            before_links = problem.work
+        if not errors or problem.work - before_links > SKETCH_WORK:
             break
     problem.prover.release()
     return program, errors

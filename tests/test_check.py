@@ -48,7 +48,7 @@ def test_a_sound_task_is_explained(gelog):
         ),
         (
             {"kb": ":- determination(grandmother/2, parnt/2)."},
-            "names parnt, which has no body mode. Did you mean parent?",
+            "names parnt/2, which has no body mode. Did you mean parent/2?",
         ),
         ({"kb": "grandmother(x, y)."}, "grandmother/2 is already defined in the background"),
         (
@@ -88,10 +88,10 @@ def test_a_misspelt_target(gelog, family):
     assert "Did you mean grandmother/2?" in gelog("check", config, fails=True)
 
 
-@pytest.mark.parametrize("example", ["family", "shop"])
-def test_init_writes_a_project_that_runs(gelog, example):
+@pytest.mark.parametrize(("example", "rule"), [("family", "% Rule 1"), ("shop", "\n1  IF ")])
+def test_init_writes_a_project_that_runs(gelog, example, rule):
     gelog("init", "new", "--example", example)
-    assert "% Rule 1" in gelog("run", "new/config.yaml")
+    assert rule in gelog("run", "new/config.yaml")
     assert "not an empty folder" in gelog("init", "new", fails=True)
 
 

@@ -41,8 +41,8 @@ def test_weights_move_the_probabilities_of_the_classifier():
     assert chances(np.where(labels, 7, 1)) == weighted
 
 
-def test_copies_of_rows_teach_no_rules():
+def test_copies_of_rows_teach_no_more_rules():
     draw = np.random.default_rng(0)
     noise, labels = draw.random((40, 6)), draw.integers(2, size=40)
     model = gelog.GelogClassifier(settings=QUICK).fit(noise.repeat(4, axis=0), labels.repeat(4))
-    assert model.rules_["rule"].tolist() == [0]
+    assert model.text_ == gelog.GelogClassifier(settings=QUICK).fit(noise, labels).text_

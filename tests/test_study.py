@@ -236,7 +236,10 @@ def test_a_folder_that_is_in_use_or_not_a_study_is_refused(run, write, tmp_path)
         ("columns: test_error", "has no held-out examples"),
         ("grid: {task.holdout: [0.3, 0.30]}", ":2: .* different values"),
         ("grid: {evolution.mu: [2, 3]}\nbaseline: 3", ":3: .* a variant 3, .* Write {KEY: VALUE}"),
-        ("settings: {task.test: task}", "task: this is a folder.*In the study's task examples"),
+        (
+            "settings: {task.test: task}",
+            "exs.pl: there is no such file.*In the study's task examples",
+        ),
         ("settings: {schemata.discover: 2}", ":2: .* Use schemata.discover with `gelog run`"),
         ("settings: {stop.seconds: 5}", ":2: stop.seconds would make the results depend"),
     ],

@@ -31,6 +31,10 @@ class Runaway(GelogError):
     """A predicate is cut short on so many calls that it is no use going on with it."""
 
 
+class RunawayHelper(Runaway):
+    """A call of a helper was cut short. That rules out a guess of the search, and ends no run."""
+
+
 class Solutions(NamedTuple):
     """The answers to a batch of calls. Call i has `values[starts[i]:][:counts[i]]`."""
 
@@ -194,7 +198,7 @@ class Oracle:
         """
         if predicate.definition:  # a helper is a guess of the search, so its faults are no news
             if cut.any():
-                raise Runaway(f"a helper does not finish within {self.limit:,} inferences.")
+                raise RunawayHelper(f"a helper does not finish within {self.limit:,} inferences.")
             return
         runaway = np.count_nonzero(np.bincount(cut)[1:]) >= MAX_CUT_SHORT
         declared = any(set(each) <= set(bound) for each in self._inputs.get(predicate) or [()])

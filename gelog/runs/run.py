@@ -113,6 +113,8 @@ def _run(folder: Folder, settings: Settings, checkpoint: Checkpoint, options: Op
     task = configured(session.task, settings)
     inputs = [*task.data_files, *map(Path, filter(None, [settings.task.start]))]
     places = folder.keep_inputs(task.kb_files, inputs)
+    kb = [places[file.absolute()] for file in task.kb]
+    earlier = folder.model() if (folder.path / "model.json").exists() else None
     folder.remove_exports()
     observers = observers_for(settings, task, clock)
     presumed = set(map(str, without_negatives(task)))
@@ -124,7 +126,7 @@ def _run(folder: Folder, settings: Settings, checkpoint: Checkpoint, options: Op
             with contextlib.suppress(Stopped):
                 fit.learn()
         finally:
-            model = msgspec.structs.replace(fit.model, kb=[places[f.absolute()] for f in task.kb])
+            model = _stored(fit.model, kb, earlier)
             if fit.learning.stopped or checkpoint.learned:
                 (folder.path / "summary.json").unlink(missing_ok=True)  # it is an earlier model's
                 folder.write("best.pl", model.text())
@@ -132,7 +134,7 @@ def _run(folder: Folder, settings: Settings, checkpoint: Checkpoint, options: Op
     records.finish()
     clock.allow_grace()
     summary = fit.summary()
-    model = msgspec.structs.replace(model, probabilities=fit.model.probabilities)
+    model = _stored(fit.model, kb, earlier)
     folder.write_json("model.json", model)
     folder.write("best.pl", model.text(rule_comments(model, summary)))
     notes += write_exports(folder, model, task)
@@ -140,6 +142,13 @@ def _run(folder: Folder, settings: Settings, checkpoint: Checkpoint, options: Op
     summary.seconds = records.seconds
     folder.write_json("summary.json", summary)
     return Outcome(folder.path, model, summary)
+
+
+def _stored(model: Model, kb: list[str], earlier: Model | None) -> Model:
+    """Rules that a resume left as they were keep their probabilities, until they are scored again."""
+    if earlier and earlier.rule_sets == model.rule_sets and not model.probabilities:
+        model = msgspec.structs.replace(model, probabilities=earlier.probabilities)
+    return msgspec.structs.replace(model, kb=kb)
 
 
 def rule_comments(model: Model, summary: Summary) -> list[str]:

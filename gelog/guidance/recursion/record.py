@@ -1,7 +1,9 @@
 """The best recursive program that a search has found, by any means, and whether it convinces."""
 
+import contextlib
 from collections.abc import Callable, Iterable, Iterator
 
+from gelog.coverage.oracle import Runaway
 from gelog.fitness.problem import Problem
 from gelog.guidance.archive import Archive
 from gelog.guidance.recursion.effort import Effort, OutOfWork, function_mode
@@ -55,7 +57,8 @@ class Record:
     def search_once(self, name: str, programs: Callable[[Problem], Iterator[Program]]) -> None:
         if name not in self.archive.passes and not self.convincing:
             self.archive.passes[name] = 1, FINISHED
-            self.search(programs(self.problem))
+            with contextlib.suppress(Runaway):  # a walk can hand a sound predicate absurd inputs
+                self.search(programs(self.problem))
 
     def search_function(self, name: str, programs: Callable[[Effort], Iterator[Program]]) -> None:
         """Within a share of the work so far. A try that ran out of it is later made again."""

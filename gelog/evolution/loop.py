@@ -9,7 +9,7 @@ from gelog.adaptation.registry import INITIAL, Standing, made_by, method_named
 from gelog.evolution.front import abridgements, offer
 from gelog.evolution.population import Generation, Individual, OperatorRecord, State
 from gelog.evolution.selection import cumulative_weights, ranked, survivors
-from gelog.evolution.stopping import note_progress, settled, stalled, stop_reason
+from gelog.evolution.stopping import note_progress, persisting, settled, stalled, stop_reason
 from gelog.fitness import costs
 from gelog.fitness.problem import Problem
 from gelog.guidance.guide import Guide
@@ -38,6 +38,9 @@ class Evolution:
         operators = pool(settings.evolution.operators, problem.language, problem.objective.signed)
         if settings.evolution.rho == 1:
             operators = [each for each in operators if each.group == "mutation"]
+        last = [each for each in operators if each.last_resort]
+        if any(each.group == "mutation" and each not in last for each in operators):
+            operators = [each for each in operators if each not in last]
         first = [each for each in operators if not each.reserved]
         if not any(each.group == "mutation" for each in first):
             first = operators
@@ -48,6 +51,7 @@ class Evolution:
         if not state.population:
             state.untried = [each.name for each in operators if each.systematic]
             state.reserve = [each.name for each in operators if each not in first]
+            state.last_resorts = [each.name for each in last]
 
     def generations(self) -> Iterator[Generation]:
         while not self.stop_reason:
@@ -60,6 +64,8 @@ class Evolution:
     def step(self) -> Generation:
         state, evolution = self.state, self.settings.evolution
         self.problem.work = state.work
+        if persisting(state, self.settings):
+            self._persist()
         probabilities = {group: self._probabilities(group) for group in GROUPS}
         births: list[Birth] = []
         if state.population:
@@ -110,6 +116,13 @@ class Evolution:
             state.standings[OPERATORS[name].group].values[name] = INITIAL
         state.untried += [name for name in state.reserve if OPERATORS[name].group == "mutation"]
         state.reserve = []
+
+    def _persist(self) -> None:
+        """The last resorts join the pool, and each makes a child of this generation."""
+        state = self.state
+        for name in state.last_resorts:
+            state.standings["mutation"].values.setdefault(name, INITIAL)
+        state.untried += [name for name in state.last_resorts if name not in state.untried]
 
     def _founders(self) -> list[Individual]:
         given = self.start[: self.settings.evolution.mu]

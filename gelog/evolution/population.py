@@ -41,6 +41,8 @@ class State(Struct):
     untried: list[str] = []  # systematic mutations, which make the first children
     reserve: list[str] = []  # operators that join the pool if the search stalls
     patience: float | None = None  # the work to wait for progress, if errors do not tell it
+    unfinished: bool = False  # the best errs on labels that look clean, or is exact by patches
+    last_resorts: list[str] = []  # mutations for a search that persists past its usual patience
     archive: Archive = field(default_factory=Archive)
 
     @classmethod

@@ -4,13 +4,12 @@ import math
 
 from gelog.evolution.population import Individual, State
 from gelog.fitness.problem import Problem
-from gelog.logic.programs import Program
+from gelog.fitness.support import supported_clauses
 from gelog.settings import Settings
 
 PATIENCE = 700e3
 PATIENCE_WHEN_EXACT = 15e3  # for each literal: a larger program is likelier to have a rival
 PATIENCE_WHEN_SUPPORTED = 5e3
-SUPPORT = 2  # positives that need a clause, for each of its literals; a patch has fewer
 MAX_WORK = 24_000_000
 PROGRESS = 0.03  # the share of the way to the highest fitness that counts as progress
 PROGRESS_ERRORS = 20  # and so do this many errors fewer
@@ -21,6 +20,9 @@ SHORT_PROGRAM = 24  # literals; helpers may well shorten a longer one
 CONVINCING = 0.77  # of the highest fitness: a description of under 0.3 of the empty program's
 POOR, POOR_WORK = 0.65, 150e3  # of the highest fitness, after so much work
 STALL = 1 / 3  # of the patience; the operators in reserve then have time to work within the rest
+# Where an exact program is likely. These are judgements, tried on the tasks of benchmarks/exact.py.
+PERSISTENCE = 6e6  # further work without progress
+CLEAN_SHARE = 0.75  # of the examples; each wrong label falls outside them one time in four
 # For a weighted model. These are judgements: its first child does nearly all that can be done.
 WEIGHTED_PATIENCE = 50e3  # once no related rows are left to look at
 WEIGHTED_PROGRESS = 0.5  # in fitness
@@ -44,16 +46,27 @@ def note_progress(state: State, problem: Problem) -> None:
         or not errors
     ):
         state.progress, state.work_at_progress = (fitness, errors), problem.work
-    state.supported = not errors and _supported(state.best, problem)
+    program = state.best.program
+    state.supported = not errors and supported_clauses(program, problem) == list(program.clauses)
+    if problem.length.ordered or state.best.is_function:
+        state.unfinished = (
+            False  # a table seldom has an exact theory; a function has its own search
+        )
+    elif errors:
+        state.unfinished = _looks_clean(state, state.best)
+    else:
+        state.unfinished = len(program.clauses) > 1 and not state.supported
 
 
-def _supported(best: Individual, problem: Problem) -> bool:
-    program = best.program
-    without = (problem.engine.coverage(program.splice(n)) for n in range(len(program.clauses)))
-    return all(
-        best.counts.tp - problem.counts(rest).tp >= SUPPORT * Program((clause,)).literals
-        for clause, rest in zip(program.clauses, without)
-    )
+def _looks_clean(state: State, best: Individual) -> bool:
+    """Whether one rule settles most of the examples with no exception. Noise spares no such part."""
+    counts = best.counts
+    positives, negatives = counts.tp + counts.fn, counts.tn + counts.fp
+    rules = [(each.positives, each.negatives) for each in state.archive.entries.values()]
+    rules.append((counts.tp, counts.fp))
+    rejected = [negatives - n for p, n in rules if p == positives]
+    accepted = [p for p, n in rules if not n]
+    return max([0, *rejected, *accepted]) >= CLEAN_SHARE * (positives + negatives)
 
 
 def stop_reason(state: State, settings: Settings) -> str | None:
@@ -65,15 +78,36 @@ def stop_reason(state: State, settings: Settings) -> str | None:
     unlimited = generations is not None or (stop.seconds and not stop.early)
     if state.work >= (stop.work or (math.inf if unlimited else MAX_WORK * stop.patience)):
         return "work"
-    reason, patience = _patience(state, state.best)
+    reason = _patience(state, state.best)[0]
     if state.archive.keeps_turn:
         return reason if state.archive.settled else None
-    waited = state.work - state.work_at_progress
-    invented = state.best.program == state.archive.invented and not state.best.counts.errors
+    allowed = 0.0
+    if _worth_persisting(state):
+        had_a_turn = state.last_resorts[0] in state.standings["mutation"].values
+        allowed = PERSISTENCE * stop.patience if had_a_turn else math.inf
+    over = _overtime(state, state.best, settings) > allowed
+    return reason if stop.early and not state.untried and over else None
+
+
+def persisting(state: State, settings: Settings) -> bool:
+    """Whether the usual patience is used up, though an exact and convincing program is likely."""
+    best = state.best
+    return best is not None and _worth_persisting(state) and _overtime(state, best, settings) > 0
+
+
+def _worth_persisting(state: State) -> bool:
+    """The labels call for a better program, and the language is too rich to have been searched."""
+    archive = state.archive
+    return state.unfinished and archive.crowded and bool(archive.frontier and state.last_resorts)
+
+
+def _overtime(state: State, best: Individual, settings: Settings) -> float:
+    """The work without progress, less the usual patience."""
+    patience = _patience(state, best)[1] * settings.stop.patience
+    invented = best.program == state.archive.invented and not best.counts.errors
     if state.archive.skeletons_left and not invented:
         patience *= 10  # there are likely places that have not been searched at all
-    patience *= stop.patience
-    return reason if stop.early and not state.untried and waited > patience else None
+    return state.work - state.work_at_progress - patience
 
 
 def settled(state: State, problem: Problem) -> bool:

@@ -3,14 +3,14 @@
 import functools
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Iterable
 from typing import Any
 
 import numpy as np
 
 from gelog.fitness.confusion import Confusion
 from gelog.fitness.objective import LOWEST
-from gelog.logic.programs import Clause, Program, size_of
+from gelog.logic.programs import Argument, Clause, Literal, Program, size_of
 from gelog.settings import FitnessSettings
 
 # These prices, in bits, were chosen by cross-validation on training data.
@@ -23,6 +23,7 @@ FEW_EXAMPLES_DIVISOR = 4.5
 # accuracy on large tables, whose rows would pay for more rules than anyone reads.
 ORDERED_DIVISOR = 8
 UNUSED_ARGUMENT_BITS = 1e-6  # it only breaks ties, for the rule that speaks of all its arguments
+PIN_BITS = 1e-8  # it breaks the ties that are left
 THRESHOLDS = 10  # no trial of other values is on record
 
 
@@ -36,6 +37,21 @@ def unused_arguments(clause: Clause) -> int:
     """The head's variables that occur only once."""
     uses = [arg for literal in (clause.head, *clause.body) for arg in literal.args]
     return len([each for each in clause.head.variables if uses.count(each) == 1])
+
+
+def pins(body: Iterable[Literal], head: Collection[Argument]) -> int:
+    """The tests of one variable that is not the head's, as in `four(X), at(Grid, X, Colour)`.
+
+    They often stand for constants. A rule that relates its variables instead is more general.
+    """
+    return len([each for each in body if len(each.args) == 1 and each.args[0] not in head])
+
+
+@functools.lru_cache(1 << 14)
+def _tie_bits(clause: Clause) -> float:
+    head = clause.head.args
+    pinned = pins(clause.body, head) if len(head) > 1 else 0
+    return UNUSED_ARGUMENT_BITS * unused_arguments(clause) + PIN_BITS * pinned
 
 
 @functools.lru_cache(1 << 14)
@@ -135,7 +151,7 @@ class DescriptionLength(CoverageObjective):
     def fitness_at(self, tp: float, fp: float, program: Program, surcharge: int = 0) -> float:
         """50 for the empty program, and towards 100 as the description shrinks."""
         bits = self.of(tp, fp, program, surcharge)
-        bits += UNUSED_ARGUMENT_BITS * sum(map(unused_arguments, program.clauses))
+        bits += sum(map(_tie_bits, program.clauses))
         return self.highest * self.empty_bits / (self.empty_bits + bits)
 
     def of(self, tp: float, fp: float, program: Program, surcharge: int = 0) -> float:

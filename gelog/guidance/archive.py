@@ -45,6 +45,8 @@ class Archive(Struct):
     function_turns: int = 0  # that the search for a function has had
     keeps_turn: str = ""  # a mutation that makes every child for now, since it is far the likeliest
     settled: bool = False  # an operator has found what it takes for the best program there is
+    crowded: bool = False  # a root has more conditions than a table may hold
+    general: "Archive | None" = None  # how far `deepen` has come with prefixes of its own
 
     def add(self, key: bytes, entry: Entry, arity: int = 0) -> None:
         """Of two bodies of one size, it keeps the tighter under a head of this arity."""

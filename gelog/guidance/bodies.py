@@ -9,6 +9,7 @@ import itertools
 from collections.abc import Iterable, Iterator
 from typing import TypeAlias
 
+from gelog.fitness.measures import pins
 from gelog.logic.language import Language
 from gelog.logic.modes import CONSTANT
 from gelog.logic.programs import (
@@ -80,10 +81,11 @@ def definition_size(definition: Definition) -> int:
     return sum([1 + size_of(clause.body) for clause in definition.clauses])
 
 
-def tightness(body: Body, arity: int) -> tuple[int, int]:
-    """Breaks ties: for the body that uses more of the head's variables, and then fewer others."""
+def tightness(body: Body, arity: int) -> tuple[int, int, int]:
+    """Breaks ties: for more of the head's variables, then fewer pins, then fewer other variables."""
     variables = variables_of(body)
-    return len([each for each in variables if each < arity]), -len(variables)
+    in_head = [each for each in variables if each < arity]
+    return len(in_head), -pins(body, in_head), -len(variables)
 
 
 def variable_count(body: Body, language: Language) -> int:

@@ -96,6 +96,7 @@ class Conditions:
         self._literals: dict[int, tuple[Literal, ...]] = {}
         self.columns = list(columns)
         self.generators: list[Generator] = []
+        self.crowded = False  # there were more assignments than it could afford
         self.work = costs.condition_table(self._rows)
         for one, other in itertools.combinations(equatable, 2):
             if compatible(one.type, other.type):
@@ -145,6 +146,7 @@ class Conditions:
             wanted = [list(itertools.islice(each, left + 1)) for each in every]
             demands = [len(own) for group, own in zip(groups, wanted) for _ in group]
             quota = fair_share(demands, left)
+            self.crowded |= sum(demands) > left
             left = max(left - sum(min(demand, quota) for demand in demands), 0)
             for group, own in zip(groups, wanted):
                 if own:

@@ -21,8 +21,10 @@ PER_HALVING_OF_POSITIVES = 0.5
 class Prefixes:
     """Walks the prefixes from the simplest. How far it has come is kept in the archive."""
 
-    def __init__(self, problem: Problem, archive: Archive) -> None:
+    def __init__(self, problem: Problem, archive: Archive, selective: float = 0) -> None:
+        """A prefix's complexity loses `selective` for each halving of the negatives it reaches."""
         self.problem, self.archive, self.language = problem, archive, problem.language
+        self._selective = selective
 
     def refinements(self, prefix: Body) -> Refinements | None:
         """A prefix's table of conditions. It is paid for once, whatever the cache holds."""
@@ -53,6 +55,10 @@ class Prefixes:
                         + PER_DOUBLING_OF_ROWS * abs(math.log2(rows / problem.size))
                         + PER_HALVING_OF_POSITIVES * math.log2(wanted / reached)
                     )
+                    if self._selective:
+                        negatives = np.count_nonzero(np.bincount(origins)[wanted:])
+                        halvings = math.log2((problem.negatives + 1) / (negatives + 1))
+                        complexity -= self._selective * halvings
                     found.append((round(complexity, 6), relabelled(prefix, arity)))
         problem.charge(costs.EXTENSION * len(found))
         return found
@@ -65,6 +71,8 @@ class Prefixes:
         while archive.frontier:
             refinements = self.refinements(archive.frontier.pop(0)[1])
             if refinements:
+                if not archive.crowded and refinements.prefix in roots(self.language):
+                    archive.crowded = refinements.conditions.crowded
                 queued = set(archive.queued)
                 extensions = sorted(self.extensions(refinements), key=lambda pair: pair[0])
                 for complexity, prefix in extensions:

@@ -6,7 +6,9 @@ import numpy as np
 
 from gelog.fitness.objective import Residual
 from gelog.guidance.bodies import body_of, roots
+from gelog.guidance.deepening import Deepener
 from gelog.guidance.refinements import Refinements
+from gelog.logic.language import Language
 from gelog.logic.programs import Clause, Program
 from gelog.operators.registry import Context, operator
 
@@ -128,6 +130,16 @@ def conjoin(context: Context, parent: Program) -> Program:
         context.guide.conjoin(residual, _draw(context, residual) if seeded else None)
 
     return _covering(context, parent, search)
+
+
+def _flat(language: Language) -> bool:
+    return not language.recursive
+
+
+@operator("mutation", "guided", _flat, plain_only=True, last_resort=True)
+def deepen(context: Context, parent: Program) -> Program:
+    """Covers the positives with pure clauses, from many sets of variables that have not been tried."""
+    return Deepener(context.guide).child(parent)
 
 
 @operator("recombination", "guided")

@@ -39,6 +39,7 @@ class Operator(NamedTuple):
     systematic: bool  # it starts with the simplest programs, so it gets the first turn
     plain_only: bool  # it makes no sense for a weighted model
     reserved: bool  # it is dear and seldom needed, so it joins the pool only if the search stalls
+    last_resort: bool  # a mutation that joins only if the search persists past its usual patience
 
 
 OPERATORS: dict[str, Operator] = {}
@@ -51,14 +52,16 @@ def operator(
     systematic: bool = False,
     plain_only: bool = False,
     reserved: bool = False,
+    last_resort: bool = False,
 ) -> Callable[[_F], _F]:
     """Register `function(context, *parents) -> Program` under its own name."""
     if group not in ("recombination", "mutation"):
         raise GelogError(f"an operator is a mutation or a recombination, not {group!r}.")
 
     def register(function: _F) -> _F:
-        OPERATORS[function.__name__] = Operator(
-            function.__name__, group, family, function, applies, systematic, plain_only, reserved
+        name = function.__name__
+        OPERATORS[name] = Operator(
+            name, group, family, function, applies, systematic, plain_only, reserved, last_resort
         )
         return function
 

@@ -19,6 +19,7 @@ SMALL_TASK = 4000  # examples; more of them make each step dearer, and the patie
 SHORT_PROGRAM = 24  # literals; helpers may well shorten a longer one
 CONVINCING = 0.77  # of the highest fitness: a description of under 0.3 of the empty program's
 POOR, POOR_WORK = 0.65, 150e3  # of the highest fitness, after so much work
+OVERWHELMING = 0.95  # and of about a twentieth, at which its length no longer matters
 STALL = 1 / 3  # of the patience; the operators in reserve then have time to work within the rest
 # Where an exact program is likely. These are judgements, tried on the tasks of benchmarks/exact.py.
 PERSISTENCE = 6e6  # further work without progress
@@ -111,10 +112,12 @@ def _overtime(state: State, best: Individual, settings: Settings) -> float:
 
 
 def settled(state: State, problem: Problem) -> bool:
-    """Whether the best program is exact, short, and too good to be a patchwork."""
+    """Whether the best program is exact, and too good to be a patchwork."""
     best = state.best
-    if best is None or best.counts.errors or best.program.literals > SHORT_PROGRAM:
+    if best is None or best.counts.errors:
         return False
+    if best.program.literals > SHORT_PROGRAM:
+        return best.fitness >= OVERWHELMING * problem.objective.highest
     return state.supported or best.fitness >= CONVINCING * problem.objective.highest
 
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from gelog.coverage.arrays import Flags, Ids
 from gelog.coverage.symbols import MISSING
+from gelog.fitness import function_costs as costs
 from gelog.guidance.functions.calls import among, hashes
 from gelog.guidance.functions.expressions import TRUTH, Call, Expression, Name, Primitive
 from gelog.guidance.functions.vocabulary import (
@@ -23,7 +24,6 @@ MAX_CELLS = 4_000_000  # values that a bank may hold
 # seems to lead away from the goal. Set on the first halves of the string and list suites.
 GAPS_DELAY, MANY_GAPS_DELAY, ASTRAY_DELAY = 1, 2, 2
 FEW_GAPS = 0.2
-ENTRY_WORK = 3
 LEAF = -1
 
 Sieve: TypeAlias = Mapping[str, Sequence[Ids]]  # for some types, the useful values of each row
@@ -104,7 +104,7 @@ class Bank:
     def of_kind(self, kind: str) -> Ids:
         """The entries that can stand where that type is wanted, oldest first."""
         own = (each.values() for other, each in self._entries.items() if fits(kind, other))
-        self.calls.work += 20 + self.size / 20
+        self.calls.work += costs.listing(self.size)
         return np.sort(np.fromiter(itertools.chain(*own), np.intp))
 
     def cheapest(self, entries: Ids, count: int | None = None) -> Ids:
@@ -203,7 +203,7 @@ class Bank:
         order = order[np.argsort(prices[order], kind="stable")]
         keys, firsts = np.unique(hashes(values[order]), return_index=True)
         keys, chosen = keys[np.argsort(firsts)], order[np.sort(firsts)]
-        self.calls.work += 150 + ENTRY_WORK * len(chosen)
+        self.calls.work += costs.admitting(len(chosen))
         known = self._entries.setdefault(kind, {})
         entries = np.array([known.get(key, -1) for key in keys.tolist()], np.intp)
         new = entries < 0

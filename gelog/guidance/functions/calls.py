@@ -6,18 +6,12 @@ import numpy as np
 
 from gelog.coverage.arrays import Flags, Ids, Words
 from gelog.coverage.symbols import MISSING, Symbols
+from gelog.fitness import function_costs as costs
 from gelog.guidance.functions.expressions import Primitive
 from gelog.logic.terms import Constant
 from gelog.prolog.functions import CUT_MARK, first_answers
 from gelog.prolog.session import Prolog
 
-# Work, in the unit of `Problem`, from timings of the string and list vocabularies.
-BATCH_WORK = 150
-REQUEST_WORK = 400
-CALL_WORK = 8
-CHARACTER_WORK = 0.1  # of an argument that is sent or an answer that comes back
-LOOKUP_WORK = 0.15
-INFERENCE_WORK = 0.1
 MAX_CUT_SHORT = 20  # calls in a request; the rest of it then counts as failed
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 
@@ -49,7 +43,7 @@ class Calls:
         rows = np.stack(args, axis=-1).reshape(-1, len(args))
         result = np.full(len(rows), MISSING, np.intp)
         defined = np.flatnonzero(rows.all(axis=1))
-        self.work += BATCH_WORK + LOOKUP_WORK * len(rows)
+        self.work += costs.batch(len(rows))
         keys, firsts, codes = np.unique(hashes(rows[defined]), True, True)
         known = self._known.setdefault(primitive, {})
         values = np.array([known.get(key, -1) for key in keys.tolist()], np.intp)
@@ -75,8 +69,8 @@ class Calls:
             MAX_CUT_SHORT,
         )
         characters = sum(map(len, table)) + sum(map(len, answers))
-        self.work += REQUEST_WORK + CALL_WORK * len(rows) + CHARACTER_WORK * characters
-        self.work += INFERENCE_WORK * self.limit * answers.count(CUT_MARK)
+        self.work += costs.request(len(rows), characters)
+        self.work += costs.cut_short(answers.count(CUT_MARK), self.limit)
         usable = [a if len(a) <= self.longest and a != CUT_MARK else "" for a in answers]
         return self.intern(usable + [""] * (len(rows) - len(usable)))
 

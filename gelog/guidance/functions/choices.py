@@ -3,6 +3,7 @@
 import numpy as np
 
 from gelog.coverage.arrays import Flags, Floats, Ids, Words
+from gelog.fitness import function_costs as costs
 from gelog.fitness.priors import CHOICE_BITS
 from gelog.guidance.functions.bank import Bank
 from gelog.guidance.functions.expressions import TRUTH, Call, Choice, Expression
@@ -29,7 +30,7 @@ class Choices:
         self.bank = bank
         entries = bank.cheapest(bank.of_kind(goal.kind))
         right = _bits(bank.values[entries] == goal.values)
-        bank.calls.work += 200 + len(entries) * bank.rows / 20
+        bank.calls.work += costs.comparing_branches(len(entries) * bank.rows)
         firsts = np.sort(np.unique(right, return_index=True)[1])
         counts = np.bitwise_count(right[firsts]).astype(int)
         widest = np.argsort(-counts, kind="stable")[:MAX_BRANCHES]
@@ -82,7 +83,7 @@ class Choices:
     def _covers(self, sets: Words) -> tuple[Ids, Floats]:
         """For each set of rows, the cheapest branch that is right on all of them, and its price."""
         covers = (sets[:, None] & ~self.right) == 0
-        self.bank.calls.work += 50 + covers.size / 100
+        self.bank.calls.work += costs.covering_rows(covers.size)
         branches = self.branches[covers.argmax(axis=1)]
         possible = covers.any(axis=1) & (np.bitwise_count(sets) >= FEWEST_ROWS)
         return branches, np.where(possible, self.bank.prices[branches], np.inf)

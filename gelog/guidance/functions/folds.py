@@ -6,6 +6,7 @@ Nothing says what a step should give, so many steps are run side by side on the 
 import numpy as np
 
 from gelog.coverage.arrays import Ids
+from gelog.fitness import function_costs as costs
 from gelog.fitness.priors import FOLD_BITS
 from gelog.guidance.functions.bank import Bank
 from gelog.guidance.functions.choices import choice
@@ -21,6 +22,7 @@ STARTS = 3
 PLAIN_STEPS = 2000
 TESTS, BRANCHES = 300, 12
 LONGEST = 40  # items in an example that is used
+NO_EMPTY_BITS = 3.0  # for a fold that starts from the last item, and so fails on the empty list
 NO_TEST = LAST_ITEM = -1
 
 
@@ -73,8 +75,7 @@ class _Folds:
             if not len(candidates):
                 return
         prices = np.where(candidates < 0, 0, bank.prices[candidates]).sum(axis=1)
-        # One that can start from the empty list is right on more inputs.
-        prices += 3 * (candidates[:, 0] == LAST_ITEM)
+        prices[candidates[:, 0] == LAST_ITEM] += NO_EMPTY_BITS
         for n in np.argsort(prices, kind="stable")[:STARTS]:
             price = prices[n] + FOLD_BITS + self.outer.prices[self.source.entry]
             yield self.goal.met_by(Found(price, self._fold(*candidates[n].tolist())))
@@ -93,7 +94,7 @@ class _Folds:
             for test in bank.cheapest(bank.of_kind(TRUTH), TESTS).tolist():
                 rows += [(test, each, keep) for each in branches]
                 rows += [(test, keep, each) for each in branches]
-        bank.calls.work += 20 * len(entries) + len(rows) * len(starts)
+        bank.calls.work += costs.listing_folds(len(entries), len(rows) * len(starts))
         return np.array([(start, *row) for start in starts for row in rows], np.intp).reshape(-1, 4)
 
     def _step(self, candidates: Ids, example: int, item: int, results: Ids) -> Ids:
@@ -103,7 +104,7 @@ class _Folds:
             inputs |= {self.item: np.full(len(keys), item), self.result: keys & 0xFFFFFFFF}
             return self.bank.evaluate(keys >> 32, inputs)[codes]
 
-        self.bank.calls.work += 300 + len(candidates) / 2
+        self.bank.calls.work += costs.fold_step(len(candidates))
         _, tests, then, otherwise = candidates.T
         holds, tested = np.ones(len(tests), bool), tests != NO_TEST
         holds[tested] = values(tests[tested], results[tested]) > 0

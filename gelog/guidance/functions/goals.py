@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gelog.coverage.arrays import Ids
+from gelog.fitness import function_costs as costs
 from gelog.fitness.priors import CALL_BITS
 from gelog.guidance.functions.bank import Bank
 from gelog.guidance.functions.calls import hashes
@@ -39,7 +40,7 @@ class Goal(NamedTuple):
 def sequences_in(bank: Bank, values: Ids) -> list[Items] | None:
     """The values as sequences, if they are all of one form and not all empty."""
     texts = bank.calls.texts(values)
-    bank.calls.work += 20 + sum(map(len, texts)) / 3
+    bank.calls.work += costs.reading_sequences(sum(map(len, texts)))
     found = list(filter(None, map(items_of, texts)))
     alike = len(found) == len(values) and len({each.form for each in found}) == 1
     return found if alike and any(each.items for each in found) else None
@@ -94,7 +95,7 @@ def _same_sides(bank: Bank, primitive: Primitive, place: int, sides: Ids) -> lis
     """Each side by its position, with an entry of equal values that this primitive can take."""
     kinds = _other_kinds(primitive, place)
     found = [bank.find(kinds[0], bank.values[side]) if kinds else 0 for side in sides]
-    bank.calls.work += 15 * len(found)
+    bank.calls.work += costs.finding_sides(len(found))
     return [(n, entry) for n, entry in enumerate(found) if entry is not None]
 
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gelog.coverage.arrays import Ids
+from gelog.fitness import function_costs as costs
 from gelog.fitness.priors import FOLD_BITS
 from gelog.guidance.functions import roles
 from gelog.guidance.functions.bank import Bank, Sieve
@@ -160,7 +161,7 @@ class FlatMap(_Scheme):
         bank, entries = self.bank, self.bank.of_kind(self.wanted.goal.kind)
         for row, pieces in enumerate(self.pieces):
             entries = entries[among(bank.values[entries, row], pieces)]
-        bank.calls.work += 10 * bank.rows + 10 * len(entries)
+        bank.calls.work += costs.flat_map(bank.rows, len(entries))
         first = self.rows.owners == self.rows.owners[0]
         for entry in bank.cheapest(entries).tolist():
             if self._items(bank.values[entry, first]) == list(self.sequences[0].items):
@@ -184,7 +185,7 @@ class Filter(_Scheme):
         tests, makers = bank.cheapest(bank.of_kind(TRUTH)), bank.cheapest(bank.of_kind(kind))
         holds, sizes = bank.values[tests] > 0, [len(each.items) for each in self.sequences]
         items = bank.calls.intern([item for each in self.sequences for item in each.items])
-        bank.calls.work += 100 + holds.size / 20
+        bank.calls.work += costs.counting_kept(holds.size)
         for keeps in (True, False) if len(sizes) == len(self.rows.starts) else ():
             kept = holds if keeps else ~holds
             counts = np.add.reduceat(kept.astype(np.intp), self.rows.starts, axis=1)
@@ -192,7 +193,7 @@ class Filter(_Scheme):
                 fitting = makers
                 for row, item in zip(np.flatnonzero(kept[n]), items):
                     fitting = fitting[bank.values[fitting, row] == item]
-                bank.calls.work += 5 * len(items) + len(makers) / 50
+                bank.calls.work += costs.matching_kept(len(items), len(makers))
                 if len(fitting):
                     branches = [self.item_before(bank.expression(fitting[0])), self.result]
                     step = choice(bank, tests[n], *(branches if keeps else branches[::-1]))

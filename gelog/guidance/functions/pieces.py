@@ -8,6 +8,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from gelog.coverage.arrays import Ids
+from gelog.fitness import function_costs as costs
 from gelog.fitness.priors import CALL_BITS, written_bits
 from gelog.guidance.functions.bank import Bank, Sieve
 from gelog.guidance.functions.calls import Calls, among
@@ -56,7 +57,7 @@ class Stretches:
         self.begins[starts, codes] = True
         # With a value after the last item that no entry has.
         self.items = np.append(calls.intern(items if form == LIST else ()), -1)
-        calls.work += 100 + 3 * len(spelled)
+        calls.work += costs.stretches(len(spelled))
 
 
 class Pieces:
@@ -98,7 +99,7 @@ class Pieces:
         entries = self.bank.of_kind(kind)
         for row, values in useful.items():
             entries = entries[among(self.bank.values[entries, row], values)]
-            self.bank.calls.work += 10
+            self.bank.calls.work += costs.SIFTING_ROW
         return self.bank.cheapest(entries, MAX_PIECES)
 
     def _path(self, numbers: list[int], stretches: Ids, items: Ids) -> list[Piece]:
@@ -107,7 +108,8 @@ class Pieces:
             row.values.searchsorted(bank.values[stretches, n]) for n, row in zip(numbers, rows)
         ]
         lengths = np.stack([row.lengths[own] for row, own in zip(rows, codes)], axis=1)
-        prices = bank.prices[stretches] + CALL_BITS + GAP_BITS * (lengths == 0).any(axis=1)
+        prices = bank.prices[stretches] + CALL_BITS
+        prices[(lengths == 0).any(axis=1)] += GAP_BITS
         item_values, end = bank.values[items][:, numbers], tuple(self.ends[n] for n in numbers)
         paths: dict[Offsets, tuple[float, list[Piece]]] = {(0,) * len(rows): (0.0, [])}
         waiting = {0: list(paths)}  # by total offset, which every piece raises
@@ -129,7 +131,7 @@ class Pieces:
                     if piece := self._item(wanted, items[(item_values == wanted).all(axis=1)]):
                         moves.append((piece, tuple(offset + 1 for offset in offsets)))
                 moves += self._constants(numbers, offsets)
-                bank.calls.work += 60 + 8 * len(rows) + 4 * len(moves) + len(stretches) / 30
+                bank.calls.work += costs.path_step(len(rows), len(moves), len(stretches))
                 price, path = paths[offsets]
                 if self._splits_words(numbers, offsets):
                     moves = [(p._replace(price=p.price + CUT_BITS), after) for p, after in moves]

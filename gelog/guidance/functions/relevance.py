@@ -7,6 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from gelog.coverage.arrays import Flags, Ids
+from gelog.fitness import function_costs as costs
 from gelog.guidance.functions.calls import Calls
 from gelog.guidance.functions.goals import Goal
 from gelog.logic.sequences import LIST, items_of, text_of
@@ -34,7 +35,7 @@ class Relevance:
             left = np.flatnonzero(~astray)
             texts = self.calls.texts(values[left, row])
             astray[left] = [not pattern.search(text.replace("'", "")) for text in texts]
-            self.calls.work += 10 + 3 * len(texts)
+            self.calls.work += costs.matching_texts(len(texts))
         return astray
 
 

@@ -6,6 +6,7 @@ from typing import Protocol, TypeAlias
 import numpy as np
 
 from gelog.coverage.arrays import Ids
+from gelog.fitness import function_costs as costs
 from gelog.guidance.functions.bank import Bank, Sieve
 from gelog.guidance.functions.choices import Choices
 from gelog.guidance.functions.expressions import Choice, Expression
@@ -37,7 +38,7 @@ class Lookup:
         return [{self.goal.kind: list(self.goal.values[:, None])}]
 
     def solutions(self) -> Iterator[Found]:
-        self.bank.calls.work += 30
+        self.bank.calls.work += costs.LOOKUP
         if (entry := self.bank.find(self.goal.kind, self.goal.values)) is not None:
             yield self.goal.met_by(Found(self.bank.prices[entry], self.bank.expression(entry)))
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from gelog.fitness import function_costs as costs
 from gelog.fitness.functions import BEST_RELATION
 from gelog.fitness.problem import Problem
 from gelog.guidance.functions.bank import Bank
@@ -131,7 +132,7 @@ class Synthesis:
         if found.price >= self.price or found.expression in self._judged:
             return []
         self._judged.add(found.expression)
-        self.calls.work += 100 * found.price
+        self.calls.work += costs.judging(found.price)
         program = program_of(found.expression, problem.language, self.inputs, self.output)
         if program is None:
             return []

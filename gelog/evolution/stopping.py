@@ -4,7 +4,7 @@ import math
 
 from gelog.evolution.population import Individual, State
 from gelog.fitness.problem import Problem
-from gelog.fitness.support import supported_clauses
+from gelog.fitness.support import may_be_patchwork, supported_clauses
 from gelog.settings import Settings
 
 PATIENCE = 700e3
@@ -23,6 +23,7 @@ OVERWHELMING = 0.95  # and of about a twentieth, at which its length no longer m
 STALL = 1 / 3  # of the patience; the operators in reserve then have time to work within the rest
 # Where an exact program is likely. These are judgements, tried on the tasks of benchmarks/exact.py.
 PERSISTENCE = 6e6  # further work without progress
+AFTER_PERSISTING = 2e6  # once it has paid off: a long search also meets rules that fit by chance
 CLEAN_SHARE = 0.75  # of the examples; each wrong label falls outside them one time in four
 # For a weighted model. These are judgements: its first child does nearly all that can be done.
 WEIGHTED_PATIENCE = 50e3  # once no related rows are left to look at
@@ -56,7 +57,7 @@ def note_progress(state: State, problem: Problem) -> None:
     elif errors:
         state.unfinished = _looks_clean(state, state.best)
     else:
-        state.unfinished = len(program.clauses) > 1 and not state.supported
+        state.unfinished = not state.supported and may_be_patchwork(program)
 
 
 def _looks_clean(state: State, best: Individual) -> bool:
@@ -84,8 +85,9 @@ def stop_reason(state: State, settings: Settings) -> str | None:
         return reason if state.archive.settled else None
     allowed = 0.0
     if _worth_persisting(state):
-        had_a_turn = state.last_resorts[0] in state.standings["mutation"].values
-        allowed = PERSISTENCE * stop.patience if had_a_turn else math.inf
+        allowed = PERSISTENCE * stop.patience if _has_persisted(state) else math.inf
+    elif _has_persisted(state):
+        allowed = AFTER_PERSISTING * stop.patience
     over = _overtime(state, state.best, settings) > allowed
     return reason if stop.early and not state.untried and over else None
 
@@ -93,7 +95,12 @@ def stop_reason(state: State, settings: Settings) -> str | None:
 def persisting(state: State, settings: Settings) -> bool:
     """Whether the usual patience is used up, though an exact and convincing program is likely."""
     best = state.best
-    return best is not None and _worth_persisting(state) and _overtime(state, best, settings) > 0
+    wanted = _worth_persisting(state) or _has_persisted(state)
+    return best is not None and wanted and _overtime(state, best, settings) > 0
+
+
+def _has_persisted(state: State) -> bool:
+    return any(name in state.standings["mutation"].values for name in state.last_resorts)
 
 
 def _worth_persisting(state: State) -> bool:

@@ -24,7 +24,7 @@ def flags_at(positions: Ids, size: int) -> Flags:
 
 
 def union(sets: list[Ids]) -> Ids:
-    """Of small numbers, ascending."""
+    """Of small numbers, ascending. Unlike `np.unique`, it does not load masked arrays."""
     return np.flatnonzero(np.bincount(np.concatenate(sets)))
 
 

@@ -1,7 +1,7 @@
 """Learns a model: one binary program after another, each on a window of the examples if they are many."""
 
 import dataclasses
-import uuid
+import os
 from pathlib import Path
 
 import numpy as np
@@ -258,7 +258,7 @@ class Learning:
             check_proofs_end(problem, Path(settings.task.start))
             start.append(language.given.program)
         assignment = Assignment(
-            uuid.uuid4().hex,
+            os.urandom(16).hex(),
             stage.head,
             window,
             weights,

@@ -3,7 +3,7 @@
 import contextlib
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -17,10 +17,10 @@ from gelog.model.model import Model
 from gelog.prolog.process import Process
 from gelog.prolog.session import Prolog
 from gelog.task.examples import Examples
-from gelog.task.tables.database import Database
-from gelog.task.tables.dataset import Dataset
-from gelog.task.tables.matching import open_tables
-from gelog.task.tables.rows import Rows
+
+if TYPE_CHECKING:
+    from gelog.task.tables.database import Database
+    from gelog.task.tables.rows import Rows
 
 ORIGINS = "inputs/.origins.pl"  # where the copied files were, so that the kb finds the copies
 
@@ -43,8 +43,12 @@ class Applied:
                 f"{place}: the rules are for {', '.join(names)}, not {predicate}.{hint}"
             )
 
-    def rows(self, data: Any, database: Database) -> Rows:
+    def rows(self, data: Any, database: "Database") -> "Rows":
         """New tables, with the columns that the rules or the kb's predicates call."""
+        from gelog.task.tables.dataset import Dataset
+        from gelog.task.tables.matching import open_tables
+        from gelog.task.tables.rows import Rows
+
         assert self.model.schema
         called, columns = self.model.called(), self.model.schema.predicates()
         missing = {name for each in called for name in self.prolog.definition(each).missing}

@@ -5,7 +5,7 @@ import statistics
 import numpy as np
 from msgspec import Struct
 
-from gelog.coverage.arrays import Flags, Ids
+from gelog.coverage.arrays import Flags, Ids, union
 from gelog.model.estimates import Estimates
 from gelog.task.examples import Floats
 
@@ -57,7 +57,7 @@ def class_curves(estimates: Estimates, labels: Ids, classes: tuple[str, ...], fi
     for label in drawn[:MAX_ROC_CURVES]:
         if 0 < counts[label] < len(labels):
             x, y = _roc(estimates, labels, label)
-            kept = np.unique(np.searchsorted(x + y, np.linspace(0, 2, ROC_POINTS)))
+            kept = union([np.searchsorted(x + y, np.linspace(0, 2, ROC_POINTS))])
             roc[classes[label]] = x[kept].round(4).tolist(), y[kept].round(4).tolist()
     rows = np.arange(len(labels)) if estimates.rows is None else estimates.rows
     # With more classes, the probability that is checked is that of the answer.
@@ -68,7 +68,7 @@ def class_curves(estimates: Estimates, labels: Ids, classes: tuple[str, ...], fi
 
 
 def amount_curves(predicted: Floats, actual: Floats) -> Curves:
-    bounds = np.quantile(predicted, np.arange(1, BINS) / BINS)
+    bounds = np.sort(predicted)[np.arange(1, BINS) * (len(predicted) - 1) // BINS]
     return Curves({}, _binned(np.searchsorted(bounds, predicted), predicted, actual))
 
 

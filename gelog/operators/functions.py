@@ -1,6 +1,5 @@
 """The operator that searches for a function."""
 
-from gelog.guidance.functions.synthesis import turn_of
 from gelog.logic.language import Language
 from gelog.logic.programs import Program
 from gelog.operators.registry import Context, operator
@@ -14,6 +13,8 @@ def _applies(language: Language) -> bool:
 @operator("mutation", "guided", _applies, systematic=True, plain_only=True)
 def compute(context: Context, parent: Program) -> Program:
     """Composes primitives, maps, filters, folds and conditionals that compute the outputs."""
+    from gelog.guidance.functions.synthesis import turn_of  # so that other tasks start sooner
+
     problem, archive = context.guide.problem, context.guide.archive
     if problem.function is None:
         return parent

@@ -12,10 +12,8 @@ from gelog.guidance.archive import Archive
 from gelog.guidance.guide import Guide
 from gelog.guidance.invention.defining import clause_room
 from gelog.guidance.invention.inventor import Inventor
-from gelog.guidance.invention.patterns import programs_of
 from gelog.guidance.invention.proposals import closures, disjunctions
-from gelog.guidance.invention.quantifiers import Quantifiers
-from gelog.guidance.invention.repeats import Repeats, starts_of
+from gelog.guidance.invention.steps import starts_of
 from gelog.logic.language import Language, Limits
 from gelog.logic.modes import Mode
 from gelog.logic.programs import Clause, Predicate, Program
@@ -89,6 +87,9 @@ def repeat(context: Context, parent: Program, effort: int) -> list[Program]:
         effort > 1 or _good(context.guide.problem, parent)
     ):
         return []  # a plain chain is a long shot
+    from gelog.guidance.invention.patterns import programs_of  # late, so that runs start sooner
+    from gelog.guidance.invention.repeats import Repeats
+
     inventor = Inventor(context.guide, context.random)
     _, examples = inventor.sample(WALKERS, _kept(context, parent, effort))
     patterns = Repeats(context.guide.problem, examples, effort).patterns() if len(examples) else []
@@ -100,6 +101,8 @@ def repeat(context: Context, parent: Program, effort: int) -> list[Program]:
 @_in_passes
 def quantify(context: Context, parent: Program, effort: int) -> list[Program]:
     """Says "none" and "all" with negated helpers, one within another."""
+    from gelog.guidance.invention.quantifiers import Quantifiers
+
     inventor, language = Inventor(context.guide, context.random), context.language
     count = min(max(SAMPLE_ROWS / language.branching**2, SAMPLE[0]), SAMPLE[1])
     root, examples = inventor.sample(int(count), _kept(context, parent, effort))

@@ -1,12 +1,10 @@
-"""Operators that learn recursion. A base case and a step score nothing apart, so each finds both."""
+"""Operators that learn recursion. A base case and a step score nothing apart, so each finds both.
 
-from gelog.guidance.recursion.derivations import derived_programs
-from gelog.guidance.recursion.effort import function_mode
-from gelog.guidance.recursion.folding import structural_programs
-from gelog.guidance.recursion.grammars import grammar_programs
+Each loads its search when it is first applied, so that other tasks start sooner.
+"""
+
 from gelog.guidance.recursion.record import Record
-from gelog.guidance.recursion.search import try_skeletons
-from gelog.guidance.recursion.words import may_be_words
+from gelog.guidance.recursion.targets import function_mode, may_be_words
 from gelog.logic.language import Language
 from gelog.logic.programs import Program
 from gelog.operators.registry import Context, operator
@@ -32,6 +30,8 @@ def _record(context: Context, parent: Program) -> Record:
 @operator("mutation", "guided", _of_functions, systematic=True, plain_only=True)
 def induct(context: Context, parent: Program) -> Program:
     """Finds a function's base case and step, with an accumulator or an inner recursion if need be."""
+    from gelog.guidance.recursion.folding import structural_programs
+
     record = _record(context, parent)
     record.search_function("induct", structural_programs)
     return record.best
@@ -40,6 +40,8 @@ def induct(context: Context, parent: Program) -> Program:
 @operator("mutation", "guided", _of_functions, systematic=True, plain_only=True)
 def derive(context: Context, parent: Program) -> Program:
     """Finds a function of several guarded clauses, by working back from its outputs."""
+    from gelog.guidance.recursion.derivations import derived_programs
+
     record = _record(context, parent)
     record.search_function("derive", derived_programs)
     return record.best
@@ -48,6 +50,8 @@ def derive(context: Context, parent: Program) -> Program:
 @operator("mutation", "guided", _of_words, systematic=True, plain_only=True)
 def parse(context: Context, parent: Program) -> Program:
     """Reads the examples as words, and finds an automaton or a grammar for them."""
+    from gelog.guidance.recursion.grammars import grammar_programs
+
     record = _record(context, parent)
     record.search_once("parse", grammar_programs)
     return record.best
@@ -56,6 +60,8 @@ def parse(context: Context, parent: Program) -> Program:
 @operator("mutation", "guided", lambda language: language.recursive, systematic=True)
 def recurse(context: Context, parent: Program) -> Program:
     """Completes recursive skeletons with their best guards and base cases."""
+    from gelog.guidance.recursion.search import try_skeletons
+
     record = _record(context, parent)
     try_skeletons(record, context.random)
     return record.best

@@ -3,10 +3,10 @@
 import contextlib
 import functools
 import logging
+import os
 import pickle
 import threading
 import time
-import uuid
 from collections.abc import Callable
 from concurrent.futures import CancelledError, Executor, Future
 from typing import Any
@@ -34,7 +34,7 @@ class Cluster:
         require("cluster", "distributed")
         import distributed
 
-        self.address, self.owner = address, uuid.uuid4().hex
+        self.address, self.owner = address, os.urandom(16).hex()
         self._connection: Future[Any] = Future()
         self._threads, self._staffed = 0, time.monotonic()
         self._executor: Executor

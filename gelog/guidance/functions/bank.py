@@ -6,7 +6,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from gelog.coverage.arrays import Flags, Ids
+from gelog.coverage.arrays import Flags, Ids, union
 from gelog.coverage.symbols import MISSING
 from gelog.fitness import function_costs as costs
 from gelog.guidance.functions.calls import among, hashes
@@ -142,7 +142,7 @@ class Bank:
             values[entries == entry] = inputs[name][entries == entry]
         groups = [
             (self.vocabulary.primitives[maker], np.flatnonzero(makers == maker))
-            for maker in np.unique(makers[makers != LEAF]).tolist()
+            for maker in union([makers[makers != LEAF]]).tolist()
         ]
         if groups:
             places = [(own, n) for primitive, own in groups for n in range(len(primitive.inputs))]
@@ -226,7 +226,7 @@ class Bank:
     def _shelve(self, kind: str, entries: Ids, new: Flags, levels: Ids) -> None:
         sooner = new | (levels < self.levels[entries])
         self.levels[entries[sooner]] = levels[sooner]
-        for own in np.unique(levels[sooner]).tolist() if kind != TRUTH else ():
+        for own in union([levels[sooner]]).tolist() if kind != TRUTH else ():
             shelf = self._shelves.setdefault(kind, {}).setdefault(own, [])
             shelf += entries[sooner & (levels == own)].tolist()
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gelog.coverage.arrays import Ids
+from gelog.coverage.arrays import Ids, union
 from gelog.guidance.functions.bank import Bank
 from gelog.guidance.functions.expressions import (
     TRUTH,
@@ -164,7 +164,7 @@ def opposite(bank: Bank, entry: int) -> Call | None:
     if not bank.total[entry]:
         return None
     kinds, columns = test.primitive.input_kinds, bank.values[bank.arguments(entry)]
-    pools = [np.unique(each)[:PROBED] for each in columns]
+    pools = [union([each])[:PROBED] for each in columns]
     if len(kinds) == 2 and kinds[0] == kinds[1]:
         pools = [np.concatenate(pools)] * 2
     crossed = np.array(list(itertools.product(*pools))).T

@@ -15,10 +15,9 @@ from gelog.fitness.measures import EXACT_BITS
 from gelog.fitness.problem import Problem
 from gelog.fitness.uncovered import Uncovered
 from gelog.guidance.invention.patterns import Pattern
-from gelog.guidance.invention.steps import Step, moves_of, steps_of, tests_of
+from gelog.guidance.invention.steps import Step, moves_of, starts_of, steps_of, tests_of
 from gelog.guidance.invention.walks import Place, Walk, Walker, frontier_of, union
-from gelog.logic.language import Language
-from gelog.logic.modes import CONSTANT, INPUT, compatible
+from gelog.logic.modes import compatible
 from gelog.logic.programs import Literal
 from gelog.logic.terms import Variable
 
@@ -32,13 +31,6 @@ MAX_POWER = 32  # moves
 MAX_PERIOD = 12
 MAX_MOVES = 2000
 KEPT = 4  # patterns that are written out
-
-
-def starts_of(language: Language) -> list[Variable]:
-    """The head's inputs from which a chain of moves leads back to their own type."""
-    head, moves = language.head, moves_of(language)
-    places = [] if CONSTANT in head.marks else head.positions(INPUT)
-    return [each for each in places if any(steps_of(moves, head.types[each], choices=False))]
 
 
 class Repeats:

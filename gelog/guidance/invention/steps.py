@@ -92,3 +92,10 @@ def closure_helper(choice: Choice) -> Predicate:
     recursive = Clause(head, (*path(step, 1, [0, 2]), Literal(own, (2, 1))))
     mode = Mode(own, INPUT + OUTPUT, (choice[0].source, choice[0].target))
     return helper(mode, [base, recursive], tabled=True)
+
+
+def starts_of(language: Language) -> list[Variable]:
+    """The head's inputs from which a chain of moves leads back to their own type."""
+    head, moves = language.head, moves_of(language)
+    places = [] if CONSTANT in head.marks else head.positions(INPUT)
+    return [each for each in places if any(steps_of(moves, head.types[each], choices=False))]

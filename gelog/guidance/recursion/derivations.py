@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gelog.coverage.arrays import Flags, Ids, flags_at, to_bits, to_flags
+from gelog.coverage.arrays import Flags, Ids, flags_at, to_bits, to_flags, union
 from gelog.coverage.symbols import MISSING
 from gelog.fitness import costs
 from gelog.guidance.functions.bank import Bank
@@ -229,7 +229,7 @@ def _guarded(
 ) -> tuple[int, tuple[Clause, ...]] | None:
     """The cheapest clauses, with guards, from these rules and any base cases; and their cost."""
     edges = graph.used([e for e in graph.edges if e.rule in rules or e.rule.step == NO_CALL])
-    goals = np.unique([edge.goal for edge in edges])
+    goals = union([np.array([edge.goal for edge in edges], np.intp)])
     place = dict(zip(goals.tolist(), range(len(goals))))
     guards = Guards(graph.effort, graph.subgoals, graph.nodes[goals])
     options: list[tuple[Rule, Guard, Clause]] = []

@@ -14,8 +14,7 @@ from gelog.guidance.functions.clauses import helper_mode
 from gelog.guidance.functions.expressions import Call, Expression, Name, Primitive
 from gelog.guidance.functions.vocabulary import Vocabulary
 from gelog.guidance.recursion.values import shortest
-from gelog.logic.language import Language
-from gelog.logic.modes import CONSTANT, INPUT, OUTPUT, Mode
+from gelog.logic.modes import INPUT, OUTPUT, Mode
 from gelog.logic.programs import Clause, Literal, Predicate, Program
 
 EXAMPLES = 40
@@ -46,14 +45,6 @@ class Function(NamedTuple):
         """The head's, with None for the output."""
         names = iter(inputs)
         return [next(names) if mark == INPUT else None for mark in self.mode.marks]
-
-
-def function_mode(language: Language) -> Mode | None:
-    """A mode of the target with inputs and one output. An undirected bias has one for its calls."""
-    for mode in (language.head, *language.modes.get(language.target, ())):
-        if mode.marks.count(OUTPUT) == 1 and INPUT in mode.marks and CONSTANT not in mode.marks:
-            return mode
-    return None
 
 
 class Effort:

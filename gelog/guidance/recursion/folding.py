@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from gelog.coverage.arrays import Ids
+from gelog.coverage.arrays import Ids, union
 from gelog.coverage.symbols import MISSING
 from gelog.fitness import costs
 from gelog.guidance.functions.expressions import Call, Name
@@ -66,7 +66,7 @@ def _examples(effort: Effort) -> list[int]:
     """Short ones with different inputs, and of different sizes."""
     firsts = np.sort(np.unique(effort.given, axis=0, return_index=True)[1]).tolist()
     places = np.linspace(0, (len(firsts) - 1) ** (2 / 3), EXAMPLES) ** 1.5  # closer at the start
-    spread = [firsts[place] for place in np.unique(places.round().astype(int)).tolist()]
+    spread = [firsts[place] for place in union([places.round().astype(np.intp)]).tolist()]
     totals = np.cumsum([effort.sizes[each] for each in spread])
     chosen: list[int] = spread[: max(int(np.count_nonzero(totals <= CHARACTERS)), 3)]
     return chosen

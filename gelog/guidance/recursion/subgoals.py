@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gelog.coverage.arrays import Ids
+from gelog.coverage.arrays import Ids, union
 from gelog.coverage.symbols import MISSING
 from gelog.guidance.functions.bank import Bank
 from gelog.guidance.functions.expressions import Call, Expression, Name
@@ -40,7 +40,7 @@ class Input:
         self.parts: dict[Name, int] = {}
         self.steps: list[int] = []  # parts of its own type, the simplest first
         kinds = [kind for kind in bank.kinds() if fits(kind, "")]
-        entries = bank.cheapest(np.unique(np.concatenate(list(map(bank.of_kind, kinds)))))
+        entries = bank.cheapest(union(list(map(bank.of_kind, kinds))))
         for entry in entries[~bank.is_constant(entries)].tolist():
             call = bank.expression(entry)
             if isinstance(call, Call) and self._is_part(call, bank.values[entry]):
@@ -54,7 +54,7 @@ class Input:
         return self.bank.evaluate(np.full(len(given), entry), {self.name: given})
 
     def _is_part(self, call: Call, values: Ids) -> bool:
-        """Whether it takes something out of a term, counts a number down, or follows a fact."""
+        """Whether it takes something out of a term, counts a number down, or follows the only fact."""
         calls, defined = self._effort.calls, values != MISSING
         wholes, parts = self.bank.inputs[self.name][defined], values[defined]
         pairs = list(zip(calls.texts(wholes), calls.texts(parts)))
@@ -64,7 +64,9 @@ class Input:
             varies = len(set(parts.tolist())) > 1
             return varies and all(is_number(part) for _, part in pairs) and bool(smaller.all())
         if not sizes.any():
-            return call.primitive.mode.predicate in self._effort.language.facts
+            facts = self._effort.problem.oracle.facts(call.primitive.mode.predicate)
+            keys = [] if facts is None else facts[:, call.primitive.inputs].tolist()
+            return bool(keys) and len(set(map(tuple, keys))) == len(keys)
         return all(
             len(part) < len(whole) and set(atoms_in(part)) <= set(atoms_in(whole))
             for whole, part in pairs

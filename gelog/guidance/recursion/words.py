@@ -11,8 +11,7 @@ from gelog.fitness.problem import Problem
 from gelog.guidance.assignments import Column
 from gelog.guidance.bodies import Body, relabelled
 from gelog.guidance.recursion.values import Tests, expressions, shortest, shrinks, values_of
-from gelog.logic.language import Language
-from gelog.logic.modes import CONSTANT, INPUT, OUTPUT, compatible
+from gelog.logic.modes import compatible
 
 # These bound the work. They are above what the tasks that were tried need.
 EXAMPLES = 60  # of each label
@@ -30,20 +29,6 @@ class Words(NamedTuple):
     end: Body  # the test on variable 0 that ends a word, if the target has one argument
     words: list[tuple[int, ...]]  # shortest first
     labels: list[bool]
-
-
-def may_be_words(language: Language) -> bool:
-    """Whether the target has a sequence and perhaps its rest, and a step could take it apart."""
-    head = language.head
-    if head.marks not in (INPUT, INPUT * 2, INPUT + OUTPUT) or not compatible(
-        head.types[0], head.types[-1]
-    ):
-        return False
-    for mode in language.background:
-        kinds = [kind for kind, mark in zip(mode.types, mode.marks) if mark != CONSTANT]
-        if OUTPUT in mode.marks and sum(compatible(kind, head.types[0]) for kind in kinds) > 1:
-            return True
-    return False
 
 
 def readings(problem: Problem) -> Iterator[Words]:

@@ -59,6 +59,7 @@ def test_a_sound_task_is_explained(gelog):
         ({"config": "language: {max_vars: 2}"}, "Raise language.max_vars to 3"),
     ],
 )
+@pytest.mark.slow
 def test_check_and_run_give_the_same_finding(gelog, family, change, message):
     config = family(**change)
     assert message in gelog("check", config)
@@ -89,12 +90,14 @@ def test_a_misspelt_target(gelog, family):
 
 
 @pytest.mark.parametrize(("example", "rule"), [("family", "% Rule 1"), ("shop", "\n1  IF ")])
+@pytest.mark.slow
 def test_init_writes_a_project_that_runs(gelog, example, rule):
     gelog("init", "new", "--example", example)
     assert rule in gelog("run", "new/config.yaml")
     assert "not an empty folder" in gelog("init", "new", fails=True)
 
 
+@pytest.mark.slow
 def test_cv_is_the_same_on_any_number_of_workers(gelog, tmp_path):
     shown = [gelog("cv", FAMILY, "--folds", 3, "--workers", n, "--out", f"{n}.csv") for n in (1, 2)]
     assert shown[0] == shown[1]
@@ -102,6 +105,7 @@ def test_cv_is_the_same_on_any_number_of_workers(gelog, tmp_path):
     assert "no more than examples" in gelog("cv", FAMILY, "--folds", 21, fails=True)
 
 
+@pytest.mark.slow
 def test_groups_stay_together(gelog, write, tmp_path):
     # Each ward has one label, so only a fold that has seen the ward can know it.
     rows = "".join(f"w{n % 12},w{n % 12},{'yes' if n % 12 < 6 else 'no'}\n" for n in range(240))
@@ -112,6 +116,7 @@ def test_groups_stay_together(gelog, write, tmp_path):
     assert {row["accuracy"] for row in read_csv(tmp_path / "grouped")} == {"0.5"}
 
 
+@pytest.mark.slow
 def test_supplied_folds(gelog, write):
     goals = [line[4:-2] for line in EXAMPLES.splitlines() if line[:3] in ("pos", "neg")]
     lines = [f"fold({'ab'[n % 2]}, {goal}).\n" for n, goal in enumerate(goals)]

@@ -98,6 +98,7 @@ def test_a_call_that_is_cut_short_does_not_make_its_negation_true(awkward):
     assert {firsts[i] for i in range(problem.size) if doubtful >> i & 1} == {"5"}
 
 
+@pytest.mark.slow
 def test_guided_operators_keep_to_the_modes(awkward):
     context = context_of(awkward, 3)
     for operator in pool(["guided"], context.language):

@@ -106,6 +106,7 @@ def test_a_bad_example_is_refused(example, message):
         explain(PATH, example)
 
 
+@pytest.mark.slow
 def test_a_row_is_explained_from_the_run_folder_or_from_new_data(write, gelog, tmp_path):
     rows = [[f"Item {n}", n, "big" if n > 30 else "small"] for n in range(40)]
     data = write_csv(tmp_path / "d.csv", [["id", "x", "y"], *rows])

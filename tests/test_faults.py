@@ -275,6 +275,7 @@ def test_a_kb_may_remember_its_answers(run):
     assert ":- bad(" in run(kb, positive=thirds).succeeds()
 
 
+@pytest.mark.slow
 def test_only_the_kb_is_run(run, write, launch, gelog, tmp_path):
     trap = ":- open(trap, write, S), close(S).\n"
     write("test.pl", trap + examples([100, 101], thirds))
@@ -293,6 +294,7 @@ def test_only_the_kb_is_run(run, write, launch, gelog, tmp_path):
     assert not (tmp_path / "trap").exists()
 
 
+@pytest.mark.slow
 def test_input_past_a_limit_is_refused(run, write, launch, tmp_path):
     assert "at most 100,000" in run("bad(1).", "--set", "evolution.mu=100001").error()
     for name, size in (("exs.pl", 17 << 30), ("kb.pl", 17 << 30), ("c.yaml", 2 << 20)):

@@ -168,6 +168,7 @@ def test_a_run_resumes_after_prolog_is_killed_and_after_a_full_disk(launch, tmp_
         assert outcome(tmp_path / f"full{size}") == outcome(tmp_path / "alone")
 
 
+@pytest.mark.slow
 def test_a_finished_run_is_extended_unless_its_inputs_changed(launch, tmp_path):
     launch(*TASK, *lasting(20), "--out", "whole").succeeds()
     launch(*TASK, *lasting(8), "--out", "out").succeeds()
@@ -184,6 +185,7 @@ def test_a_finished_run_is_extended_unless_its_inputs_changed(launch, tmp_path):
 
 
 @pytest.mark.parametrize("words", [TASK, pytest.param(CLASSES, marks=slow)])
+@pytest.mark.slow
 def test_eviction_changes_nothing(launch, tmp_path, words):
     launch(*words, "--out", "roomy").succeeds()
     launch(*words, "--out", "tight", "--set", "evaluation.memory=0.005").succeeds(120)

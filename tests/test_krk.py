@@ -37,7 +37,9 @@ def test_the_generator_makes_the_data(tmp_path):
         assert (tmp_path / name).read_bytes() == (ROOT / "datasets" / name).read_bytes()
 
 
-@pytest.mark.parametrize("seed", range(1, 6))
+@pytest.mark.parametrize(
+    "seed", [1, *(pytest.param(each, marks=pytest.mark.slow) for each in range(2, 6))]
+)
 def test_the_theory_is_small_and_right_in_plain_prolog(gelog, tmp_path, seed):
     shown = gelog("run", KRK, "--seed", seed, "--out", "run")
     files = ROOT / "kb/krk.pl", tmp_path / "run/best.pl", ROOT / "datasets/krk.pl"
@@ -66,6 +68,7 @@ def test_the_papers_run_fills_the_run_folder(gelog, tmp_path):
 
 
 @pytest.mark.parametrize("config", [KRK, KRK_PAPER])
+@pytest.mark.slow
 def test_a_seed_gives_one_run_on_both_engines_and_from_its_own_config(gelog, tmp_path, config):
     small = "--set", "task.holdout=0.9", "--set", "evolution.generations=2", "--seed", 9
     gelog("run", config, *small, "--out", "fast", env={"PYTHONHASHSEED": "1"})
@@ -119,6 +122,7 @@ def extended(write):
     return lambda lines: (f"task.kb={write('more.pl', kb + lines)}", kb.count("\n") + 1)
 
 
+@pytest.mark.slow
 def test_an_added_predicate_is_used(gelog, extended):
     setting, _ = extended(
         "modeb(1, hangs(+square,+square,+square)).\nhangs(K,R,B) :- adjacent(R,B), apart(K,R).\n"
@@ -126,6 +130,7 @@ def test_an_added_predicate_is_used(gelog, extended):
     assert "hangs(WhiteKing, WhiteRook, BlackKing)" in gelog("run", KRK, "--set", setting)
 
 
+@pytest.mark.slow
 def test_faults_in_the_kb_are_named(gelog, extended, tmp_path):
     setting, line = extended("near(A, B :- adjacent(A, B).\n")
     assert f"more.pl:{line}: Syntax error" in gelog("run", KRK, "--set", setting, fails=True)

@@ -42,6 +42,7 @@ def right(result, labels):
 
 
 @pytest.mark.parametrize("noise", [0, 0.08])
+@pytest.mark.slow
 def test_joins_with_and_without_wrong_labels(write, noise):
     (kb, labels), random = trains(700, 1), Random(2)
     seen = {
@@ -116,6 +117,7 @@ def test_random_labels_are_not_memorised(write):
     assert "Nothing generalises" in str(result)
 
 
+@pytest.mark.slow
 def test_false_positives_can_cost_more(write):
     kb = "modeh(1, p(+n)). modeb(1, low(+n)). modeb(1, lower(+n)). "
     kb += "low(N) :- N < 200. lower(N) :- N < 100."
@@ -205,6 +207,7 @@ def test_a_recursive_program_keeps_no_idle_clause(write):
 
 
 @pytest.mark.parametrize("count", [30, 3000])
+@pytest.mark.slow
 def test_a_split_that_says_nothing_is_no_theory(write, count):
     kb = "modeh(1, p(+n)). modeb(1, even(+n)). even(N) :- 0 is N mod 2."
     summary = gelog.learn(
@@ -241,6 +244,7 @@ def test_simplifying_ends_when_a_merge_only_swaps_two_variables():
     assert simplified(both_ways, language, lambda simpler: len(simpler.body) == 2) == both_ways
 
 
+@pytest.mark.slow
 def test_one_positive_is_set_against_the_values_in_the_facts(write):
     pairs = "".join(f"likes(p{n}, d{n}). owns(p{n}, d{n + 1}).\n" for n in range(12))
     kb = f"modeh(1, wants(+p, +d)). modeb(*, likes(+p, -d)). modeb(*, owns(+p, -d)).\n{pairs}"

@@ -142,6 +142,7 @@ def test_the_classifier_takes_frames_with_text_and_gaps():
     assert (pickle.loads(pickle.dumps(model)).predict(frame) == model.predict(frame)).all()
 
 
+@pytest.mark.slow
 def test_the_classifier_in_a_pipeline():
     pipeline = make_pipeline(StandardScaler(), clone(gelog.GelogClassifier(settings=QUICK)))
     assert cross_val_score(pipeline, *load_iris(return_X_y=True), cv=3).mean() > 0.9

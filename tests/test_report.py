@@ -76,6 +76,7 @@ def test_classes_stay_text_and_nothing_of_the_run_is_executed(classes_run, gelog
     assert all(name in section(page, "ancestry") for name in CLASSES[:2])
 
 
+@pytest.mark.slow
 def test_the_ancestry_runs_from_a_founder_to_the_winner(blind_run):
     folder = blind_run("--set", "output.building_blocks=true", "--set", "schemata.discover=2")
     winner, (line, whole) = winners_ancestry(folder)
@@ -150,6 +151,7 @@ def test_a_broken_folder_is_one_error(classes_run, tmp_path, name, content, mess
         write_report(tmp_path / "run")
 
 
+@pytest.mark.slow
 def test_each_class_keeps_its_schemata_and_a_new_folder_gets_the_page(classes_run, gelog, tmp_path):
     words = "--target", "kind", "--set", "schemata.follow=['kind(=) :- size(=, =).']"
     gelog("run", classes_run.parent / "data.csv", *words, "--out", "run")
@@ -163,6 +165,7 @@ def test_it_overwrites_nothing_but_a_page(classes_run):
         write_report(classes_run, classes_run / "best.pl")
 
 
+@pytest.mark.slow
 def test_an_unfinished_study_says_so(gelog, write, tmp_path):
     gelog("study", write_study(write), "--out", "out", "--workers", 1)
     log = tmp_path / "out/finished.jsonl"

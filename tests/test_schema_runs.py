@@ -206,6 +206,7 @@ def test_resuming_drops_the_generations_past_the_checkpoint(run):
     assert names == ["0000", "0001", "0002", "0003", "mine"]
 
 
+@pytest.mark.slow
 def test_outside_the_conditions_there_are_counts_and_a_reason(run):
     operators = ["one_point_crossover", "point_mutation", "blind", "guided"]
     changes = {"evolution.operators": operators, "evolution.islands": 2, "mutation.rate": 0.4}

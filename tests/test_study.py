@@ -48,6 +48,7 @@ def run(tmp_path, monkeypatch):
     return make
 
 
+@pytest.mark.slow
 def test_workers_do_not_change_the_results(gelog, write, tmp_path):
     write_study(write)
     printed = gelog("study", "study.yaml", "--out", "one", "--workers", 1)

@@ -23,6 +23,7 @@ def graded(count, seed=0):
     return rows
 
 
+@pytest.mark.slow
 def test_the_shop_is_learned_and_all_ways_to_answer_agree(gelog, tmp_path):
     shop, run = ROOT / "datasets/shop", tmp_path / "run"
     gelog("run", ROOT / "configs/shop.yaml", "--out", run)

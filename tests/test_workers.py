@@ -31,6 +31,7 @@ def test_no_thread_outlives_the_workers(write, load):
     assert set(threading.enumerate()) <= before
 
 
+@pytest.mark.slow
 def test_islands_end_alike_in_whatever_order_their_epochs_finish(write, monkeypatch):
     write_task(write)
     config = write("c.yaml", "task: {kb: task/kb.pl, examples: task/examples.pl}")

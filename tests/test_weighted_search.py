@@ -176,7 +176,9 @@ def test_a_date_gets_steps_and_no_slope(tmp_path):
     assert all(rule.points.variable is None for rule in model.rules())
 
 
-@pytest.mark.parametrize("noise", [0, pytest.param(0.05, marks=pytest.mark.slow)])
+@pytest.mark.parametrize(
+    "noise", [0, *(pytest.param(n, marks=pytest.mark.slow) for n in (0.01, 0.05))]
+)
 def test_auto_keeps_plain_rules_that_explain_the_labels(tmp_path, noise):
     random = RANDOM(7)
     a, b, c = random.integers(0, 10, (3, 1000))

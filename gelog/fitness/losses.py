@@ -9,15 +9,15 @@ import numpy as np
 
 from gelog.coverage.arrays import Flags, Floats
 
-# Penalties and prices were chosen among a dozen settings, by three-fold cross-validation on the
-# training rows of the tasks of benchmarks/tables.py. Nearby values did about as well.
-LOG_LOSS_RIDGE = 6.0
-LOG_LOSS_KNEE = 0.5  # any higher, and a strong rule would pay less if it were written twice
+# Penalties and prices were chosen among about two dozen settings, by cross-validation on the
+# training rows of the tasks of benchmarks/tables.py, and on samples of 500 of those rows.
+LOG_LOSS_RIDGE = 3.0
+LOG_LOSS_KNEE = 2.0
 AMOUNT_RIDGE = 7.0
 AMOUNT_KNEE = 0.3  # in standard deviations of the amount, or in its logarithm
-SIZE_BITS = 0.85
-AMOUNT_SIZE_BITS = 0.45
-ENTRY_BITS, ENTRY_SIZE = 8.0, 8  # the first rules' surcharge, and the size over which it is spread
+SIZE_BITS = 0.3
+AMOUNT_SIZE_BITS = 0.15
+ENTRY_BITS, ENTRY_SIZE = 4.0, 8  # the first rules' surcharge, and the size over which it is spread
 # These three are judgements, and were not tuned.
 THRESHOLDS = 24
 FEW_LABELS = (

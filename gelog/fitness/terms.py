@@ -18,9 +18,11 @@ from gelog.logic.programs import CONSTANT_SIZE, Clause, Literal, Predicate, Prog
 from gelog.logic.terms import INFIX, Variable
 
 SLOPE = Predicate("number", 1, "number({0})")
-# Taken off a term's size, so that a second condition costs more than a first, which is one of far
-# fewer. On training rows, 3 cross-validated better than 0, and as well as 4.
-DISCOUNT = 3
+# A term on one column is one of few, and a conjunction one of very many, so it is far likelier to
+# fit by chance. On training rows, a factor of 5 to 15 cross-validated better than none.
+ONE_COLUMN = 6  # the size of a hinge, the largest term on one column
+FURTHER_FACTOR = 7  # for each unit of size past that
+DISCOUNT = 3  # so that a plain slope has a size of 1
 SECOND_COLUMN = CONSTANT_SIZE  # a column to compare with is a choice, as a constant is
 
 
@@ -54,7 +56,8 @@ class Feature(NamedTuple):
 def term_size(body: Sequence[Literal]) -> int:
     """A clause's size, as a weighted model pays for it."""
     compared = [each for each in body if each.predicate.name in INFIX and len(each.variables) > 1]
-    return max(1 + size_of(body) + SECOND_COLUMN * len(compared) - DISCOUNT, 1)
+    size = 1 + size_of(body) + SECOND_COLUMN * len(compared)
+    return max(min(size, ONE_COLUMN) - DISCOUNT, 1) + FURTHER_FACTOR * max(size - ONE_COLUMN, 0)
 
 
 def size_of_terms(terms: Iterable[Clause]) -> int:

@@ -12,11 +12,13 @@ from gelog.fitness.losses import Penalty
 from gelog.fitness.terms import term_size
 from gelog.fitness.weighted import WeightedProblem
 from gelog.guidance import stepwise
-from gelog.logic.programs import Clause, Program
+from gelog.logic.programs import Clause, Predicate, Program
 
+# Of what a model saves. Weak terms brought up to 3% on made-up tables where they were noise, and
+# 13% or more on small samples of real training rows.
+NEGLIGIBLE = 0.04
 # These are judgements, and were not tuned.
-STRICT = 3  # a term is weak if it does not pay this many times its price
-NEGLIGIBLE = 0.01  # of what a model saves
+STRONG_BITS = 10.0  # a term is weak if it does not save so many more than its price
 TIE = 0.02  # in size. A rule and its opposite explain alike, and the rarer reads better.
 
 
@@ -31,24 +33,35 @@ class Candidate(NamedTuple):
 def pruned(problem: WeightedProblem, program: Program) -> Program:
     """Without terms that only share a strong one's points, to lighten the penalty.
 
+    Such a term stays if its columns are its own: related columns are steadier together than alone.
     Weak terms go too, unless together they do clearly more than pay for themselves: a few of many
     useless candidates will pay by chance, but only just.
     """
-    program = _without_unpaid(problem, program, problem.loss.lightened().penalty, 1)
-    core = _without_unpaid(problem, program, problem.fit(program).loss.penalty, STRICT)
+    needed = _without_unpaid(problem, program, 0).clauses
+    used = {column for term in needed for column in _columns(term)}
+    program = Program(
+        tuple(term for term in program.clauses if term in needed or used.isdisjoint(_columns(term)))
+    )
+    core = program
+    while (fewer := _without_unpaid(problem, core, STRONG_BITS)) != core:
+        core = fewer
     bits = problem.fit(program).bits
     negligible = problem.fit(core).bits - bits < NEGLIGIBLE * (problem.empty_bits - bits)
     return core if negligible else program
 
 
-def _without_unpaid(
-    problem: WeightedProblem, program: Program, penalty: Penalty, times: float
-) -> Program:
-    """The terms that pay so many times their price, under this penalty."""
+def _columns(term: Clause) -> set[Predicate]:
+    """The predicates that it asks of the example itself."""
+    own = set(term.head.variables)
+    return {each.predicate for each in term.body if own.intersection(each.variables)}
+
+
+def _without_unpaid(problem: WeightedProblem, program: Program, margin: float) -> Program:
+    """The terms that pay their price and a `margin` of bits, with almost no penalty on points."""
     fitted, loss = problem.fit(program), problem.loss
     residual = Gradients(fitted.loss, fitted.scores, fitted.deviance)
-    model = quadratic(problem, program, residual, given(problem, program), penalty)
-    model = model._replace(size_bits=lambda size: times * loss.size_bits(size))
+    model = quadratic(problem, program, residual, given(problem, program), loss.lightened().penalty)
+    model.sizes[1:] += margin / loss.literal_bits
     kept = stepwise.improve(model, list(range(1, len(program.clauses) + 1)), problem.room, steps=0)
     return Program(tuple(program.clauses[index - 1] for index in kept))
 

@@ -17,6 +17,7 @@ from gelog.fitness.terms import feature_of, parts_of, sloped
 from gelog.fitness.weighted import WeightedProblem
 from gelog.guidance.candidates import pruned
 from gelog.learning.checkpoint import Learned
+from gelog.learning.pruning import plainest
 from gelog.logic.programs import Predicate, Program
 from gelog.model.model import Points, RuleSet
 from gelog.model.summing import Link
@@ -58,7 +59,8 @@ def result(
     programs = [Program(), *(state.archive.weighted or Program() for state in states)]
     programs += [state.best.program for state in states if state.best]
     program = min(filter(problem.allows_program, programs), key=lambda p: problem.fit(p).bits)
-    program = pruned(problem, program)
+    plain = [c if parts_of(c)[1] is not None else plainest(problem, c) for c in program.clauses]
+    program = pruned(problem, Program(tuple(dict.fromkeys(plain))))
     fitted = problem.fit(program)
     best = Individual(0, program, problem.fitness_of(fitted), problem.confusion(fitted))
     points = problem.final_points(program)

@@ -1,4 +1,4 @@
-"""Tasks that need helpers or general recursion: one core, whole process, scored in plain swipl.
+"""Tasks that need helpers or general recursion: whole process, scored in plain swipl.
 
 A task is a Popper folder with a test.pl, and a test-bk.pl if those examples need other facts.
 It is solved at a balanced accuracy of 0.99. benchmarks/nopi.py writes NOPI's tasks in this form.

@@ -17,6 +17,7 @@ from gelog.guidance.archive import Archive
 from gelog.guidance.cover import Cover
 from gelog.guidance.guide import Guide
 from gelog.guidance.sharing import Sharing
+from gelog.learning.pruning import pruned
 from gelog.logic.programs import Clause, Literal, Predicate, Program
 from gelog.operators.registry import OPERATORS, Context
 from gelog.settings import EvolutionSettings, FitnessSettings
@@ -161,6 +162,19 @@ def test_each_guided_operator_mends_a_parent(truth_table, name, parent, archived
         context = Context(Random(seed), problem.language, guide, settings)
         children.append(bodies(OPERATORS[name].apply(context, parent)))
     assert ["abc", "de"] in children
+
+
+@pytest.mark.parametrize(
+    ("clauses", "expected"),
+    [(["de", "abcf", "abcd"], ["abc", "de"]), (["de", "abc"], ["abc", "de"])],
+)
+def test_a_clause_is_widened_if_that_makes_a_patch_needless(truth_table, clauses, expected):
+    problem, _ = truth_table
+    program = Program(tuple(map(rule, clauses)))
+    score = problem.judge(program)
+    best = pruned(problem, Individual(0, program, score.fitness, score.counts))
+    assert bodies(best.program) == expected
+    assert best.counts.errors == 0
 
 
 @pytest.mark.parametrize(

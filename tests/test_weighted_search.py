@@ -11,7 +11,9 @@ from gelog.config import load_settings
 from gelog.fitness.evidence import evidence
 from gelog.fitness.fitting import fit_classes, fit_points
 from gelog.fitness.losses import LogLoss, PoissonDeviance, SquaredError
+from gelog.fitness.terms import slope_feature
 from gelog.guidance import stepwise
+from gelog.guidance.terms import splits_soundly
 from gelog.learning.checkpoint import Checkpoint
 from gelog.learning.fit import Fit
 from gelog.session import Session
@@ -228,3 +230,9 @@ def test_a_run_resumes_to_the_same_model_from_either_kinds_search(tmp_path):
         again, resumed = fitted(source, {"stop.work": 150_000}, checkpoint=checkpoint)
         assert (again, resumed.work) == (model, summary.work)
     assert model.link == "logistic"
+
+
+@pytest.mark.parametrize(("left_out", "sound"), [(2, False), (300, True), (998, False)])
+def test_a_condition_on_a_slope_must_leave_rows_on_each_side(left_out, sound):
+    slope = slope_feature(RANDOM(2).normal(size=1000))
+    assert splits_soundly(slope, np.arange(1000) >= left_out) == sound

@@ -5,9 +5,10 @@ from functools import partial
 
 import numpy as np
 
+from gelog.coverage.arrays import Flags
 from gelog.fitness import costs
 from gelog.fitness.gradients import Gradients
-from gelog.fitness.terms import parts_of, sloped, term_size
+from gelog.fitness.terms import Feature, parts_of, sloped, term_size
 from gelog.fitness.weighted import WeightedProblem
 from gelog.guidance import stepwise
 from gelog.guidance.archive import Archive
@@ -108,7 +109,7 @@ class TermChooser(ClauseChooser):
             self.problem, table, program, residual
         ):
             feature = whole.only_where(holds)
-            if feature and (whole.holds is None or feature.leverage <= MAX_LEVERAGE):
+            if feature and (whole.holds is None or splits_soundly(whole, holds)):
                 literals = table.conditions.literals(condition)
                 size = term_size(term.body + literals)
                 yield Candidate(feature.values, size, partial(self._extended, term, literals))
@@ -123,3 +124,9 @@ class TermChooser(ClauseChooser):
 
     def _if_allowed(self, term: Clause | None) -> Clause | None:
         return term if term and self.problem.allows(term) else None
+
+
+def splits_soundly(slope: Feature, condition: Flags) -> bool:
+    """Neither side may hang on a few rows, or the condition would only excuse some outliers."""
+    sides = slope.only_where(condition), slope.only_where(~condition)
+    return all(side is not None and side.leverage <= MAX_LEVERAGE for side in sides)

@@ -11,7 +11,7 @@ import numpy as np
 
 from gelog.clock import Stopped
 from gelog.fitness.problem import Problem
-from gelog.fitness.terms import size_of_terms
+from gelog.fitness.terms import parts_of, size_of_terms
 from gelog.fitness.weighted import MAX_TERMS, WeightedProblem
 from gelog.guidance.archive import Archive
 from gelog.guidance.guide import Guide
@@ -38,6 +38,9 @@ NEARLY_EXACT = 0.1  # errors for each row that is not of the commonest class
 CLOSE = 0.9  # the share of a weighted model's savings at which a sketch is worth finishing
 AS_WELL = 0.01  # the share of the labels' bits by which the smaller of two models may be worse
 AS_WELL_BITS = 4.0  # and so many more, which chance alone could give
+# The share of the bits by which a plain sum must beat the logarithm. With a smaller lead, it did
+# worse in cross-validation on training rows.
+IDENTITY_LEAD = 0.05
 RIVAL_LINKS: dict[Link | None, Link | None] = {
     None: "logistic",
     "logistic": None,
@@ -93,7 +96,8 @@ class Kinds:
     def better(self, one: Attempt, other: Attempt) -> Attempt:
         """Exact plain rules always win. Of two models that explain as well, the smaller does."""
         if not self._task.classes:
-            return min(other, one, key=self._amount_bits)
+            log, identity = (one, other) if one.link == "log" else (other, one)
+            return identity if self._beats_the_logarithm(identity, log) else log
         plain, weighted = (other, one) if one.link else (one, other)
         if not any(each.counts.errors for each in plain.learned):
             return plain
@@ -105,6 +109,13 @@ class Kinds:
         if abs(lead) > AS_WELL * judge.empty_bits + AS_WELL_BITS:
             return plain if lead > 0 else weighted
         return plain if size_of_terms(clauses) <= size_of_terms(terms) else weighted
+
+    def _beats_the_logarithm(self, identity: Attempt, log: Attempt) -> bool:
+        """A sum with slopes needs a clear lead, since they do not end before the outliers."""
+        terms = terms_of(identity.learned[0].rules).clauses
+        has_slopes = any(parts_of(term)[1] is not None for term in terms)
+        lead = IDENTITY_LEAD if has_slopes else 0
+        return self._amount_bits(identity) < (1 - lead) * self._amount_bits(log)
 
     def _amount_bits(self, attempt: Attempt) -> float:
         """By the logarithm's own loss, since squared errors would hang on the few largest amounts."""

@@ -11,6 +11,14 @@ Floats: TypeAlias = NDArray[np.float64]
 Words: TypeAlias = NDArray[Any]  # bits, packed into unsigned integers
 
 
+def keep_freed_memory() -> None:
+    """Have glibc reuse the memory of large arrays, where it would fetch new pages for each.
+
+    Freeing one large block raises its thresholds for that: see M_MMAP_THRESHOLD in mallopt(3).
+    """
+    np.empty(30 << 20, np.uint8)
+
+
 def spread(starts: Ids, counts: Ids) -> tuple[Ids, Ids]:
     """For ranges given by start and length: each member's range, and the members."""
     owners = np.repeat(np.arange(len(counts)), counts)

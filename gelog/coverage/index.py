@@ -7,6 +7,9 @@ import numpy as np
 from gelog.coverage.arrays import Ids
 
 DENSE = 1 << 17
+FEW = 0.3  # if no more of the rows pass the first column, the others are looked up for just those
+SLOTS_PER_VALUE = 8  # of a sieve, so that about one stranger in so many passes it
+GOLDEN = np.uint64(0x9E3779B97F4A7C15)  # 2^64 over the golden ratio, as in Fibonacci hashing
 
 
 class _Coder:
@@ -24,13 +27,31 @@ class _Coder:
         else:
             ordered = np.sort(values)
             self.table = distinct = ordered[np.diff(ordered, prepend=-1) != 0]
+            self._bits = (SLOTS_PER_VALUE * len(distinct)).bit_length()
+            self._sieve = np.zeros(1 << self._bits, bool)
+            self._sieve[self._slots(distinct)] = True
         self.size = len(distinct)
+
+    @property
+    def nbytes(self) -> int:
+        return self.table.nbytes if self.dense else self.table.nbytes + self._sieve.nbytes
 
     def find(self, values: Ids) -> Ids:
         if self.dense:
             return self.table.take(values, mode="clip")
-        places = self.table.searchsorted(values)
-        return np.where(self.table.take(places, mode="clip") == values, places + 1, 0)
+        # Most values that are asked for are absent, and a binary search for each would be slow.
+        possible = self._sieve.take(self._slots(values)).nonzero()[0]
+        asked = values[possible]
+        places = self.table.searchsorted(asked)
+        codes = np.zeros(len(values), np.intp)
+        codes[possible] = np.where(self.table.take(places, mode="clip") == asked, places + 1, 0)
+        return codes
+
+    def _slots(self, values: Ids) -> Ids:
+        slots = values.astype(np.uint64)
+        slots *= GOLDEN
+        slots >>= np.uint64(64 - self._bits)
+        return slots.view(np.intp)
 
 
 class Index:
@@ -52,10 +73,15 @@ class Index:
 
     def find(self, columns: Sequence[Ids], rows: int) -> Ids:
         """Each row's code, or 0 if it is new."""
-        codes = np.full(0 if columns else rows, self.size)
-        for column, (coder, pairs) in zip(columns, self._steps):
-            own = coder.find(column)
-            codes = pairs.find(own + codes * (coder.size + 1)) if pairs else own
+        if not columns:
+            return np.full(rows, self.size)
+        codes = self._steps[0][0].find(columns[0])
+        if len(columns) > 1:
+            few = np.count_nonzero(codes) < FEW * rows
+            left: Ids | slice = codes.nonzero()[0] if few else slice(None)
+            for column, (coder, pairs) in zip(columns[1:], self._steps[1:]):
+                assert pairs
+                codes[left] = pairs.find(coder.find(column[left]) + codes[left] * (coder.size + 1))
         return codes
 
     def firsts(self) -> Ids:
@@ -66,5 +92,5 @@ class Index:
 
     @property
     def nbytes(self) -> int:
-        tables = [coder.table for step in self._steps for coder in step if coder]
-        return self.codes.nbytes + sum(table.nbytes for table in tables)
+        coders = [coder for step in self._steps for coder in step if coder]
+        return self.codes.nbytes + sum(coder.nbytes for coder in coders)

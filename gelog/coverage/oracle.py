@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from gelog.coverage.arrays import Flags, Ids, spread
+from gelog.coverage.arrays import Flags, Ids, keep_freed_memory, spread
 from gelog.coverage.cache import Cache
 from gelog.coverage.index import Index
 from gelog.coverage.symbols import Symbols
@@ -57,6 +57,7 @@ class Oracle:
     """The search's one way to the kb: it answers batches of calls, from its cache if it can."""
 
     def __init__(self, prolog: Prolog, settings: EvaluationSettings) -> None:
+        keep_freed_memory()
         self.prolog = prolog
         self.limit = settings.inferences
         self.symbols = Symbols()
@@ -187,7 +188,7 @@ class Oracle:
         troubled = doubt[codes] if doubt is not None and predicate in self._troubled else None
         if troubled is not None and troubled.any():
             self._report(predicate, bound, columns, codes * table.cut[codes])
-        return Solutions(counts[codes], starts[codes], values, troubled)
+        return Solutions(counts.take(codes), starts.take(codes), values, troubled)
 
     def _report(
         self, predicate: Predicate, bound: tuple[int, ...], columns: list[Ids], cut: Ids

@@ -7,7 +7,7 @@ import numpy as np
 
 from gelog.coverage.arrays import Flags, Ids, flags_at, spread
 from gelog.coverage.index import Index
-from gelog.coverage.oracle import Oracle, Solutions
+from gelog.coverage.oracle import Oracle, RunawayHelper, Solutions
 from gelog.logic.canonical import components
 from gelog.logic.programs import Literal, variables_of
 from gelog.logic.terms import Variable
@@ -57,11 +57,20 @@ def call(oracle: Oracle, bindings: Bindings, literal: Literal) -> Solutions:
     return oracle.call(literal.predicate, args, rows)
 
 
+def _call_or_doubt(oracle: Oracle, bindings: Bindings, literal: Literal) -> Solutions:
+    """A helper that runs away on one row is in doubt on all, and ends no search."""
+    try:
+        return call(oracle, bindings, literal)
+    except RunawayHelper:
+        none = np.zeros(len(bindings.origins), np.intp)
+        return Solutions(none, none, np.empty((0, len(literal.args)), np.intp), none == 0)
+
+
 def join(
     oracle: Oracle, bindings: Bindings, literal: Literal, max_rows: int = MAX_ROWS
 ) -> tuple[Bindings, Ids]:
     """The bindings after a literal, and the origins of the rows on which it was in doubt."""
-    found = call(oracle, bindings, literal)
+    found = _call_or_doubt(oracle, bindings, literal)
     free = [v for v in literal.variables if v not in bindings.columns]
     aliased = len(set(free)) < len(free)
     if aliased and oracle.kind(literal.predicate) == "impure":
@@ -121,7 +130,7 @@ def _solve_component(
 ) -> tuple[Flags, Flags]:
     first, rest = body[0], body[1:]
     if not rest and len(set(first.variables)) == len(first.variables):
-        found = call(oracle, start(columns, rows), first)
+        found = _call_or_doubt(oracle, start(columns, rows), first)
         doubt = np.zeros(rows, bool) if found.doubt is None else found.doubt
         return (found.counts > 0) != first.negated, doubt
     index = Index(list(columns.values()), rows)

@@ -6,7 +6,9 @@ from numpy.typing import NDArray
 from gelog.coverage.arrays import Ids, to_bits
 from gelog.coverage.chunks import NEVER, StoredGoals
 from gelog.coverage.engine import Coverage
+from gelog.logic.helpers import signature_of
 from gelog.logic.language import Language
+from gelog.logic.naming import shown
 from gelog.logic.programs import Predicate, Program, background_of
 from gelog.prolog.session import CUT_SHORT, PROVED, Prolog
 from gelog.task.examples import Examples
@@ -58,4 +60,5 @@ def proof_limit(program: Program, limit: int) -> int:
 
 def doing(program: Program) -> str:
     names = sorted(map(str, background_of(program.clauses)))
+    names += [shown(each) for each in program.helpers if signature_of(each).label]
     return f"proving a program that calls {', '.join(names)}"

@@ -6,7 +6,6 @@ import numpy as np
 
 from gelog.coverage.arrays import Ids
 from gelog.coverage.bindings import TooLarge, join, start
-from gelog.coverage.oracle import RunawayHelper
 from gelog.fitness.problem import Problem
 from gelog.guidance.assignments import Column
 from gelog.guidance.bitsets import RowBits, Unpacked
@@ -89,7 +88,7 @@ def _build(problem: Problem, prefix: Body, deep: bool) -> Refinements | None:
         language.enter(scope, literal)
         try:
             bindings = join(oracle, bindings, literal, max_rows(problem))[0]
-        except (TooLarge, RunawayHelper):
+        except TooLarge:
             return None
     positive = np.less(bindings.origins, problem.positives)
     if not (len(positive) if problem.objective.signed else positive.any()):

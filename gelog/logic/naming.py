@@ -32,6 +32,13 @@ def helper_names(helpers: Iterable[Predicate], taken: Container[str] = ()) -> di
     return names
 
 
+def shown(predicate: Predicate) -> str:
+    """Its name and arity, for a message. A helper's own name is a hash, which would say nothing."""
+    if predicate.definition is None:
+        return str(predicate)
+    return f"the helper {helper_names([predicate])[predicate]}/{predicate.arity}"
+
+
 def _shortened(description: str) -> str:
     words = description.split("_")[:MAX_WORDS]
     while len(words) > 1 and words[-1] in ("and", "or", "not", "non", "then", "with", "without"):

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from gelog.logic.modes import call_text
+from gelog.logic.naming import shown
 from gelog.logic.programs import Predicate
 from gelog.logic.terms import Constant
 from gelog.prolog.session import Prolog
@@ -46,7 +47,7 @@ def first_answers(
         f"user:({call_text(predicate, variables)}), {limit}, {max_cut}, "
         f"table({' ,'.join(table)} ), {calls})"
     )
-    return prolog.process.ask(request, f"calling {predicate}").split("\t")[:-1]
+    return prolog.process.ask(request, f"calling {shown(predicate)}").split("\t")[:-1]
 
 
 def first_outputs(

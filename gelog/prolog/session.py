@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from gelog.logic.modes import call_text
+from gelog.logic.naming import shown
 from gelog.logic.printing import clause_text
 from gelog.logic.programs import Clause, Literal, Predicate, background_of, definitions_in
 from gelog.logic.terms import CONS, as_compound, chain, show
@@ -119,7 +120,8 @@ class Prolog(Reader):
             f"answers([{_variables(inputs)}], [{_variables(outputs)}], {module}:({_goal(predicate)}), "
             f"{limit}, {max_cut}, [[{'],['.join(keys)}]])"
         )
-        values, counts, error = self.process.ask(request, f"calling {predicate}").split("\n", 2)
+        reply = self.process.ask(request, f"calling {shown(predicate)}")
+        values, counts, error = reply.split("\n", 2)
         return Answers(values.split("\t")[:-1], list(map(int, counts[1:-1].split(","))), error)
 
     def define(self, module: str, target: Predicate, clauses: Sequence[Clause]) -> None:

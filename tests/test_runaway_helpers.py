@@ -50,3 +50,20 @@ def test_a_carried_helper_that_never_ends_is_left_out(write):
     result = gelog.learn(own_task(write, KB, GOALS), bk=helpers, **BRIEF)
     assert result.train.accuracy == 1
     assert "helpers.pl:1: even/1 is left out: it does not finish" in result.summary.notes[0]
+
+
+@slow
+def test_a_step_that_doubles_its_text_is_not_followed_for_ever(write):
+    kb = """
+        modeh(1, good(+text)).
+        modeb(1, good(+text)).
+        modeb(1, twice(+text, -text)).
+        modeb(1, short(+text)).
+        twice(A, B) :- string_concat(A, A, B).
+        short(A) :- string_length(A, N), N < 2.
+    """
+    source = own_task(write, kb, {f'good("{n}")': n % 3 == 0 for n in range(60)})
+    result = gelog.learn(
+        source, operators=["recurse", "repeat", "parse"], generations=2, seconds=20
+    )
+    assert result.summary.stop_reason == "generations"

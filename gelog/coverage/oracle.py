@@ -10,6 +10,7 @@ import numpy as np
 from gelog.coverage.arrays import Flags, Ids, keep_freed_memory, spread
 from gelog.coverage.cache import Cache
 from gelog.coverage.index import Index
+from gelog.coverage.swelling import LONG_TERM, without_swollen
 from gelog.coverage.symbols import Symbols
 from gelog.errors import GelogError
 from gelog.logic.modes import INPUT, Mode, call_text
@@ -139,6 +140,9 @@ class Oracle:
             answers = self.prolog.answers(predicate, bound, batch, limit, allowed)
             seconds, calls = self.spent.get(predicate, (0.0, 0))
             self.spent[predicate] = seconds + time.monotonic() - began, calls + len(batch)
+            if limit != NO_LIMIT and max(map(len, batch)) > LONG_TERM:
+                inputs = [self.symbols.show(each[start : start + BATCH]) for each in keys]
+                answers = without_swollen(answers, inputs, predicate.arity - len(bound))
             values += answers.values
             counts += answers.counts
             if min(answers.counts) < 0:

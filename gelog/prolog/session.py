@@ -24,6 +24,7 @@ class Trouble(enum.IntEnum):
     CUT_SHORT = -2
     RAISED = -3
     UNBOUND = -4  # it succeeds, but leaves a variable in an output
+    SWOLLEN = -5  # this one is set by `coverage.swelling`
 
 
 class Definition(NamedTuple):

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gelog.coverage.bindings import join_all, start
+from gelog.coverage.bindings import join, join_all, start
 from gelog.coverage.symbols import MISSING
 from gelog.fitness import costs
 from gelog.fitness.problem import Problem
@@ -162,9 +162,10 @@ class Vocabulary:
             return False
         for _ in range(MAX_DEPTH):
             self.work += costs.STEP_ON_VALUES
-            after = join_all(
-                self.problem.oracle, start({position: values}, len(values)), column.support
-            )
+            before = start({position: values}, len(values))
+            after, doubtful = join(self.problem.oracle, before, column.support[0])
+            if len(doubtful):  # a call that runs away has not come to an end
+                return False
             if len(after.origins) > len(values) or not len(
                 values := after.columns[column.variable]
             ):

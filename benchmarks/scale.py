@@ -1,12 +1,16 @@
 """Time and peak memory as a task grows: trains in Popper's format, and a table.
 
     python -m benchmarks.scale [--sizes 10000 100000 1000000] [--kinds trains table] [--peers]
+                               [--beside OTHER_GELOG] [--repeats 3]
 
+With --beside, the two commands take turns, and a last row has this one's share of the other's figures.
 With --peers, the peers that benchmarks/peers.py finds also run on the trains.
 """
 
 import argparse
 import json
+import shutil
+import statistics
 import tempfile
 from pathlib import Path
 from random import Random
@@ -83,23 +87,44 @@ def write_table(folder, size, seed):
 
 
 KINDS = {"trains": write_trains, "table": write_table}
+FIGURES = "{:.1f} | {:.1f} | {:,.0f}"
 
 
-def measure(kind, size, scratch, args):
-    task, out = scratch / "task", scratch / "run"
-    command = [GELOG, "run", *KINDS[kind](task, size, args.seed), "--out", out, "--quiet"]
+def run(gelog, source, out):
+    """Seconds, CPU seconds and peak megabytes, and what was learned."""
     with Usage() as usage:
-        seconds = succeeded(command).seconds
+        seconds = succeeded([gelog, "run", *source, "--out", out, "--quiet"]).seconds
     summary = json.loads((out / "summary.json").read_text())
+    shutil.rmtree(out)
     errors = sum(
         summary[part][k] for part in ("train", "test") if summary[part] for k in ("fp", "fn")
     )
-    yield "gelog", seconds, usage, f"{errors} errors, {summary['literals']} literals"
+    figures = seconds, usage.cpu_seconds, usage.peak_megabytes
+    return figures, f"{errors} errors, {summary['literals']} literals"
+
+
+def measure(kind, size, scratch, args):
+    """The cells of each system's row."""
+    task = scratch / "task"
+    source = KINDS[kind](task, size, args.seed)
+    commands = {"gelog": GELOG} | ({"the other gelog": args.beside} if args.beside else {})
+    turns = [
+        [run(command, source, scratch / "run") for command in commands.values()]
+        for _ in range(args.repeats)
+    ]
+    medians = []
+    for name, runs in zip(commands, zip(*turns)):
+        figures, results = zip(*runs)
+        medians.append(list(map(statistics.median, zip(*figures))))
+        yield name, FIGURES.format(*medians[-1]), results[0]
+    if args.beside:
+        yield "ratio", " | ".join(f"{ours / theirs:.2f}" for ours, theirs in zip(*medians)), ""
     for name in peers.installed() if args.peers and kind == "trains" else ():
         program = scratch / f"{name}.pl"
         with Usage() as usage:
             seconds = peers.PEERS[name](task, args.limit, program, noisy=False)
-        yield name, seconds, usage, f"{program.read_text().count(':-')} rules"
+        figures = FIGURES.format(seconds, usage.cpu_seconds, usage.peak_megabytes)
+        yield name, figures, f"{program.read_text().count(':-')} rules"
 
 
 def main():
@@ -107,6 +132,8 @@ def main():
     parser.add_argument("--sizes", type=int, nargs="+", default=[10_000, 100_000, 1_000_000])
     parser.add_argument("--kinds", nargs="+", choices=KINDS, default=list(KINDS))
     parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--beside", help="another gelog command, such as an earlier release's")
+    parser.add_argument("--repeats", type=int, default=1, help="runs of which the median counts")
     parser.add_argument("--peers", action="store_true")
     parser.add_argument("--limit", type=float, default=120, help="seconds for each peer")
     args = parser.parse_args()
@@ -115,10 +142,7 @@ def main():
     for kind in args.kinds:
         for size in args.sizes:
             with tempfile.TemporaryDirectory() as scratch:
-                for system, seconds, usage, result in measure(kind, size, Path(scratch), args):
-                    figures = (
-                        f"{seconds:.1f} | {usage.cpu_seconds:.1f} | {usage.peak_megabytes:,.0f}"
-                    )
+                for system, figures, result in measure(kind, size, Path(scratch), args):
                     print(f"| {kind} | {size:,} | {system} | {figures} | {result} |", flush=True)
 
 

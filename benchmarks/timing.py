@@ -31,7 +31,8 @@ def timed(command, *, limit=3600.0, one_core=False, cwd=None):
             stdout=log,
             stderr=log,
             cwd=cwd,
-            env={**os.environ, "PYTHONUNBUFFERED": "1"},
+            # A copy whose bytecode is not kept would be compiled again in every run.
+            env={**os.environ, "PYTHONUNBUFFERED": "1", "PYTHONDONTWRITEBYTECODE": ""},
             start_new_session=True,
             preexec_fn=(lambda: os.sched_setaffinity(0, core)) if core else None,
         )

@@ -1,5 +1,6 @@
 """The fast evaluator against plain SWI-Prolog, and the operators' promise to keep to the modes."""
 
+import contextlib
 import itertools
 from random import Random
 
@@ -17,6 +18,7 @@ from gelog.logic.printing import program_text
 from gelog.logic.programs import Clause, Literal, Predicate, Program
 from gelog.operators.random_programs import random_program
 from gelog.operators.registry import Context, pool
+from gelog.prolog.session import Prolog
 from tests.tasks import labelled, problem_of
 
 AWKWARD = r"""
@@ -121,3 +123,15 @@ def test_an_example_is_covered_if_any_of_its_rows_is(sizes, random):
     row_bits = RowBits(origins, positives=len(sizes) // 2)
     for row, covered in zip(flags, row_bits.layout.unpack(row_bits.covered(row_bits.pack(flags)))):
         assert set(row_bits.examples[covered]) == set(origins[row])
+
+
+def test_proofs_in_batches_each_keep_their_own_limit(write):
+    kb = write("kb.pl", "down(0).\ndown(N) :- N > 0, M is N - 1, down(M).")
+    target = Predicate("f", 1)
+    clause = Clause(Literal(target, (0,)), (Literal(Predicate("down", 1), (0,)),))
+    goals = [f"f({n})" for n in [*[1, -1] * 600, 10**6, "x", 2]]
+    with contextlib.closing(Prolog()) as prolog:
+        prolog.load([kb])
+        prolog.define("candidate", target, [clause])
+        found = prolog.first_clauses("candidate", goals, 20_000, "proving", pure=True)
+    assert found == [*[1, 0] * 600, -1, -1, 1]

@@ -7,6 +7,7 @@ import pytest
 
 import gelog
 from gelog.logic.terms import atom
+from gelog.prolog.flat import flat_examples
 from gelog.prolog.session import Prolog
 from gelog.task.examples import read_examples
 from tests.conftest import swipl
@@ -134,6 +135,24 @@ def test_the_examples_are_those_that_consult_gives(write, prolog):
         )
     theirs = swipl(", ".join(goals)).split("end\n")[:-1]
     assert ours == [each.splitlines() for each in theirs]
+
+
+@pytest.mark.parametrize("default", ["none", "neg"])
+def test_flat_examples_are_scanned_as_prolog_reads_them(write, prolog, default):
+    values, scanned = ["a", "a_B1", "dynamic", "mod", "0", "-12", "1" * 30] * 9, 0
+    values += ["007", "-0", "'a'", "1.50", "- 1", "1 000"]
+    for case in range(CASES):
+        random = Random(case)
+        text = random.choice(["", "% A heading.\n:- discontiguous pos/1, neg/1.\n\n"])
+        for _ in range(random.randint(0, 4)):
+            goal = f"f({random.choice([',', ', ']).join(random.sample(values, 1 + case % 3))})"
+            labels = ["pos({}).", "neg({})."] if default == "none" else ["{}."] * 9 + ["pos({})."]
+            ends = ["\n", "\n\n", "\r\n", " % pos(f(a)).\n", "%\n"]
+            text += random.choice(labels).format(goal) + random.choice(ends)
+        lines = flat_examples(text.encode(), default)
+        assert lines in (None, prolog.read_examples(write("exs.pl", text), default)), text
+        scanned += bool(lines)
+    assert scanned > CASES / 3
 
 
 def test_a_listed_file_that_another_loads_counts_once(write):

@@ -24,6 +24,8 @@ def first_rules(prolog: Prolog, rules: RuleSet, examples: Examples, inferences: 
     if not program.clauses:
         return np.full(len(examples), NO_RULE)
     volatile = volatile_calls(prolog, rules)
+    called = background_of(program.clauses)
+    pure = not program.recursive and all(prolog.definition(p).kind != "impure" for p in called)
     module = define(prolog, rules.target, program, rules.tabled)
 
     def prove(goals: list[str]) -> Ids:
@@ -31,7 +33,8 @@ def first_rules(prolog: Prolog, rules: RuleSet, examples: Examples, inferences: 
         if rules.outputs:
             found = first_outputs(prolog, module, goals, rules.outputs, limit, doing(program))
             return np.array([each.proving for each in found])
-        return np.array(prolog.first_clauses(module, goals, limit, doing(program)), np.intp)
+        numbers = prolog.first_clauses(module, goals, limit, doing(program), pure=pure)
+        return np.array(numbers, np.intp)
 
     def prove_repeatably(chunk: slice) -> Ids:
         goals = examples[chunk].goals()

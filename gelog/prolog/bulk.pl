@@ -5,6 +5,13 @@
 
 % Stores the fact and those that follow it in the file. Fails if it is no such fact.
 store_facts_from(Fact) :-
+    callable(Fact),
+    functor(Fact, Name, Arity, _),
+    shelved(Name, Arity, _),            % and so is the rest of the file
+    !,
+    prolog_load_context(stream, In),
+    seek(In, 0, eof, _).
+store_facts_from(Fact) :-
     retractall(unexpanded(_, _)),
     plain_fact(Fact),
     prolog_load_context(source, Owner),
@@ -31,13 +38,16 @@ plain_fact(Fact) :-
     functor(Fact, Name, Arity, _),
     (   unexpanded(Name, Arity)
     ->  true
-    ;   \+ memberchk(Name, [ :-, ?-, -->, =>, ?=>, :=, :, '[|]', end_of_file,
-                             term_expansion, modeh, modeb, determination ]),
-        \+ current_predicate(system:Name/Arity),
-        \+ expansion_for(Name, Arity),
+    ;   plain_predicate(Name, Arity),
         will_define(Name, Arity),
         assertz(unexpanded(Name, Arity))
     ).
+
+plain_predicate(Name, Arity) :-
+    \+ memberchk(Name, [ :-, ?-, -->, =>, ?=>, :=, :, '[|]', end_of_file,
+                         term_expansion, modeh, modeb, determination ]),
+    \+ current_predicate(system:Name/Arity),
+    \+ expansion_for(Name, Arity).
 
 % SWI-Prolog's expansion for dicts and gelog's own match any term, and change no plain fact.
 expansion_for(Name, Arity) :-

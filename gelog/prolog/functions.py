@@ -40,6 +40,9 @@ def first_answers(
     A call names its inputs by their positions in the table, from 1.
     """
     prolog.definition(predicate)  # this defines it, if it is a helper
+    if prolog.lender:
+        keys = [",".join([table[place - 1] for place in call]) for call in calls]
+        prolog.lender.for_calls("user", predicate, inputs, keys)
     variables = [f"V{place}" for place in range(predicate.arity)]
     given = ",".join([variables[place] for place in inputs])
     request = (
@@ -60,6 +63,8 @@ def first_outputs(
     max_doubts: int = -1,
 ) -> list[FirstOutput]:
     """The program's first answer to each goal, when the goal's outputs are left open."""
+    if prolog.lender:
+        prolog.lender.for_goals(module, goals, outputs)
     request = (
         f"first_outputs({module}, [{','.join(goals)}], {list(outputs)}, {limit}, {max_doubts})"
     )

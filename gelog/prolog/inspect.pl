@@ -10,7 +10,7 @@ inspect(Goal) :-
     functor(Goal, Name, Arity),
     functor(General, Name, Arity),
     (   predicate_property(user:General, defined)
-    ->  ( predicate_property(user:General, number_of_clauses(Count)) -> true ; Count = 1 ),
+    ->  ( number_of_clauses(General, Count) -> true ; Count = 1 ),
         (   only_facts(General)
         ->  Kind = facts
         ;   walk(Goal, user),

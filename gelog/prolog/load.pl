@@ -188,11 +188,18 @@ clause_count(Name/Arity, Count) :-
     current_predicate(user:Name/Arity),
     functor(Head, Name, Arity),
     predicate_property(user:Head, implementation_module(user)),
-    predicate_property(user:Head, number_of_clauses(Count)),
+    number_of_clauses(Head, Count),
     \+ sub_atom(Name, 0, _, _, $),
-    (   defined_under(Name, Arity, _)
+    (   ( defined_under(Name, Arity, _) ; shelved(Name, Arity, _) )
     ->  true
     ;   \+ predicate_property(user:Head, multifile)         % as SWI-Prolog's own hooks are
+    ).
+
+number_of_clauses(Head, Count) :-
+    functor(Head, Name, Arity),
+    (   shelved(Name, Arity, All)
+    ->  Count = All
+    ;   predicate_property(user:Head, number_of_clauses(Count))
     ).
 
 keep_own_or_rules(Name/Arity, Own) :-

@@ -128,12 +128,35 @@ prove(Module, Name, Which, Limit, MaxCut) :-
     ).
 
 % For each goal, the number of the first clause that proves it, 0 for none, or -1 for doubt.
-first_clauses(Module, [Goal|Goals], Limit) :-
+first_clauses(Module, [Goal|Goals], Limit, Pure) :-
     number_clauses(Module:Goal),
-    forall(element(Each, [Goal|Goals]),
+    (   Pure == true, Module \== tabled, \+ tables_in_use
+    ->  in_batches([Goal|Goals], Module, Limit, Left)
+    ;   Left = [Goal|Goals]
+    ),
+    forall(element(Each, Left),
            ( first_clause(Module, Each, Limit, Number),
              write(reply, Number),
              put_char(reply, ' ') )).
+
+% An attempt costs as much as a short proof. If many proofs together stay within the limit, so does
+% each. The goals from the first batch that does not are Left.
+in_batches(Goals, Module, Limit, Left) :-
+    Goals \== [],
+    Together is min(Limit, 1 000 000),
+    attempt(batch(500, Goals, Module, Numbers, Rest), Together, 0'1),
+    !,
+    atomic_list_concat(Numbers, ' ', Text),
+    format(reply, "~w ", [Text]),
+    in_batches(Rest, Module, Limit, Left).
+in_batches(Left, _, _, Left).
+
+batch(Size, [Goal|Goals], Module, [Number|Numbers], Rest) :-
+    succ(Less, Size),
+    !,
+    ( Module:'$gelog_clause'(Goal, First) -> Number = First ; Number = 0 ),
+    batch(Less, Goals, Module, Numbers, Rest).
+batch(_, Rest, _, [], Rest).
 
 % Copies the program so that one proof both succeeds and tells by which clause.
 number_clauses(Module:Goal) :-

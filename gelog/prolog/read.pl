@@ -6,10 +6,13 @@ read_examples(File, Default, MaxDepth) :-
     catch(each_term(File, user, [], Term, Line, plain_example(Term, Default, MaxDepth, File:Line)),
           more_than_examples,
           ( put_char(reply, '\x04\'),
-            module_property(gelog, file(Server)),
-            absolute_file_name('consulting.pl', Consulting, [relative_to(Server)]),
-            ensure_loaded(Consulting),
-            consult_examples(File, Default, MaxDepth) )).
+            (   shelved(_, _, _)        % its rules may call any fact, so reading.py loads them all
+            ->  true
+            ;   module_property(gelog, file(Server)),
+                absolute_file_name('consulting.pl', Consulting, [relative_to(Server)]),
+                ensure_loaded(Consulting),
+                consult_examples(File, Default, MaxDepth)
+            ) )).
 
 read_terms(File) :-
     each_term(File, user, [], Term, Line, emit(Line-Term)).

@@ -2,15 +2,21 @@
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from gelog.errors import GelogError
 from gelog.files import existing
 from gelog.logic.programs import Predicate
 from gelog.logic.terms import Compound, Term, as_compound, atom, show, unquote
+from gelog.prolog.flat import flat_examples
 from gelog.prolog.process import Process
 
+if TYPE_CHECKING:
+    from gelog.prolog.lending import Lender
+
 MAX_TERM_DEPTH = 10_000
+SHELVED_BYTES = 16 << 20  # from this size on, a kb of flat facts is lent to Prolog and not loaded
+SCANNED_BYTES = range(20_000, 256 << 20)  # flat examples in files of these sizes are read in Python
 START_AGAIN = "\x04"  # cancels the examples before it: see read.pl
 
 
@@ -48,13 +54,33 @@ class Reader:
         self.process = process or Process()
         self.notes: list[str] = []  # on what was passed over in the files so far
         self.files_of_examples: dict[Path, list[Path]] = {}  # those that each one read has loaded
+        self.lender: Lender | None = None
+        self._shelved: tuple[Sequence[Path], str] = (), ""  # the lender's files and their dialect
+        self._fresh = True
 
     def close(self) -> None:
         self.process.close()
 
     def load(self, files: Sequence[Path], dialect: str = "prolog") -> Loaded:
         """Consult the files. Each adds to the predicates of those before it, in this call or earlier."""
-        return self._load(f"load({_file_list(files)}, {dialect})", files)
+        request = f"load({_file_list(files)}, {dialect})"
+        if not self._fresh or sum(file.stat().st_size for file in files) < SHELVED_BYTES:
+            return self._load(request, files)
+        from gelog.prolog.lending import lender_of
+
+        lender = lender_of(self.process, files, dialect)
+        loaded = self._load(request, files)
+        self.lender, self._shelved = lender, (files, dialect)
+        return loaded
+
+    def stop_lending(self) -> None:
+        """Consult the shelved files after all, for code whose needs gelog cannot foresee."""
+        if self.lender:
+            self.lender = None
+            files, dialect = self._shelved
+            listed = _file_list(files)
+            with self.process.clock.undivided():
+                self._load(f"unshelve({listed}), load({listed}, {dialect})", files)
 
     def load_theory(self, file: Path, dialect: str, targets: Sequence[Predicate]) -> None:
         """Consult a file that replaces the targets, and any other predicate that it defines."""
@@ -71,8 +97,16 @@ class Reader:
     def read_examples(self, file: Path, default: str = "none") -> str:
         """A line for each example, with its label, name and arguments each ending in a tab."""
         doing = f"reading {file.name}"
+        if existing(file).stat().st_size in SCANNED_BYTES:
+            lines = flat_examples(_readable(file).read_bytes(), default)
+            if lines is not None:
+                self.files_of_examples[file] = []
+                return lines
         reply = self.process.ask(f"read_examples({_name(file)},{default},{MAX_TERM_DEPTH})", doing)
         _, consulted, lines = reply.rpartition(START_AGAIN)
+        if consulted and self.lender:
+            self.stop_lending()
+            return self.read_examples(file, default)
         loaded = self._take_remarks(self._terms("remarks", doing)) if consulted else []
         self.files_of_examples[file] = [each for each in loaded if not each.samefile(file)]
         return lines
@@ -99,6 +133,8 @@ class Reader:
         return self.process.ask(f"canonical(({show(term)}))", "writing a term").removesuffix("\t")
 
     def _load(self, request: str, files: Sequence[Path]) -> Loaded:
+        self.stop_lending()
+        self._fresh = False
         doing = "loading " + ", ".join(file.name for file in files)
         terms = self._terms(request, doing, loading=True)
         found = self._take_remarks(terms)

@@ -11,6 +11,7 @@
 :- include(copies).
 :- include(columns).
 :- include(bulk).
+:- include(lending).
 :- include(aleph).
 :- include(read).
 :- include(inspect).

@@ -51,10 +51,12 @@ class Prolog(Reader):
         self._definitions: dict[Predicate, Definition] = {}
         self._volatile: set[Predicate] = set()
         self._helpers: set[tuple[str, str]] = set()  # each one's module and name
+        self._kept: dict[str, Sequence[str]] = {}  # stored goals, if facts are lent for them
         self._names = (f"goals{n}" for n in itertools.count())
 
     def declare_columns(self, names: Sequence[str]) -> None:
         """Define predicates for a table's columns, as yet with no facts."""
+        self.stop_lending()
         self._definitions.clear()
         listed = ",".join(f"({name})" for name in names)
         self.process.ask(f"declare_columns([{listed}])", "declaring the columns")
@@ -98,10 +100,14 @@ class Prolog(Reader):
 
     def has_fact_with(self, values: Sequence[str]) -> bool:
         """Whether any of the values is an argument of a fact."""
+        if self.lender:
+            self.lender.for_values(values)
         return bool(self.process.ask(f"has_fact_with([{','.join(values)}])", "searching the facts"))
 
     def all_facts(self, predicate: Predicate) -> list[str]:
         """The arguments of every fact, one after another."""
+        if self.lender:
+            self.lender.for_calls("user", predicate, (), ())
         request = f"all_facts([{_variables(range(predicate.arity))}], ({_goal(predicate)}))"
         return self.process.ask(request, f"listing {predicate}").split("\t")[:-1]
 
@@ -116,6 +122,8 @@ class Prolog(Reader):
     ) -> Answers:
         """All answers for each key, which holds the values of the inputs joined by commas."""
         self._define_helper(predicate)
+        if self.lender:
+            self.lender.for_calls(module, predicate, inputs, keys)
         outputs = [i for i in range(predicate.arity) if i not in inputs]
         request = (
             f"answers([{_variables(inputs)}], [{_variables(outputs)}], {module}:({_goal(predicate)}), "
@@ -127,6 +135,10 @@ class Prolog(Reader):
 
     def define(self, module: str, target: Predicate, clauses: Sequence[Clause]) -> None:
         """Replace the target's clauses in a module, and define the helpers that they call."""
+        if self.lender and module == "user" and target in self.lender.shelves:
+            self.stop_lending()
+        if self.lender:
+            self.lender.define(module, target, clauses)
         self._define_helpers(clauses, module, target)
         request = f"define({module}, ({target.name})/{target.arity}, {_clause_list(clauses)})"
         self.process.ask(request, "defining a program")
@@ -139,23 +151,36 @@ class Prolog(Reader):
         """Store goals for `prove`, under the name that is returned."""
         name = next(self._names)
         self.process.ask(f"keep({name}, [{','.join(goals)}])", "storing examples")
+        if self.lender:
+            self._kept[name] = goals
         return name
 
     def forget(self, name: str) -> None:
+        self._kept.pop(name, None)
         self.process.ask(f"forget({name})", "dropping examples")
 
     def prove(
         self, module: str, goals: str, which: list[int] | None, limit: int, max_cut: int, doing: str
     ) -> bytes:
         """An outcome for each stored goal, or for those numbered from 1 in `which`."""
+        if self.lender:
+            kept = self._kept[goals]
+            self.lender.for_goals(module, kept if which is None else [kept[n - 1] for n in which])
         request = (
             f"prove({module}, {goals}, {'all' if which is None else which}, {limit}, {max_cut})"
         )
         return self.process.ask(request, doing).encode()
 
-    def first_clauses(self, module: str, goals: list[str], limit: int, doing: str) -> list[int]:
-        """For each goal, the number of the first clause that proves it; 0 for none, -1 for doubt."""
-        request = f"first_clauses({module}, [{','.join(goals)}], {limit})"
+    def first_clauses(
+        self, module: str, goals: list[str], limit: int, doing: str, *, pure: bool = False
+    ) -> list[int]:
+        """For each goal, the number of the first clause that proves it; 0 for none, -1 for doubt.
+
+        It is quicker for a program that is known to call only `pure` predicates and facts.
+        """
+        if self.lender:
+            self.lender.for_goals(module, goals)
+        request = f"first_clauses({module}, [{','.join(goals)}], {limit}, {str(pure).lower()})"
         return list(map(int, self.process.ask(request, doing).split()))
 
     def vetoes(self, clause: Clause, limit: int) -> bool:

@@ -47,6 +47,7 @@ def source(tmp_path_factory):
 @pytest.mark.parametrize("kind", ["*.whl", "*.tar.gz", "git"])
 def test_an_install_does_the_main_job(source, tmp_path, kind):
     package = f"git+file://{source}" if kind == "git" else next((source / "dist").glob(kind))
+    address = f"git+file://localhost{source}" if kind == "git" else package.as_uri()
     run(sys.executable, "-m", "venv", "env", cwd=tmp_path)
     run(tmp_path / "env/bin/pip", "install", "-q", package, cwd=tmp_path)
     gelog, empty = tmp_path / "env/bin/gelog", tmp_path / "empty"
@@ -55,9 +56,18 @@ def test_an_install_does_the_main_job(source, tmp_path, kind):
     run(gelog, "init", "chess", "--example", "krk", cwd=empty)
     run(gelog, "run", "chess/config.yaml", "--out", "run", cwd=empty)
     assert summary(empty / "run")["test"]["accuracy"] > 0.999
+    run(gelog, "init", "names", "--example", "strings", cwd=empty)
+    run(gelog, "run", "names/config.yaml", "--out", "names/run", cwd=empty)
+    assert "Peter, R." in run(
+        gelog, "explain", "names/run", 'transform("rosa peter", X)', cwd=empty
+    )
     assert list(tmp_path.glob("env/lib/*/site-packages/gelog/py.typed"))
     lacking = subprocess.run([gelog, "report", "run"], cwd=empty, capture_output=True, text=True)
     assert "pip install '.[report]'" in lacking.stderr
+    run(tmp_path / "env/bin/pip", "install", "-q", f"gelog[tables] @ {address}", cwd=tmp_path)
+    run(gelog, "init", "shop", "--example", "shop", cwd=empty)
+    run(gelog, "run", "shop/config.yaml", "--out", "shop/run", cwd=empty)
+    assert summary(empty / "shop/run")["test"]["accuracy"] > 0.85
 
 
 def test_the_readmes_setup_commands(source):

@@ -7,10 +7,11 @@ from random import Random
 
 import pytest
 
-from tests.conftest import summary
+from tests.conftest import ROOT, summary
 from tests.processes import launching, outcome  # noqa: F401
-from tests.studies import rows, wait_for, write_task
+from tests.studies import results, rows, wait_for, write_task
 from tests.test_cluster import cluster  # noqa: F401
+from tests.test_stored import KINDS
 
 slow = pytest.mark.slow
 TASK = "run", "task/kb.pl", "--set", "task.examples=task/examples.pl"
@@ -210,3 +211,37 @@ def test_islands_and_cross_validation_on_dask_give_the_local_result(cluster, lau
     assert outcome(tmp_path / "there") == outcome(tmp_path / "here")
     assert len(rows(tmp_path / "here.csv")) >= 3
     assert rows(tmp_path / "there.csv") == rows(tmp_path / "here.csv")
+
+
+def config_of(kind):
+    return ROOT / "tests/stored/format-2" / kind / "config.yaml"
+
+
+@slow
+@pytest.mark.parametrize("kind", KINDS)
+def test_each_kind_of_model_is_resumed_to_the_same_result(launch, tmp_path, kind):
+    words, log = ("run", config_of(kind), *lasting(6)), tmp_path / "out/statistics.csv"
+    launch(*words, "--out", "alone").succeeds()
+    third = (tmp_path / "alone/statistics.csv").stat().st_size / 3
+    run = launch(*words, "--out", "out", rig=f"eager(hold_past={third})")
+    checkpointed(tmp_path / "out")
+    wait_for(lambda: log.stat().st_size > third)
+    run.signal(signal.SIGKILL)
+    assert run.end().status == -signal.SIGKILL
+    launch("resume", "out").succeeds()
+    assert outcome(tmp_path / "out") == outcome(tmp_path / "alone")
+
+
+@slow
+def test_each_kind_of_model_is_the_same_on_dask(cluster, launch, write, tmp_path):  # noqa: F811
+    cluster.add_workers(2)
+    tasks = {kind: str(config_of(kind)) for kind in KINDS}
+    write("study.yaml", f"tasks: {tasks}\nseeds: 1\ncolumns: [work]")
+    places = {"here": ("--workers", 1), "there": ("--scheduler", cluster.address)}
+    for name, where in places.items():
+        launch("study", "study.yaml", "--out", name, *where).succeeds(120)
+        for kind, config in tasks.items():
+            launch("run", config, "--islands", 2, "--out", f"{name}-{kind}", *where).succeeds(120)
+    assert results(tmp_path / "there") == results(tmp_path / "here")
+    for kind in KINDS:
+        assert outcome(tmp_path / f"there-{kind}") == outcome(tmp_path / f"here-{kind}"), kind

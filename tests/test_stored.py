@@ -12,13 +12,28 @@ from gelog.runs.folder import CHECKPOINT, Folder
 from gelog.runs.run import Options, resume
 from tests.conftest import ROOT, summary
 
+# For each run of format 2: some data, the first answers to it, an example, and a part of its proof.
+KINDS = {
+    "helper": (["vegan(pizza)", "vegan(dal)"], [False, True], "vegan(pizza)", "cheese"),
+    "recursion": (["reversed([1,2,3], X)"], [[3, 2, 1]], "reversed([1,2], X)", "first([2], 2)"),
+    "function": (['initial("rosa peter", X)'], ["P"], 'initial("al bo", X)', 'last_word("'),
+    "weighted": ("loans.csv", ["yes", "no"], 1, "debt"),
+    "amount": ("flats.csv", pytest.approx([800, 1000], abs=20), 1, "balcony"),
+    "aggregate": ("tables", ["yes", "no"], "m1", "visits"),
+}
 
-@pytest.fixture(params=sorted(path.name for path in (ROOT / "tests/stored").iterdir()))
-def stored(request, tmp_path):
-    copy = shutil.copytree(ROOT / "tests/stored" / request.param, tmp_path / "stored")
-    for file in [*copy.glob("*/run/config.yaml"), *copy.glob("*/run/inputs/hashes.json")]:
-        file.write_text(file.read_text().replace("STORED", str(copy)))
+
+def unpacked(name, tmp_path):
+    copy = shutil.copytree(ROOT / "tests/stored" / name, tmp_path / "stored")
+    for pattern in ("config.yaml", "inputs/hashes.json", "inputs/.origins.pl"):
+        for file in copy.glob(f"*/run/{pattern}"):
+            file.write_text(file.read_text().replace("STORED", str(copy)))
     return copy
+
+
+@pytest.fixture
+def stored(tmp_path):
+    return unpacked("format-1", tmp_path)
 
 
 def test_models_answer(stored):
@@ -49,3 +64,29 @@ def test_a_resumed_run_keeps_its_language_and_gets_the_present_format(stored):
     settings = Folder(run).settings()
     assert (settings.model.kind, settings.language.invention) == ("rules", False)
     assert Folder(run).read(CHECKPOINT, Checkpoint).format == summary(run)["format"] == FORMAT
+
+
+def check_answers(folder):
+    asked, answers, *_ = KINDS[folder.name]
+    data = folder / asked if isinstance(asked, str) else asked
+    assert api.load(folder / "run").predict(data)[:2] == answers
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_each_kind_of_model_answers_and_explains(tmp_path, kind):
+    folder, (*_, example, reason) = unpacked("format-2", tmp_path) / kind, KINDS[kind]
+    check_answers(folder)
+    assert reason in api.load(folder / "run").explain(example)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("kind", KINDS)
+def test_each_kind_of_run_is_reported_and_extended(gelog, tmp_path, kind):
+    run = unpacked("format-2", tmp_path) / kind / "run"
+    before = summary(run)
+    gelog("report", run)
+    assert (run / "report.html").exists()
+    gelog("resume", run, "--generations", 2)
+    if kind != "function":  # that search ends once it has found the likeliest program
+        assert summary(run)["generations"] == before["generations"] + 2
+    check_answers(run.parent)

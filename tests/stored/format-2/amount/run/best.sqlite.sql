@@ -1,0 +1,44 @@
+-- The rules of best.pl, for SQLite.
+-- The points of the rules that hold add up, and `rule` is the one that weighed most.
+-- An empty cell satisfies no condition.
+-- It reads each table under its name. To load a CSV file in the sqlite3 shell:
+--   .import --csv file.csv name
+WITH "flats_values" AS MATERIALIZED (
+  SELECT
+    row_number() OVER () AS _row,
+    row_number() OVER () AS _key,
+    (WITH s0 AS (SELECT trim(CAST(given."area" AS TEXT), char(32, 160, 8239)) AS t), s1 AS (SELECT *, t AS plain FROM s0)
+      SELECT CASE WHEN t IS NULL OR trim(t, '-') = '' OR lower(t) IN ('?', '–', '—', '.', 'na', 'n/a', 'n.a.', '<na>', 'nan', '-nan', 'nat', 'null', 'none', 'missing', 'unknown', '\n', '#n/a', '#div/0!', '#value!', '#ref!', '#name?', '#num!') THEN NULL WHEN typeof(given."area") IN ('integer', 'real') THEN CAST(given."area" AS DOUBLE PRECISION) WHEN CAST(plain AS NUMERIC) = plain THEN CAST(plain AS DOUBLE PRECISION) ELSE json_extract('{}', ' ' || 'area holds a cell that is not read as a number: ' || t) END FROM s1) AS "area",
+    (WITH s0 AS (SELECT trim(CAST(given."balcony" AS TEXT), char(32, 160, 8239)) AS t)
+      SELECT CASE WHEN lower(t) IN ('true', 't', 'yes', 'y', '1', '1.0') THEN 'yes' WHEN lower(t) IN ('false', 'f', 'no', 'n', '0', '0.0') THEN 'no' WHEN t NOT IN ('', '?', 'N/A', 'n/a', '#N/A', 'NULL', 'NaN', '<NA>', 'NA') THEN t END FROM s0) AS "balcony"
+  FROM "flats" AS given
+), "points" AS MATERIALIZED (
+  SELECT
+    _row,
+    _key,
+    coalesce(CASE WHEN r."area" IS NOT NULL
+      THEN CAST('9.923' AS DOUBLE PRECISION) * (r."area" - CAST('64.0' AS DOUBLE PRECISION)) END, 0) AS points_1,
+    coalesce(CASE WHEN r."balcony" = 'yes'
+      THEN CAST('103.7' AS DOUBLE PRECISION) END, 0) AS points_2
+  FROM "flats_values" AS r
+), "scores" AS MATERIALIZED (
+  SELECT
+    *,
+    max(0, abs(points_1), abs(points_2)) AS most,
+    CAST('839.56' AS DOUBLE PRECISION) + points_1 + points_2 AS score_0
+  FROM "points"
+), "answers" AS MATERIALIZED (
+  SELECT
+    _row,
+    _key,
+    CASE most
+      WHEN 0 THEN 0
+      WHEN abs(points_1) THEN 1
+      WHEN abs(points_2) THEN 2
+    END AS rule,
+    score_0 AS prediction
+  FROM "scores"
+)
+SELECT answer._key AS "row", prediction, rule
+FROM "answers" AS answer
+ORDER BY answer._row;

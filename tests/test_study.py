@@ -268,15 +268,35 @@ def test_values_may_be_spelt_as_in_a_config(write):
     assert design.label(design.cells[-1]) == "multiple=true, guided+blind, lambda=1000"
 
 
-def test_table_1_is_the_papers_run_on_bare_coordinates():
+def test_table_1_is_the_papers_run_on_seeds_that_chose_nothing():
     design, settings = read_plan(ROOT / "configs/table1.yaml")
-    kb = ROOT / "kb/krk-coordinates.pl"
+    kb = ROOT / "kb/krk-plateau.pl"
     paper = load_settings(ROOT / "configs/krk-paper.yaml", {"task.kb": str(kb)})
     assert design.runs == 480
+    assert min(design.seeds) > 20
     for number, cell in enumerate(design.cells):
         assert settings[0, number] == override(paper, dict(zip(design.axes, cell)))
+
+
+def test_table_1s_vocabulary_has_the_papers_plateau_and_adjacency():
+    bodies = {  # with the per cent of positives covered, and of negatives rejected
+        "within_two(R,B)": "99.1 81.0",
+        "within_two(R,B), undefended(K,R)": "99.0 83.3",
+        "distance(R,B,D), one_less(D,E)": "100.0 0.0",
+        "distance(R,B,D), zero(D)": "0.0 100.0",
+        "distance(R,B,D), one_less(D,E), zero(E)": "98.8 99.3",
+    }
+    goal = f"""forall(member(Body, [({"), (".join(bodies)})]), (
+        aggregate_all(count, (pos(forbidden(K,R,B)), Body), TP),
+        aggregate_all(count, (neg(forbidden(K,R,B)), Body), FP),
+        format("~1f ~1f~n", [100 * TP / 2823, 100 - 100 * FP / 25233])))"""
+    shown = swipl(goal, ROOT / "kb/krk-plateau.pl", ROOT / "datasets/krk.pl")
+    assert shown.splitlines() == list(bodies.values())
+
+
+def test_bare_coordinates_place_a_square():
     goal = "file(c7,F), rank(c7,R), less_than(F,R), successor(F,4), equal(R,7), write(F-R)"
-    assert swipl(goal, kb) == "3-7"
+    assert swipl(goal, ROOT / "kb/krk-coordinates.pl") == "3-7"
 
 
 def test_intervals_and_tests_agree_with_scipy():

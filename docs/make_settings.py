@@ -15,7 +15,10 @@ This page is generated from `gelog/settings.py` by `python docs/make_settings.py
 Give a setting in a config file, as `--set key=value`, or as a keyword of `gelog.learn`. Paths in a
 config are relative to that file, and others to the working folder. Most tasks need none of these
 but `task`. To search longer, raise `stop.patience`. For fewer, broader rules, raise `fitness.size`.
+
+Upper limits of a million or more are not listed. An error names the limit if you pass one.
 """
+LISTED_BELOW = 1_000_000
 
 
 def page():
@@ -26,7 +29,7 @@ def page():
             unset = field.default in (None, (), msgspec.NODEFAULT)
             default = "" if unset else f"`{json.dumps(field.default)}`".replace('"', "")
             meaning = field.type.__metadata__[0].description
-            lines.append(f"| `{key}` | {default} | {allowed(key)} | {meaning} |")
+            lines.append(f"| `{key}` | {default} | {allowed(key, LISTED_BELOW)} | {meaning} |")
         lines.append("")
     return "\n".join(lines)
 

@@ -1,6 +1,7 @@
 """Settings from a YAML file and overrides, with errors that say where and why."""
 
 import functools
+import math
 import os
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -98,8 +99,8 @@ def fields() -> dict[str, msgspec.structs.FieldInfo]:
     return found
 
 
-def allowed(key: str) -> str:
-    """The values that a setting takes, in words."""
+def allowed(key: str, below: float = math.inf) -> str:
+    """The values that a setting takes, in words. Only limits under `below` are named."""
     schema = msgspec.json.schema(fields()[key].type)
     schema = schema.get("anyOf", [schema])[0]
     if "enum" in schema:
@@ -107,7 +108,11 @@ def allowed(key: str) -> str:
     if schema.get("additionalProperties", {}).get("type") == "number":
         return "a mapping to numbers above 0"
     words = {"minimum": "at least", "exclusiveMinimum": "above", "maximum": "at most"}
-    limits = " and ".join(f"{word} {schema[k]:,.12g}" for k, word in words.items() if k in schema)
+    limits = " and ".join(
+        f"{word} {schema[k]:,}".removesuffix(".0")
+        for k, word in words.items()
+        if k in schema and schema[k] < below
+    )
     kinds = {"integer": "a whole number", "number": "a number", "boolean": "true or false"}
     kinds |= {"string": "text", "array": "a list of texts", "object": "a mapping of texts"}
     return ", ".join(filter(None, [kinds[schema["type"]], limits]))

@@ -150,6 +150,7 @@ def test_faults_in_the_kb_are_named(gelog, extended, tmp_path):
         ("evolution.muu=3", "Did you mean evolution.mu?"),
         ("mu=3", "Did you mean evolution.mu?"),
         ("evolution.mu=0", "a whole number, at least 1 and at most 100,000"),
+        ("evaluation.inferences=1", "at least 100 and at most 1,000,000,000,000."),
         ("evolution.strategy=minus", "one of comma, generational, plus"),
         ("adaptation.method=sucess", "Did you mean success?"),
         ("evolution.operators=[blnd]", "Did you mean blind?"),

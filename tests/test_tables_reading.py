@@ -220,3 +220,18 @@ def test_a_column_of_dates_and_serial_numbers_is_refused(tmp_path, dates):
 def test_a_first_row_of_the_class_none_is_no_row_of_units(write):
     with opened(write("d.csv", "dose,y\n,none\n1,mild\n2,none\n"), "y") as session:
         assert [len(each) for each in session.task.train.values()] == [3]
+
+
+@pytest.mark.parametrize(
+    ("first", "last", "examples"),
+    [
+        (",m2,$", "Total:,435,4350", 30),
+        ("a,1,10", "Total Oil,4,40", 32),
+        ("Total,1,10", "Total,4,40", 32),
+    ],
+)
+def test_an_amounts_unit_and_total_are_no_examples(write, first, last, examples):
+    rows = "".join(f"n{n},{n},{n * 10}\n" for n in range(30))
+    table = write("d.csv", f"name,area,price\n{first}\n{rows}{last}\n")
+    with opened(table, "price") as session:
+        assert [len(each.amounts) for each in session.task.train.values()] == [examples]

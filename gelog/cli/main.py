@@ -3,6 +3,7 @@
 import errno
 import gc
 import importlib
+import io
 import os
 import signal
 import sys
@@ -15,6 +16,8 @@ INTERRUPTED = 128 + signal.SIGINT
 def main(argv: Sequence[str] | None = None) -> int:
     if argv is None:  # before and after the clock hears it, Ctrl-C ends the process in silence
         signal.signal(signal.SIGINT, signal.SIG_DFL)
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(encoding="utf-8")  # as the files are, whatever the locale
     from gelog.cli.parser import build_parser
     from gelog.clock import Clock, Stopped
     from gelog.errors import GelogError

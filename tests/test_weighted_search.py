@@ -11,7 +11,7 @@ from gelog.config import load_settings
 from gelog.fitness.evidence import evidence
 from gelog.fitness.fitting import fit_classes, fit_points
 from gelog.fitness.losses import LogLoss, PoissonDeviance, SquaredError
-from gelog.fitness.terms import slope_feature
+from gelog.fitness.terms import middle, slope_feature
 from gelog.guidance import stepwise
 from gelog.guidance.terms import splits_soundly
 from gelog.learning.checkpoint import Checkpoint
@@ -236,3 +236,11 @@ def test_a_run_resumes_to_the_same_model_from_either_kinds_search(tmp_path):
 def test_a_condition_on_a_slope_must_leave_rows_on_each_side(left_out, sound):
     slope = slope_feature(RANDOM(2).normal(size=1000))
     assert splits_soundly(slope, np.arange(1000) >= left_out) == sound
+
+
+@pytest.mark.parametrize(
+    ("values", "origin"),
+    [([10, 100 / 3, 60], 33.3), ([0.001, 0.01 / 3, 0.006], 0.00333), ([1, 123456, 10**7], 123456)],
+)
+def test_a_slopes_origin_has_no_idle_decimals(values, origin):
+    assert middle(np.array(values, float)) == origin

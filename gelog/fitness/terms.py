@@ -6,6 +6,7 @@ holds it is worth X, less an origin. With a threshold on X as its origin, that m
     old(A) :- weight(A, X), X > 40, number(X).      % max(X - 40, 0)
 """
 
+import math
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
@@ -24,6 +25,7 @@ ONE_COLUMN = 6  # the size of a hinge, the largest term on one column
 FURTHER_FACTOR = 7  # for each unit of size past that
 DISCOUNT = 3  # so that a plain slope has a size of 1
 SECOND_COLUMN = CONSTANT_SIZE  # a column to compare with is a choice, as a constant is
+ORIGIN_DIGITS = 3  # significant ones, of the distance between the quartiles
 
 
 class Feature(NamedTuple):
@@ -103,9 +105,15 @@ def slope_feature(values: Floats, threshold: float | None = None) -> Feature | N
 
 
 def middle(values: Floats) -> float:
-    """The origin of a slope with no threshold: a median, so that a missing value counts as usual."""
+    """The origin of a slope with no threshold: a median, so that a missing value counts as usual.
+
+    It keeps only the decimals that matter beside the spread of the values.
+    """
     known = values[~np.isnan(values)]
-    return float(np.partition(known, len(known) // 2)[len(known) // 2])
+    places = [len(known) * quarter // 4 for quarter in (1, 2, 3)]
+    low, median, high = np.partition(known, places)[places].tolist()
+    spread = high - low or abs(median) or 1
+    return float(round(median, max(ORIGIN_DIGITS - 1 - math.floor(math.log10(spread)), 0)))
 
 
 def _slope(problem: Problem, clause: Clause, variable: Variable) -> Feature | None:

@@ -139,6 +139,13 @@ class Session:
         _load(rows, self._held_out, examples)
         return self._held_out
 
+    def dismiss_rows(self) -> None:
+        """Of a large table, the rows that one fit has sampled would only slow the next one down."""
+        if self.task.tables:
+            with self.prolog.process.clock.undivided():
+                if self.task.tables.train.unload(self.prolog):
+                    self.oracle.forget()
+
     def problem(
         self,
         language: Language,

@@ -1,5 +1,6 @@
 """Workers leave nothing behind, and their pace changes no result."""
 
+import os
 import threading
 import time
 from collections import deque
@@ -10,6 +11,7 @@ import pytest
 import gelog
 from gelog.config import load_settings
 from gelog.learning import islands
+from gelog.parallel.sharing import shared
 from gelog.parallel.workers import Job, Workers
 from tests.studies import write_task
 
@@ -28,6 +30,29 @@ def test_no_thread_outlives_the_workers(write, load):
         workers.map(nap, [Job(settings, (load,))] * 4)
         time.sleep(0.05)  # for the orders to set out
         assert set(threading.enumerate()) > before
+    assert set(threading.enumerate()) <= before
+
+
+def where(session, settings, number, folder):
+    """The first job waits until another process has done one."""
+    (folder / str(os.getpid())).touch()
+    while number == 0 and len(list(folder.iterdir())) < 2:
+        time.sleep(0.01)
+    return number, os.getpid()
+
+
+@pytest.mark.slow
+def test_shared_jobs_run_here_and_in_workers_that_leave_no_thread(write, tmp_path):
+    write_task(write)
+    settings = load_settings(
+        write("c.yaml", "task: {kb: task/kb.pl, examples: task/examples.pl}"), {}
+    )
+    (folder := tmp_path / "marks").mkdir()
+    before = set(threading.enumerate())
+    with Workers(2) as workers:
+        done = dict(shared(workers, where, [Job(settings, (n, folder)) for n in range(4)]))
+    assert [done[n][0] for n in range(4)] == [0, 1, 2, 3]
+    assert done[0][1] == os.getpid() != done[1][1]
     assert set(threading.enumerate()) <= before
 
 

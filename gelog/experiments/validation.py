@@ -10,12 +10,13 @@ from typing import NamedTuple
 import numpy as np
 
 from gelog.clock import Stopped
-from gelog.coverage.arrays import Flags, Ids
+from gelog.coverage.arrays import Flags, Ids, union
 from gelog.errors import GelogError
 from gelog.learning.fit import Fit
 from gelog.logic.programs import Predicate
 from gelog.logic.terms import as_compound, show
 from gelog.model.scores import Scores
+from gelog.parallel.sharing import shared
 from gelog.parallel.workers import Job, Workers
 from gelog.session import Session
 from gelog.settings import Settings
@@ -53,7 +54,7 @@ def cross_validate(
         numbers = _dealt(task, len(names), group, settings.seed)
     else:
         names, numbers = _supplied(task, folds)
-    used = np.unique(np.concatenate(list(numbers.values())))
+    used = union(list(numbers.values()))
     if len(names) < 2 or len(used) < len(names):
         kind = "groups" if group else "examples"
         raise GelogError(
@@ -66,7 +67,7 @@ def cross_validate(
         for number, name in enumerate(names)
     ]
     results = {}
-    for number, fold in workers.map(_run_fold, jobs):
+    for number, fold in shared(workers, _run_fold, jobs):
         results[number] = fold
         done(fold)
     return [results[number] for number in range(len(jobs))]

@@ -31,6 +31,7 @@ class Fit:
         checkpoint: Checkpoint | None = None,
     ) -> None:
         self.task = task or configured(session.task, settings)
+        session.dismiss_rows()
         self.learning = Learning(session, self.task, settings, recorder, workers, checkpoint)
         self._process = session.prolog.process
         self._evaluation: Evaluation | None = None

@@ -2,7 +2,6 @@
 
 import contextlib
 import dataclasses
-import functools
 import itertools
 import math
 from functools import cached_property
@@ -18,6 +17,7 @@ from gelog.guidance.guide import Guide
 from gelog.learning.all_classes import AllClasses
 from gelog.learning.checkpoint import Attempt, Checkpoint
 from gelog.learning.ordering import MOST_TIME
+from gelog.learning.probing import probed
 from gelog.learning.sampling import Windows
 from gelog.learning.stages import class_order
 from gelog.learning.weighted import first_link, scores_of, terms_of
@@ -34,6 +34,7 @@ SKETCH_PREFIXES = 3  # more than one only with related rows
 SKETCH_WORK = 150_000  # on related rows, after which no further prefix is begun
 WORK_FOR_ALL_CLASSES = 1_500_000
 SOME_SIZE = 15  # rows
+ROUGH_EDGE = 0.01  # errors for each row of a sketch's class that its coarse thresholds may cause
 NEARLY_EXACT = 0.1  # errors for each row that is not of the commonest class
 CLOSE = 0.9  # the share of a weighted model's savings at which a sketch is worth finishing
 AS_WELL = 0.01  # the share of the labels' bits by which the smaller of two models may be worse
@@ -151,6 +152,8 @@ def sketch(session: Session, task: Task, settings: Settings) -> tuple[list[Claus
             problem = session.problem(language, own, (1, 1), settings)
             program, errors = _short_search(problem)
             clauses += program.clauses
+            if errors <= ROUGH_EDGE * min(own.positives, len(own) - own.positives):
+                errors = 0
             exact, work = exact and not errors, work + problem.work
             rows += own.positives
             if not errors and (rows if exact else own.positives) >= SOME_SIZE:
@@ -166,8 +169,7 @@ def _short_search(problem: Problem) -> tuple[Program, int]:
     guide, program, errors = Guide(problem, Archive()), Program(), problem.positives
     before_links = 0
     for refinements in itertools.islice(iter(guide.next_prefix, None), SKETCH_PREFIXES):
-        program = guide.covering(program, functools.partial(guide.refine, refinements))
-        errors = problem.counts(problem.fast.coverage(program)).errors
+        program, errors = probed(guide, program, refinements)
         # The first table may be large with aggregates, and must not use up the links' turn.
         if not refinements.prefix:
             before_links = problem.work

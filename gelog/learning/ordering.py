@@ -1,7 +1,6 @@
 """The order in which classes get their rules."""
 
 import contextlib
-import functools
 import itertools
 
 import numpy as np
@@ -10,6 +9,7 @@ from gelog.clock import Stopped
 from gelog.fitness.problem import Problem
 from gelog.guidance.archive import Archive
 from gelog.guidance.guide import Guide
+from gelog.learning.probing import probed
 from gelog.learning.stages import class_order
 from gelog.logic.programs import Program
 from gelog.session import Session
@@ -60,8 +60,7 @@ def easy_first(session: Session, task: Task, settings: Settings) -> tuple[int, .
 
 def _few_rules(problem: Problem) -> tuple[int, float]:
     """The errors and the description length after a short search."""
-    guide, program = Guide(problem, Archive()), Program()
+    guide, program, errors = Guide(problem, Archive()), Program(), problem.positives
     for refinements in itertools.islice(iter(guide.next_prefix, None), PREFIXES):
-        search = functools.partial(guide.refine, refinements)
-        program = guide.covering(program, search, rounds=RULES)
-    return problem.counts(problem.fast.coverage(program)).errors, problem.bits(program)
+        program, errors = probed(guide, program, refinements, RULES)
+    return errors, problem.bits(program)

@@ -6,6 +6,13 @@ from gelog.logic.terms import INFIX, Compound, Term, as_compound, show
 INPUT, OUTPUT, CONSTANT = "+", "-", "#"
 ANY_TYPE = ""
 ALL_ANSWERS = 1 << 30
+_PREFIX_OPERATORS = frozenset(
+    [
+        *("discontiguous", "dynamic", "initialization", "meta_predicate", "module_transparent"),
+        *("multifile", "public", "table", "thread_initialization", "thread_local", "tnot"),
+        "volatile",
+    ]
+)
 
 
 class Mode(Node, frozen=True):
@@ -32,10 +39,14 @@ def compatible(one: str, other: str) -> bool:
 
 def call_text(predicate: Predicate, args: list[str]) -> str:
     if predicate.template or predicate.name in INFIX:
-        # A bare symbol beside an operator or a full stop would be read as part of it.
-        operands = [f"({arg})" if arg[-1] in "+-*/\\^<>=~:.?@#&$" else arg for arg in args]
+        operands = [f"({arg})" if _needs_brackets(arg) else arg for arg in args]
         return (predicate.template or f"{{0}} {predicate.name} {{1}}").format(*operands)
     return f"{predicate.name}({', '.join(args)})" if args else predicate.name
+
+
+def _needs_brackets(operand: str) -> bool:
+    """A bare symbol would join an operator or a full stop, and a prefix operator seek an operand."""
+    return operand[-1] in "+-*/\\^<>=~:.?@#&$" or operand in _PREFIX_OPERATORS
 
 
 def is_place(term: Term) -> bool:

@@ -3,6 +3,9 @@
 declare_columns(Names) :-
     forall(element(Name, Names), ( dynamic(user:Name/2), multifile(user:Name/2) )).
 
+empty_columns(Names) :-
+    forall(element(Name, Names), take_back(Name/2)).
+
 % Each column is Name-Values, with a value for each key. An unknown one is a variable.
 add_columns(Keys, Columns) :-
     forall(element(Name-Values, Columns), add_cells(Keys, Values, Name)).

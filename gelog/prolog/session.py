@@ -61,6 +61,11 @@ class Prolog(Reader):
         listed = ",".join(f"({name})" for name in names)
         self.process.ask(f"declare_columns([{listed}])", "declaring the columns")
 
+    def empty_columns(self, names: Sequence[str]) -> None:
+        self._definitions.clear()
+        listed = ",".join(f"({name})" for name in names)
+        self.process.ask(f"empty_columns([{listed}])", "dropping the tables")
+
     def add_columns(self, keys: Sequence[str], values: Mapping[str, Sequence[str]]) -> None:
         """Add `name(Key, Value)` for each of a name's values, unless that is UNKNOWN."""
         self._definitions.clear()

@@ -48,10 +48,13 @@ def _keep_tables(folder: Folder, dataset: Dataset, schema: Schema) -> None:
             shutil.rmtree(draft)
             return
         cells = [f"{raw.cell(name)} AS {identifier(name)}" for name in kept] or ["NULL AS nothing"]
-        # A row of units was dropped, and the rows after it must keep their numbers.
-        rows = f"range((SELECT max(rowid) + 1 FROM {raw.relation})) AS places(place)"
-        dataset.database.run(
-            f"COPY (SELECT {', '.join(cells)} FROM {rows} LEFT JOIN {raw.relation} AS given "
-            f"ON place = given.rowid ORDER BY place) TO {literal(draft / f'{number}.parquet')}"
-        )
+        counted = f"SELECT count(*), max(rowid) + 1 FROM {raw.relation}"
+        ((count, places),), rows = dataset.database.rows(counted), raw.relation
+        if count < (places or 0):  # a row of units was dropped, and later ones keep their numbers
+            rows = (
+                f"range({places}) AS places(place) LEFT JOIN {raw.relation} AS given "
+                "ON place = given.rowid ORDER BY place"
+            )
+        file = literal(draft / f"{number}.parquet")
+        dataset.database.run(f"COPY (SELECT {', '.join(cells)} FROM {rows}) TO {file}")
     draft.rename(folder.path / TABLES)

@@ -1,5 +1,6 @@
 """Labelled examples of one target."""
 
+import functools
 import random
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -26,15 +27,21 @@ class Examples:
     amounts: Floats | None = None  # if the target is an amount
     weights: Floats | None = None  # how much each counts, above 0; None if all count alike
     own_facts: bool = False  # they are about a test folder's facts, and not those of training
+    rows: Indices | None = None  # each one's place in its table, which saves looking it up
 
     def __len__(self) -> int:
         return len(self.labels)
 
     def __getitem__(self, which: slice | NDArray[Any]) -> "Examples":
+        if isinstance(which, np.ndarray) and which.dtype == bool:
+            if len(which) == len(self) and which.all():
+                return self
+            which = np.flatnonzero(which)
         amounts = None if self.amounts is None else self.amounts[which]
         weights = None if self.weights is None else self.weights[which]
         args, labels = self.args[which], self.labels[which]
-        return Examples(self.predicate, args, labels, amounts, weights, self.own_facts)
+        rows = None if self.rows is None else self.rows[which]
+        return Examples(self.predicate, args, labels, amounts, weights, self.own_facts, rows)
 
     def __add__(self, other: "Examples") -> "Examples":
         args = np.concatenate([self.args, other.args])
@@ -66,11 +73,21 @@ class Examples:
     def positives_first(self) -> "Examples":
         return self[np.argsort(-self.labels, kind="stable")]
 
-    def shuffled_classes(self, seed: int) -> list[Indices]:
-        """The positions of each class's examples, in an order that the seed fixes."""
-        keys = np.frombuffer(random.Random(seed).randbytes(4 * len(self)), "<u4")
+    def shuffled_classes(self, seed: int, most: int | None = None) -> list[Indices]:
+        """The positions of each class's examples, in an order that the seed fixes.
+
+        If only the first `most` of each class are needed, it may leave out others.
+        """
+        keys, places = _random_keys(seed, len(self)), np.arange(len(self))
+        if most is not None and len(self) > 4 * most:
+            counts = np.bincount(self.labels)
+            shares = ((1.2 * most + 50) / counts.clip(1)).clip(max=1)
+            early = np.flatnonzero(keys <= (shares * (2**32 - 1)).astype(np.uint32)[self.labels])
+            found = np.bincount(self.labels[early], minlength=len(counts))
+            if (found >= counts.clip(max=most)).all():
+                keys, places = keys[early], early
         # With its position in the low bits, a key needs no stable sort, which is far slower.
-        packed = keys.astype(np.uint64) << 32 | np.arange(len(self), dtype=np.uint64)
+        packed = keys.astype(np.uint64) << 32 | places.astype(np.uint64)
         order = np.sort(packed).astype(np.uint32).astype(np.intp)
         order = order[np.argsort(self.labels[order].astype(np.uint16), kind="stable")]
         return np.split(order, np.flatnonzero(np.diff(self.labels[order])) + 1)
@@ -84,7 +101,10 @@ class Examples:
 
     def sample(self, size: int, seed: int) -> Indices:
         """About `size` positions. Small classes are kept whole, and the others share the rest."""
-        chosen, classes = [], sorted(self.shuffled_classes(seed), key=len)
+        chosen, classes = [], self.shuffled_classes(seed, most=size)
+        if len(classes) > 1:
+            counts = np.bincount(self.labels)
+            classes.sort(key=lambda members: counts[self.labels[members[0]]])
         for done, members in enumerate(classes):
             chosen.append(members[: size // (len(classes) - done)])
             size -= len(chosen[-1])
@@ -93,6 +113,11 @@ class Examples:
 
 ByTarget: TypeAlias = dict[Predicate, Examples]
 Labelled: TypeAlias = list[tuple[Path, str]]  # files, each with the label of its bare facts
+
+
+@functools.lru_cache(4)
+def _random_keys(seed: int, count: int) -> NDArray[np.uint32]:
+    return np.frombuffer(random.Random(seed).randbytes(4 * count), "<u4")
 
 
 def tenths(amounts: Floats) -> Indices:

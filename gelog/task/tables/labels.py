@@ -85,7 +85,14 @@ class Labels:
             lack = "a weight above 0" if self._weight else f"a value for {schema.target}"
             raise GelogError(f"{self.place}: no row has {lack}, so there is nothing to learn from.")
         keys = self.dataset.terms(prolog)[:, None]
-        return Examples(Predicate(schema.predicate, 1), keys, labels, amounts, weights)
+        return Examples(
+            Predicate(schema.predicate, 1),
+            keys,
+            labels,
+            amounts,
+            weights,
+            rows=np.arange(len(keys)),
+        )
 
     def _define_classes(self, positive: tuple[str, ...]) -> None:
         schema, values = self.dataset.schema, list(self.counts)

@@ -33,6 +33,8 @@ class Rows:
         return dict(zip(self.terms.tolist(), range(len(self.terms))))
 
     def positions(self, examples: Examples) -> Indices:
+        if examples.rows is not None:
+            return examples.rows
         keys = examples.args[:, 0]
         if self.dataset.numbered:
             numbers = self.dataset.row_numbers
@@ -46,11 +48,23 @@ class Rows:
         self._columns, self._loaded[:] = columns, False
         self._piecemeal &= not every_row
 
+    def unload(self, prolog: Prolog) -> bool:
+        """Take back the facts if Prolog has those of only some rows, and tell whether it had."""
+        partly = self._piecemeal and bool(self._loaded.any())
+        if partly:
+            prolog.empty_columns([each.name for each in self.dataset.schema.predicates()])
+            self._loaded[:] = False
+        return partly
+
     def load(self, prolog: Prolog, examples: Examples) -> bool:
         """Give Prolog the facts that these examples need, and tell whether any were new."""
         if self._loaded.all():
             return False
-        new = np.unique(self.positions(examples)) if self._piecemeal else np.arange(len(self.terms))
+        new = (
+            np.flatnonzero(np.bincount(self.positions(examples)))
+            if self._piecemeal
+            else np.arange(len(self.terms))
+        )
         new = new[~self._loaded[new]]
         if len(new):
             numbers = self.dataset.row_numbers[new] if self._piecemeal else None

@@ -57,7 +57,7 @@ def with_entries(settings: Settings, entries: list[Entry]) -> Settings:
         if section:
             change = {section: msgspec.structs.replace(getattr(settings, section), **change)}
         settings = msgspec.structs.replace(settings, **change)
-    low, high = settings.adaptation.min_prob, settings.adaptation.max_prob
+    low, high = settings.adaptation.floor, settings.adaptation.max_prob
     if low > (1 - low if high is None else high):
         raise GelogError(
             f"adaptation.min_prob ({low}) is above adaptation.max_prob, which is 1 − min_prob "

@@ -98,7 +98,13 @@ class EvolutionSettings(Section, frozen=True):
     generations: Annotated[
         Annotated[int, Meta(ge=0)] | None, _is("The most generations for one program.")
     ] = None
-    selection: Annotated[Literal["rank", "proportionate"], _is("How parents are picked.")] = "rank"
+    selection: Annotated[
+        Literal["lexicase", "rank", "proportionate"] | None,
+        _is(
+            "How parents are picked. `lexicase` also keeps the survivors distinct. "
+            "Unset: `lexicase`, but `rank` with the paper's fitness."
+        ),
+    ] = None
     operators: Annotated[
         tuple[str, ...], _is("The pool: operators' names, or the families `guided` and `blind`.")
     ] = ("guided", "blind")
@@ -126,13 +132,29 @@ class AdaptationSettings(Section, frozen=True):
     method: Annotated[
         str, _is("`none`, `fitness`, `success`, `history`, `pursuit` or one that you register.")
     ] = "pursuit"
-    min_prob: Annotated[float, _is("minProb, the floor of the probabilities.", ge=0, le=1)] = 0.2
+    min_prob: Annotated[
+        Annotated[float, Meta(ge=0, le=1)] | None,
+        _is("minProb, the floor of the probabilities. Unset: 0.01 under `pursuit`, else 0.2."),
+    ] = None
     max_prob: Annotated[
         Annotated[float, Meta(gt=0, le=1)] | None, _is("Their cap; 1 − `min_prob` if unset.")
     ] = None
+    credit: Annotated[
+        float,
+        _is(
+            "What a gain earns under `pursuit`. With 0, shares of the work are fixed.", ge=0, le=1e6
+        ),
+    ] = 4.0
     decay: Annotated[float, _is("γ_decay of equation 2.", gt=0, le=1)] = 0.98
     history_depth: Annotated[int, _is("d_max of equation 7.", ge=2, le=100)] = 6
     max_hist_adapt: Annotated[float, _is("maxHistAdapt of equation 7.", ge=0, le=100)] = 1.0
+
+    @property
+    def floor(self) -> float:
+        """minProb. `pursuit` needs little, since it returns to each operator of its own accord."""
+        if self.min_prob is not None:
+            return self.min_prob
+        return 0.01 if self.method == "pursuit" else 0.2
 
 
 class FitnessSettings(Section, frozen=True):

@@ -17,7 +17,7 @@ from gelog.guidance.guide import Guide
 from gelog.logic.printing import program_text
 from gelog.logic.programs import Clause, Literal, Predicate, Program
 from gelog.operators.random_programs import random_program
-from gelog.operators.registry import Context, pool
+from gelog.operators.registry import Context, operators_named
 from gelog.prolog.session import Prolog
 from tests.tasks import labelled, problem_of
 
@@ -57,7 +57,7 @@ def context_of(awkward, seed):
 
 
 def descendants(context, steps):
-    operators = pool(["blind"], context.language)
+    operators = operators_named(["blind"], context.language)
     program = random_program(context)
     for _ in range(steps):
         operator = context.random.choice(operators)
@@ -103,7 +103,7 @@ def test_a_call_that_is_cut_short_does_not_make_its_negation_true(awkward):
 @pytest.mark.slow
 def test_guided_operators_keep_to_the_modes(awkward):
     context = context_of(awkward, 3)
-    for operator in pool(["guided"], context.language):
+    for operator in operators_named(["guided"], context.language):
         assert context.language.allows_program(operator.apply(context, random_program(context)))
 
 

@@ -15,7 +15,7 @@ from gelog.logic.printing import program_text
 from gelog.logic.programs import Clause, Literal, Predicate, Program
 from gelog.logic.trees import program_of, tree_of
 from gelog.operators.one_point import one_point_crossover, point_mutation
-from gelog.operators.registry import Context, pool
+from gelog.operators.registry import Context, operators_named
 from gelog.settings import Settings
 
 MARKS = {"t": "+", "p": "+", "q": "+", "r": "+-", "k": "+#", "z": ""}
@@ -157,5 +157,5 @@ def test_mutation_reaches_constants_and_negation():
 
 def test_the_operators_are_in_no_family():
     names = {"one_point_crossover", "point_mutation"}
-    assert not names & {each.name for each in pool(["guided", "blind"], language())}
-    assert names == {each.name for each in pool(list(names), language())}
+    assert not names & {each.name for each in operators_named(["guided", "blind"], language())}
+    assert names == {each.name for each in operators_named(list(names), language())}

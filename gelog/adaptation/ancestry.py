@@ -18,6 +18,7 @@ class History(Struct, frozen=True, array_like=True, gc=False):
     parents: tuple[int, ...] = ()  # their numbers
     parent_fitness: tuple[float, ...] = ()
     steps: tuple[Step, ...] = ()  # the step that made the child, then its parents', and so on
+    finders: tuple[str, ...] = ()  # for each clause, the operator that first found it
 
     @property
     def operators(self) -> tuple[str, ...]:
@@ -31,6 +32,8 @@ class Birth(Struct, frozen=True, gc=False):
     history: History
     work: int = 1
     record: float = 0.0  # the best fitness before it
+    spent: dict[str, int] = {}  # each operator's part of the work
+    contributors: tuple[str, ...] = ()  # the finders of its clauses that the best before it lacked
 
     @property
     def parent_mean(self) -> float:

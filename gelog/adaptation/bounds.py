@@ -6,12 +6,12 @@ from gelog.settings import AdaptationSettings
 
 
 def max_prob(settings: AdaptationSettings) -> float:
-    return 1 - settings.min_prob if settings.max_prob is None else settings.max_prob
+    return 1 - settings.floor if settings.max_prob is None else settings.max_prob
 
 
 def independent(values: Sequence[float], settings: AdaptationSettings) -> list[float]:
     """For multiple mutation, where each operator fires or not on its own."""
-    low = settings.min_prob
+    low = settings.floor
     return [min(low + (1 - low) * value, max_prob(settings)) for value in values]
 
 
@@ -20,7 +20,7 @@ def exclusive(values: Sequence[float], settings: AdaptationSettings) -> list[flo
 
     What exceeds the cap goes to the others. A cap below an equal share cannot be met, and is raised.
     """
-    count, total, low = len(values), sum(values), settings.min_prob
+    count, total, low = len(values), sum(values), settings.floor
     shares = [low / count + (1 - low) * (v / total if total else 1 / count) for v in values]
     cap = max(max_prob(settings), 1 / count) if values else 1.0
     while (excess := sum(max(share - cap, 0.0) for share in shares)) > 1e-12:

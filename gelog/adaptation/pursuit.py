@@ -1,35 +1,59 @@
-"""Adaptive pursuit (Thierens, 2005), credited by gain per unit of counted work."""
+"""Pursuit of the operator that promises the most gain for its counted work (after Thierens, 2005)."""
 
-import math
 from collections.abc import Sequence
 
 from gelog.adaptation.ancestry import Birth
-from gelog.adaptation.registry import Standing, adaptation, made_by
+from gelog.adaptation.registry import Standing, adaptation
 from gelog.settings import AdaptationSettings
 
-MEMORY = 0.7  # the share of an operator's past that is kept at each use
-GRACE = 3  # uses without a gain, after which its past counts for nothing
-PURSUIT = 0.6  # how far the values move towards the leader in a generation
+# These were chosen on the tasks of benchmarks/ablation.py.
+FIRST_WORK = 30_000  # an operator's prior counts as so much credit for this much work
+FULL_GAIN = 1.0  # in fitness; a smaller one earns a share of the credit
+HALF_LIFE = 0.25  # of credit, as a share of the work so far
+IDLE_WORK = 3000  # a turn that takes less, besides scoring programs, has searched for nothing
+MAX_IDLE = 300_000  # that such a turn is charged
+SHARPNESS = 16  # an operator with nine tenths of the leader's promise gets a fifth of its value
 
 
 @adaptation
 def pursuit(standing: Standing, children: Sequence[Birth], settings: AdaptationSettings) -> None:
-    """The operator that has raised the record most for its work draws the probability to itself.
+    """An operator's promise is (prior + credit) / work, and the most promising is the likeliest.
 
-    One that has not been used yet counts as the best, and when none gains, all are equal.
+    So each gets a share of the work that follows its credit, however dear its turns are.
     """
     memory = standing.memory
-    for name, own in made_by(list(standing.values), children).items():
-        gain = sum(max(child.fitness - child.record, 0.0) for child in own)
-        idle = 0 if gain else memory.get(f"idle {name}", 0) + len(own)
-        kept = MEMORY ** len(own) if idle < GRACE else 0.0
-        memory[f"idle {name}"] = idle
-        memory[f"gain {name}"] = memory.get(f"gain {name}", 0.0) * kept + gain
-        memory[f"work {name}"] = memory.get(f"work {name}", 0.0) * kept + sum(c.work for c in own)
-    rates = {
-        name: memory.get(f"gain {name}", math.inf) / (memory.get(f"work {name}", 0.0) + 1)
+    for child in children:
+        _charge(standing, child)
+        _credit(standing, child, settings.credit)
+    promise = {
+        name: (standing.priors.get(name, 1.0) + memory.get(f"credit {name}", 0.0))
+        / memory.get(f"work {name}", FIRST_WORK)
         for name in standing.values
     }
-    best = max(rates.values(), default=0.0)
-    for name, value in standing.values.items():
-        standing.values[name] = value + PURSUIT * ((rates[name] == best) - value)
+    best = max(promise.values(), default=0.0)
+    standing.values = {name: (each / best) ** SHARPNESS for name, each in promise.items()}
+
+
+def _charge(standing: Standing, child: Birth) -> None:
+    """An idle turn doubles the work, so that an operator with nothing to do takes few turns."""
+    scoring = child.work - sum(child.spent.values())
+    for name, work in child.spent.items():
+        if name in standing.values:
+            before = standing.memory.get(f"work {name}", FIRST_WORK)
+            idle = work < IDLE_WORK + 2 * scoring and child.fitness <= child.record
+            standing.memory[f"work {name}"] = before + (min(before, MAX_IDLE) if idle else work)
+
+
+def _credit(standing: Standing, child: Birth, reward: float) -> None:
+    """A new best credits the operators that found its new clauses, whichever put them together.
+
+    Old credit fades, so once nothing gains the priors decide again.
+    """
+    memory = standing.memory
+    memory["work"] = memory.get("work", FIRST_WORK) + child.work
+    kept = 0.5 ** (child.work / (HALF_LIFE * memory["work"]))
+    earners = child.contributors or child.history.operators
+    earned = reward * min(max(child.fitness - child.record, 0.0) / FULL_GAIN, 1.0)
+    for name in standing.values:
+        share = earners.count(name) / len(earners) if earners else 0.0
+        memory[f"credit {name}"] = kept * memory.get(f"credit {name}", 0.0) + earned * share

@@ -11,7 +11,7 @@ from gelog.diagnosis.trials import SAMPLE, WORK, Trials
 from gelog.finding import Finding
 from gelog.logic.language import Language
 from gelog.logic.programs import Program
-from gelog.operators.registry import pool
+from gelog.operators.registry import operators_named
 from gelog.schemata.observers import observers_for
 from gelog.session import Session
 from gelog.settings import Settings
@@ -46,7 +46,7 @@ def check(session: Session, settings: Settings) -> Checked:
         if task.classes:
             sample = sample.against_rest(int(sample.labels[0]))
         language, own = session.language(bias, head, sample)
-        pool(settings.evolution.operators, language)
+        operators_named(settings.evolution.operators, language)
         lines += _language_lines(session, language, task)
         findings += own
         findings += kb_errors(session, findings)

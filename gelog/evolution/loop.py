@@ -3,22 +3,20 @@
 from collections.abc import Iterator, Sequence
 from random import Random
 
-from gelog.adaptation import bounds
-from gelog.adaptation.ancestry import Birth, History, Step, inherit
-from gelog.adaptation.registry import INITIAL, Standing, made_by, method_named
+from gelog.adaptation.ancestry import Birth, History, inherit
 from gelog.evolution.front import abridgements, offer
-from gelog.evolution.population import Generation, Individual, OperatorRecord, State
-from gelog.evolution.selection import cumulative_weights, ranked, survivors
-from gelog.evolution.stopping import note_progress, persisting, settled, stalled, stop_reason
+from gelog.evolution.pool import Pool
+from gelog.evolution.population import Generation, Individual, State
+from gelog.evolution.selection import Parents, parents_among, ranked, selection_of, survivors
+from gelog.evolution.stopping import note_progress, stop_reason
 from gelog.fitness import costs
 from gelog.fitness.problem import Problem
 from gelog.guidance.guide import Guide
 from gelog.logic.programs import Clause, Program
 from gelog.operators.random_programs import random_program
-from gelog.operators.registry import OPERATORS, Context, pool
+from gelog.operators.registry import OPERATORS, Context
 from gelog.settings import Settings
 
-GROUPS = ("recombination", "mutation")
 FOUNDER = History()
 
 
@@ -34,24 +32,8 @@ class Evolution:
         self.context = Context(
             self.random, problem.language, Guide(problem, state.archive), settings
         )
-        self.adapt = method_named(settings.adaptation.method)
-        operators = pool(settings.evolution.operators, problem.language, problem.objective.signed)
-        if settings.evolution.rho == 1:
-            operators = [each for each in operators if each.group == "mutation"]
-        last = [each for each in operators if each.last_resort]
-        if any(each.group == "mutation" and each not in last for each in operators):
-            operators = [each for each in operators if each not in last]
-        first = [each for each in operators if not each.reserved]
-        if not any(each.group == "mutation" for each in first):
-            first = operators
-        for group in GROUPS:
-            names = [each.name for each in first if each.group == group]
-            state.standings.setdefault(group, Standing(dict.fromkeys(names, INITIAL)))
-
-        if not state.population:
-            state.untried = [each.name for each in operators if each.systematic]
-            state.reserve = [each.name for each in operators if each not in first]
-            state.last_resorts = [each.name for each in last]
+        self._pool = Pool(problem, settings, state)
+        self._selection = selection_of(settings, problem)
 
     def generations(self) -> Iterator[Generation]:
         while not self.stop_reason:
@@ -64,26 +46,19 @@ class Evolution:
     def step(self) -> Generation:
         state, evolution = self.state, self.settings.evolution
         self.problem.work = state.work
-        if persisting(state, self.settings):
-            self._persist()
-        probabilities = {group: self._probabilities(group) for group in GROUPS}
-        births: list[Birth] = []
         if state.population:
-            weights = cumulative_weights(state.population, evolution)
-            count = evolution.mu if evolution.strategy == "generational" else evolution.lambda_
-            children = [self._breed(weights, probabilities, births) for _ in range(count)]
-            for standing in state.standings.values():
-                self.adapt(standing, births, self.settings.adaptation)
-            state.population = survivors(state.population, children, evolution, self.random)
+            children = self._children()
+            distinct = self._selection == "lexicase"
+            state.population = survivors(
+                state.population, children, evolution, self.random, distinct=distinct
+            )
         else:
             children = self._founders()
             state.population = ranked(children)
+        records = self._pool.end_generation()
         state.generation += 1
         state.work, state.random = self.problem.work, self.random.getstate()[1]
         assert state.best
-        if state.reserve and stalled(state, self.problem, self.settings):
-            self._call_up_reserve()
-        records = _operator_records(probabilities, births)
         return Generation(
             state.generation,
             state.population,
@@ -104,25 +79,12 @@ class Evolution:
         ):
             return
         self.problem.work = state.work
+        self.context.guide.finders.begin(migrant.found)
         for clause in migrant.program.clauses:
             self.context.guide.remember(clause)
-        state.population = ranked([*state.population[:-1], self._evaluate(migrant.program)])
+        arrived = self._evaluate(migrant.program, History(finders=migrant.history.finders))
+        state.population = ranked([*state.population[:-1], arrived])
         state.work = self.problem.work
-
-    def _call_up_reserve(self) -> None:
-        """Those operators join the pool, and the mutations among them make the next children."""
-        state = self.state
-        for name in state.reserve:
-            state.standings[OPERATORS[name].group].values[name] = INITIAL
-        state.untried += [name for name in state.reserve if OPERATORS[name].group == "mutation"]
-        state.reserve = []
-
-    def _persist(self) -> None:
-        """The last resorts join the pool, and each makes a child of this generation."""
-        state = self.state
-        for name in state.last_resorts:
-            state.standings["mutation"].values.setdefault(name, INITIAL)
-        state.untried += [name for name in state.last_resorts if name not in state.untried]
 
     def _founders(self) -> list[Individual]:
         given = self.start[: self.settings.evolution.mu]
@@ -131,47 +93,50 @@ class Evolution:
             founders.append(self._evaluate(random_program(self.context)))
         return founders
 
-    def _breed(
-        self, weights: list[float], probabilities: dict[str, dict[str, float]], births: list[Birth]
-    ) -> Individual:
-        """At most one recombination, then one mutation or several."""
-        state, settings, random = self.state, self.settings, self.random
-        assert state.best
-        work, record = self.problem.work, state.best.fitness
-        recombine = (
-            probabilities["recombination"]
-            and not state.archive.keeps_turn
-            and random.random() < settings.recombination.probability
-        )
-        step = Step(
-            self._draw(probabilities["recombination"]) if recombine else (),
-            self._mutations(probabilities["mutation"]),
-        )
-        count = settings.evolution.rho if recombine else 1
-        parents = random.choices(state.population, cum_weights=weights, k=count)
+    def _children(self) -> list[Individual]:
+        """Where the parents may survive, the last generation ends as soon as the search does."""
+        state, evolution = self.state, self.settings.evolution
+        parents = parents_among(state.population, self._selection, self.problem, self.random)
+        count = evolution.mu if evolution.strategy == "generational" else evolution.lambda_
+        children = []
+        for _ in range(count):
+            children.append(self._breed(parents))
+            state.work = self.problem.work
+            if evolution.strategy == "plus" and self.stop_reason:
+                break
+        return children
+
+    def _breed(self, pick: Parents) -> Individual:
+        settings, problem, leader = self.settings, self.problem, self.state.best
+        assert leader
+        step = self._pool.draw(self.random)
+        parents = pick(settings.evolution.rho if step.recombination else 1)
         programs = [parent.program for parent in parents]
+        self.context.guide.leader = leader.program
+        finders = self.context.guide.finders
+        finders.begin(pair for parent in parents for pair in parent.found)
+        found_by, began, spent = parents[0].history.finders, problem.work, {}
         for name in step.recombination + step.mutation:
-            if OPERATORS[name].reserved and settled(state, self.problem):  # no longer needed
-                programs = programs[:1]
-            else:
-                programs = [OPERATORS[name].apply(self.context, *programs)]
+            finders.operator, before = name, problem.work
+            programs = [OPERATORS[name].apply(self.context, *programs)]
+            found_by = tuple(map(finders.of, programs[0].clauses))
+            spent[name] = problem.work - before
         history = History(
             tuple([parent.number for parent in parents]),
             tuple([parent.fitness for parent in parents]),
             inherit(
                 step, [parent.history for parent in parents], settings.adaptation.history_depth
             ),
+            found_by,
         )
         child = self._evaluate(programs[0], history, parents[0].program.clauses)
-        births.append(Birth(child.fitness, history, self.problem.work - work, record))
+        contributors: tuple[str, ...] = ()
+        if child is self.state.best:
+            known = leader.program.clauses
+            contributors = tuple(name for clause, name in child.found if clause not in known)
+        work = problem.work - began
+        self._pool.note(Birth(child.fitness, history, work, leader.fitness, spent, contributors))
         return child
-
-    def _mutations(self, probabilities: dict[str, float]) -> tuple[str, ...]:
-        if self.state.archive.keeps_turn:
-            return (self.state.archive.keeps_turn,)
-        if self.state.untried:
-            return (self.state.untried.pop(0),)
-        return self._draw(probabilities, independently=self.settings.mutation.multiple)
 
     def _evaluate(
         self,
@@ -191,29 +156,3 @@ class Evolution:
                 offer(state.front, part)
         offer(state.front, individual)
         return individual
-
-    def _probabilities(self, group: str) -> dict[str, float]:
-        values = self.state.standings[group].values
-        independent = group == "mutation" and self.settings.mutation.multiple
-        bounded = bounds.independent if independent else bounds.exclusive
-        return dict(zip(values, bounded(list(values.values()), self.settings.adaptation)))
-
-    def _draw(
-        self, probabilities: dict[str, float], independently: bool = False
-    ) -> tuple[str, ...]:
-        if independently or not probabilities:
-            return tuple([name for name, p in probabilities.items() if self.random.random() < p])
-        return tuple(self.random.choices(list(probabilities), list(probabilities.values())))
-
-
-def _operator_records(
-    probabilities: dict[str, dict[str, float]], births: list[Birth]
-) -> list[OperatorRecord]:
-    records = []
-    for group, own in probabilities.items():
-        made = made_by(list(own), births)
-        for name, probability in own.items():
-            children = made.get(name, [])
-            successes = sum(child.change > 0 for child in children)
-            records.append(OperatorRecord(name, group, probability, len(children), successes))
-    return records

@@ -8,7 +8,7 @@ from gelog.adaptation.ancestry import History
 from gelog.adaptation.registry import Standing
 from gelog.fitness.confusion import Confusion
 from gelog.guidance.archive import Archive
-from gelog.logic.programs import Program
+from gelog.logic.programs import Clause, Program
 
 
 class Individual(Struct, frozen=True, array_like=True, gc=False):
@@ -20,6 +20,12 @@ class Individual(Struct, frozen=True, array_like=True, gc=False):
     counts: Confusion
     history: History = History()
     is_function: bool = False  # its counts are those of its first answers
+
+    @property
+    def found(self) -> list[tuple[Clause, str]]:
+        """Each clause with the operator that found it, or "" if it was there from the start."""
+        clauses = self.program.clauses
+        return list(zip(clauses, self.history.finders or [""] * len(clauses)))
 
 
 class State(Struct):
@@ -38,8 +44,8 @@ class State(Struct):
     emigrant: Individual | None = None  # an island's best when its last epoch began
     front: dict[int, Individual] = {}  # the fewest errors at each number of literals
     standings: dict[str, Standing] = {}  # for each group of operators
-    untried: list[str] = []  # systematic mutations, which make the first children
-    reserve: list[str] = []  # operators that join the pool if the search stalls
+    spent: dict[str, int] = {}  # the work of each operator
+    untried: list[str] = []  # essential mutations that have yet to make a child
     patience: float | None = None  # the work to wait for progress, if errors do not tell it
     unfinished: bool = False  # the best errs on labels that look clean, or is exact by patches
     last_resorts: list[str] = []  # mutations for a search that persists past its usual patience

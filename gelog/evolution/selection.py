@@ -1,10 +1,28 @@
 """Who breeds, and who survives."""
 
 import itertools
+from collections.abc import Callable
 from random import Random
+from typing import TypeAlias
 
+import numpy as np
+
+from gelog.coverage.arrays import Flags, to_flags
 from gelog.evolution.population import Individual
-from gelog.settings import EvolutionSettings
+from gelog.fitness.objective import LOWEST
+from gelog.fitness.problem import Problem
+from gelog.settings import EvolutionSettings, Settings
+
+Parents: TypeAlias = Callable[[int], list[Individual]]  # picks so many
+MAX_CONTESTANTS = 32  # for one pick by lexicase, which compares them example by example
+
+
+def selection_of(settings: Settings, problem: Problem) -> str:
+    """A weighted model is not simply right or wrong on an example, so lexicase cannot judge it."""
+    selection = settings.evolution.selection
+    if selection is None:
+        selection = "rank" if settings.fitness.measure == "paper" else "lexicase"
+    return "rank" if selection == "lexicase" and problem.objective.signed else selection
 
 
 def ranked(individuals: list[Individual]) -> list[Individual]:
@@ -12,11 +30,53 @@ def ranked(individuals: list[Individual]) -> list[Individual]:
     return sorted(individuals, key=lambda each: (-each.fitness, -each.number))
 
 
-def cumulative_weights(population: list[Individual], settings: EvolutionSettings) -> list[float]:
-    """Of a ranked population: in proportion to fitness, or falling linearly from μ to 1."""
-    if settings.selection == "proportionate":
-        return list(itertools.accumulate(each.fitness for each in population))
-    return list(itertools.accumulate(range(len(population), 0, -1)))
+def parents_among(
+    population: list[Individual], selection: str, problem: Problem, random: Random
+) -> Parents:
+    """Picks from a ranked population. By rank, the weights fall linearly from μ to 1."""
+    if selection == "lexicase":
+        return _Lexicase(population, problem, random)
+    weights: list[float] = list(range(len(population), 0, -1))
+    if selection == "proportionate":
+        weights = [each.fitness for each in population]
+    cumulative = list(itertools.accumulate(weights))
+    return lambda count: random.choices(population, cum_weights=cumulative, k=count)
+
+
+class _Lexicase:
+    """Takes the examples in a random order, and each drops the programs that get it wrong.
+
+    So a program that alone is right on some examples breeds, however unfit it is (Spector, 2012).
+    """
+
+    def __init__(self, population: list[Individual], problem: Problem, random: Random) -> None:
+        self._population = [each for each in population if each.fitness > LOWEST] or population[:1]
+        self._problem, self._random = problem, random
+        self._mistakes: dict[int, Flags] = {}
+
+    def __call__(self, count: int) -> list[Individual]:
+        return [self._population[self._pick()] for _ in range(count)]
+
+    def _pick(self) -> int:
+        places = list(range(len(self._population)))
+        if len(places) > MAX_CONTESTANTS:
+            places = sorted(self._random.sample(places, MAX_CONTESTANTS))
+        while len(places) > 1:
+            wrong = np.array([self._mistakes_of(place) for place in places])
+            deciding = np.flatnonzero(wrong.any(axis=0) & ~wrong.all(axis=0))
+            if not len(deciding):
+                break
+            example = deciding[self._random.randrange(len(deciding))]
+            places = [place for place, out in zip(places, wrong[:, example]) if not out]
+        return places[0]
+
+    def _mistakes_of(self, place: int) -> Flags:
+        if place not in self._mistakes:
+            problem = self._problem
+            covered = problem.counted(problem.engine.coverage(self._population[place].program))
+            positive = np.arange(problem.size) < problem.positives
+            self._mistakes[place] = to_flags(covered, problem.size) != positive
+        return self._mistakes[place]
 
 
 def survivors(
@@ -24,8 +84,15 @@ def survivors(
     children: list[Individual],
     settings: EvolutionSettings,
     random: Random,
+    distinct: bool = False,
 ) -> list[Individual]:
+    """With `distinct`, one whose counts a fitter one has too survives only if there is room."""
     candidates = children + parents if settings.strategy == "plus" else children
     # With λ < μ under comma, children are drawn again to fill the population.
     again = random.choices(children, k=max(settings.mu - len(candidates), 0))
-    return ranked(candidates + again)[: settings.mu]
+    best = ranked(candidates + again)
+    if distinct:
+        leaders = {each.counts: each for each in reversed(best)}
+        best.sort(key=lambda each: leaders[each.counts] is not each)
+        return ranked(best[: settings.mu])
+    return best[: settings.mu]

@@ -14,13 +14,12 @@ MAX_WORK = 24_000_000
 PROGRESS = 0.03  # the share of the way to the highest fitness that counts as progress
 PROGRESS_ERRORS = 20  # and so do this many errors fewer
 FEW_ERRORS = 80
-SMALL_PROGRAM = 20  # literals; a longer one has more places to improve
+GROWN_PROGRAM = 30  # literals; chosen on held-out parts of ten noisy tasks' training examples
+NEARLY_EXACT = 0.02, 0.1  # shares of the examples; fewer errors may well be stray labels
 SMALL_TASK = 4000  # examples; more of them make each step dearer, and the patience longer
 SHORT_PROGRAM = 24  # literals; helpers may well shorten a longer one
 CONVINCING = 0.77  # of the highest fitness: a description of under 0.3 of the empty program's
-POOR, POOR_WORK = 0.65, 150e3  # of the highest fitness, after so much work
 OVERWHELMING = 0.95  # and of about a twentieth, at which its length no longer matters
-STALL = 1 / 3  # of the patience; the operators in reserve then have time to work within the rest
 # Where an exact program is likely. These are judgements, tried on the tasks of benchmarks/exact.py.
 PERSISTENCE = 6e6  # further work without progress
 AFTER_PERSISTING = 2e6  # once it has paid off: a long search also meets rules that fit by chance
@@ -94,9 +93,11 @@ def stop_reason(state: State, settings: Settings) -> str | None:
 
 def persisting(state: State, settings: Settings) -> bool:
     """Whether the usual patience is used up, though an exact and convincing program is likely."""
-    best = state.best
-    wanted = _worth_persisting(state) or _has_persisted(state)
-    return best is not None and wanted and _overtime(state, best, settings) > 0
+    return _worth_persisting(state) and out_of_patience(state, settings)
+
+
+def out_of_patience(state: State, settings: Settings) -> bool:
+    return state.best is not None and _overtime(state, state.best, settings) > 0
 
 
 def _has_persisted(state: State) -> bool:
@@ -128,33 +129,27 @@ def settled(state: State, problem: Problem) -> bool:
     return state.supported or best.fitness >= CONVINCING * problem.objective.highest
 
 
-def stalled(state: State, problem: Problem, settings: Settings) -> bool:
-    """Whether the search has waited for a while, with a program that leaves room for a better."""
-    if state.best is None or settled(state, problem):
-        return False
-    poor = state.best.fitness < POOR * problem.objective.highest
-    if poor and problem.language.limits.invention and state.work > POOR_WORK:
-        return True  # its small gains are patches, and would put off a stall for long
-    patience = _patience(state, state.best)[1] * settings.stop.patience
-    return state.work - state.work_at_progress > STALL * patience
-
-
 def _patience(state: State, best: Individual) -> tuple[str, float]:
     """Why the search would stop, and after how much work without progress."""
     if state.patience is not None:
         return "no_progress", state.patience if state.archive.frontier else WEIGHTED_PATIENCE
     if best.counts.errors:
-        return "no_progress", PATIENCE * _promise(best) + state.work_at_progress / 3
+        # A long program has grown by small gains, and those come ever further apart.
+        again = min(max(best.program.literals / GROWN_PROGRAM, 1 / 3), 1)
+        return "no_progress", PATIENCE * _promise(best) + again * state.work_at_progress
     each = PATIENCE_WHEN_SUPPORTED if state.supported else PATIENCE_WHEN_EXACT
     return "exact", each * min(best.program.literals, 30) + state.work_at_progress / 5
 
 
 def _promise(best: Individual) -> float:
     """How much longer to wait than on a small task with a little noise."""
-    counts = best.counts
-    many_errors = min(max(counts.errors / FEW_ERRORS, 1), 8)
-    # Noise errs both ways. Errors among the negatives alone point to a rule that is too wide.
-    one_sided = counts.errors >= 10 and counts.tp and counts.tn and not counts.fn
-    return max(
-        many_errors, 3 if one_sided else 1, min(best.program.literals / SMALL_PROGRAM, 4)
-    ) * math.sqrt(max(sum(counts) / SMALL_TASK, 1))
+    counts, examples, longer = best.counts, sum(best.counts), 1.0
+    if best.program.literals < GROWN_PROGRAM / 2:  # a whole rule may be missing
+        longer = min(max(counts.errors / FEW_ERRORS, 1), 8)
+    # Noise errs both ways. Errors on one side alone point to a rule that is too wide, or absent.
+    too_wide = counts.errors >= 10 and not counts.fn
+    nearly = NEARLY_EXACT[0] <= counts.errors / examples <= NEARLY_EXACT[1]
+    one_sided = too_wide or (nearly and not (counts.fn and counts.fp))
+    if one_sided and counts.tp and counts.tn:
+        longer = max(longer, 3)
+    return longer * math.sqrt(max(examples / SMALL_TASK, 1))

@@ -24,6 +24,7 @@ class Entry(Struct, array_like=True, gc=False):
     positives: int
     negatives: int
     clause: Clause | None = None  # set once its coverage has been confirmed
+    finder: str = ""  # the operator that first archived it
 
 
 class Archive(Struct):
@@ -34,6 +35,7 @@ class Archive(Struct):
     queued: list[Clause] = []  # canonical forms of all that joined the frontier
     visited: list[Body] = []  # prefixes whose candidates have been paid for
     deepened: bool = False
+    fresh_covers: int = 0
     skeletons_tried: int = 0
     skeletons_left: bool = False  # that have not been tried once, and could yield a better program
     recursive: Program | None = None  # the best that a skeleton has yielded

@@ -4,6 +4,7 @@ import functools
 from collections.abc import Iterable
 
 import numpy as np
+from msgspec.structs import replace
 
 from gelog.coverage.arrays import Words, to_flags, union
 from gelog.fitness import costs
@@ -19,13 +20,14 @@ from gelog.guidance.bodies import (
     variable_count,
 )
 from gelog.guidance.cover import Cover
+from gelog.guidance.finders import Finders
 from gelog.guidance.inlining import inlined
 from gelog.guidance.sharing import Sharing
 from gelog.guidance.simplify import simplified
 from gelog.logic.programs import Clause, Program
 
 # No trial of other values is on record for these.
-FRESH_PRICES = (1, 2, 4, 8)  # of a negative, in positives: each gives a cover to start from
+FRESH_PRICES = (1, 2, 4, 8)  # of a negative, in positives: fresh covers take them in turn
 MAX_CANDIDATES = 800
 
 
@@ -34,6 +36,7 @@ class ClauseChooser:
 
     def __init__(self, problem: Problem, archive: Archive) -> None:
         self.problem, self.archive, self.language = problem, archive, problem.language
+        self.finders = Finders()
         self._described = functools.lru_cache(500)(self._describe)
 
     def cover(
@@ -41,7 +44,7 @@ class ClauseChooser:
     ) -> Program:
         """The best program that adding, dropping and swapping reach from the clauses.
 
-        With `afresh`, it starts from greedy covers too. With the `price` of a negative, in
+        With `afresh`, it starts from a greedy cover too. With the `price` of a negative, in
         positives, clauses are only added, while they pay.
         """
         self.archive.trim()
@@ -52,13 +55,17 @@ class ClauseChooser:
             keys = list(dict.fromkeys(start + self._candidates()))
             cover = Cover(self.problem, *self._table(keys))
             starts = [cover.sharing.fitting(range(len(start)))]
-            starts += map(cover.greedy, FRESH_PRICES if afresh else ())
+            if afresh:
+                self.archive.fresh_covers += 1
+                starts.append(
+                    cover.greedy(FRESH_PRICES[self.archive.fresh_covers % len(FRESH_PRICES)])
+                )
             distinct = {tuple(sorted(each)): each for each in starts}.values()
             ends = [cover.greedy(price, starts[0])] if price else map(cover.improve, distinct)
             start = [keys[index] for index in min(ends, key=cover.cost)]
             if all(entries[key].clause for key in start):
                 chosen = sorted((entries[key] for key in start), key=lambda e: -e.positives)
-                return Program(tuple(entry.clause for entry in chosen if entry.clause))
+                return Program(tuple(filter(None, map(self._taken, chosen))))
             confirmed = [self.confirm(key) for key in start]
             start, afresh = list(dict.fromkeys(filter(None, confirmed))), False
 
@@ -68,8 +75,10 @@ class ClauseChooser:
         self.problem.charge(costs.REMEMBERING)
         if known is None:
             return None
-        self.archive.add(*known, self.language.target.arity)
-        return known[0]
+        key, entry = known
+        entry = replace(entry, finder=self.finders.of(clause))
+        self.archive.add(key, entry, self.language.target.arity)
+        return key
 
     def confirm(self, key: bytes) -> bytes | None:
         """Replace a body by its simplest clause, under the coverage that the evaluator finds."""
@@ -78,7 +87,11 @@ class ClauseChooser:
             return key
         del self.archive.entries[key]
         clause = clause_of(entry.body, self.language)
-        return None if clause is None else self.remember(self.simplest(clause))
+        if clause is None:
+            return None
+        clause = self.simplest(clause)
+        self.finders.note(clause, entry.finder)
+        return self.remember(clause)
 
     def simplest(self, clause: Clause) -> Clause:
         """The clause without the literals that change nothing on the examples."""
@@ -89,6 +102,12 @@ class ClauseChooser:
             return self.problem.fast.clause(simpler) == covered
 
         return simplified(clause, self.language, as_good)
+
+    def _taken(self, entry: Entry) -> Clause | None:
+        """The entry's clause, as it goes into a program."""
+        if entry.clause:
+            self.finders.note(entry.clause, entry.finder)
+        return entry.clause
 
     def _describe(self, clause: Clause) -> tuple[bytes, Entry] | None:
         if clause.recursive or not self.language.allows(clause):

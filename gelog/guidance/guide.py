@@ -42,6 +42,8 @@ class Guide:
         if isinstance(problem, WeightedProblem):
             self.chooser = TermChooser(problem, archive, self.prefixes)
             self._rounds = problem.room
+        self.leader: Program | None = None  # the best program so far, if a search keeps one
+        self.finders = self.chooser.finders
         # Bodies are checked against the bias when they are chosen, unless many would fail.
         self._check_early = OUTPUT in self.language.head.marks or bool(self.language.veto)
 
@@ -152,6 +154,7 @@ class Guide:
             flags = np.zeros((len(found), self.problem.size), bool)
             flags[:, row_bits.examples] = row_bits.layout.unpack(words)
             words = self.layout.pack(flags)
-        for each, covered, *counts in zip(found, words, p.tolist(), n.tolist()):
-            self.archive.add(covered.tobytes(), Entry(each.body, each.size, *counts), self.arity)
+        for each, covered, positives, negatives in zip(found, words, p.tolist(), n.tolist()):
+            entry = Entry(each.body, each.size, positives, negatives, finder=self.finders.operator)
+            self.archive.add(covered.tobytes(), entry, self.arity)
         self.problem.charge(costs.archiving(len(found), self.problem.size))

@@ -94,7 +94,7 @@ class TermChooser(ClauseChooser):
 
     def _clause(self, key: bytes) -> Clause | None:
         entry = self.archive.entries.get(self.confirm(key) or b"")
-        return self._if_allowed(entry.clause if entry else None)
+        return self._if_allowed(self._taken(entry) if entry else None)
 
     def _on_columns(self, program: Program, residual: Gradients) -> Iterator[Candidate]:
         """New slopes, and the program's terms with one more condition."""

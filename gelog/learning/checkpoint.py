@@ -30,6 +30,8 @@ class Learned(Struct, frozen=True):
     covers: list[tuple[int, int]] | None  # each clause's positives and negatives, if all were seen
     tradeoffs: list[Tradeoff]
     generalises: bool  # something that the search met, chosen or not, beats chance
+    found: list[tuple[Clause, str]] = []  # the best's clauses before pruning, with their finders
+    work_to_best: int = 0  # with all the work of the searches before it
 
 
 class Attempt(Struct, frozen=True):
@@ -56,6 +58,7 @@ class Checkpoint(Struct):
     generations: int = 0  # those recorded before this round
     evaluations: int = 0
     work: int = 0
+    spent: dict[str, int] = {}  # the work of each operator
     seconds: float = 0.0
     log_sizes: dict[str, int] = {}
     unwritten: dict[int, tuple[int, list[Individual]]] = {}  # each island's last generation, if so

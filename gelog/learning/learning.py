@@ -294,8 +294,11 @@ class Learning:
         progress.islands = []
         progress.generations += max(state.generation for state in states) + 1
         progress.evaluations += sum(state.evaluations for state in states)
-        progress.work += sum(state.work for state in states)
         learned, best = search.result(reason)
+        progress.work += sum(state.work for state in states)
+        for state in states:
+            for name, work in state.spent.items():
+                progress.spent[name] = progress.spent.get(name, 0) + work
         if any(state.best for state in states):
             progress.leading = learned
         return replace(progress.leading or learned, stop_reason=reason), best

@@ -11,6 +11,7 @@ from gelog.evolution.stopping import stop_reason
 from gelog.fitness.confusion import Confusion
 from gelog.fitness.problem import Problem
 from gelog.fitness.weighted import WeightedProblem
+from gelog.guidance.finders import finder_of
 from gelog.learning import functions, verdict, weighted
 from gelog.learning.checkpoint import Checkpoint, Learned
 from gelog.learning.islands import Assignment, Islands
@@ -89,7 +90,18 @@ class Search:
         return [msgspec.msgpack.encode(self._alone)] if self._alone else self._islands.stored
 
     def result(self, reason: str) -> tuple[Learned, Individual]:
-        problem, states = self.problem, self.states()
+        states, progress = self.states(), self.progress
+        learned, best = self._finished(states, reason)
+        leader = max(states, key=lambda s: (s.best.fitness if s.best else 0, -s.work_at_record))
+        found = leader.best.found if leader.best else []
+        if progress.carried and progress.leading:  # an earlier round found what it began with
+            earlier = progress.leading.found
+            found = [(clause, name or finder_of(clause, earlier)) for clause, name in found]
+        work = progress.work + sum(min(state.work, leader.work_at_record) for state in states)
+        return msgspec.structs.replace(learned, found=found, work_to_best=work), best
+
+    def _finished(self, states: list[State], reason: str) -> tuple[Learned, Individual]:
+        problem = self.problem
         if isinstance(problem, WeightedProblem):
             learned, best = weighted.result(problem, states, self.label, self.settings, reason)
             trusted = verdict.generalises(problem, states, best, self._searches)

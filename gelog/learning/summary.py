@@ -4,6 +4,7 @@ import numpy as np
 from msgspec import Struct
 
 from gelog.fitness.confusion import Confusion
+from gelog.guidance.finders import finder_of
 from gelog.learning.checkpoint import Learned, Tradeoff
 from gelog.learning.evaluation import Evaluation
 from gelog.learning.learning import Learning
@@ -44,6 +45,7 @@ class Summary(Struct):
     generations: int  # after generation 0
     evaluations: int
     work: int
+    work_to_best: int = 0
     seconds: float = 0.0
     train: Scores | None = None
     test: Scores | None = None
@@ -55,6 +57,8 @@ class Summary(Struct):
         0  # tests in the model; a link, a linear term or a test on an aggregate is one
     )
     covers: list[tuple[int, int]] = []  # each rule's training examples: of its class, and others
+    found_by: list[str] = []  # each rule's operator; empty for one that the search began with
+    work_by_operator: dict[str, int] = {}
     tradeoffs: dict[str, list[Tradeoff]] = {}
     notes: list[str] = []
     mistakes: list[Mistake] = []
@@ -82,6 +86,7 @@ def unconfirmed_summary(learning: Learning) -> Summary:
         max(progress.generations - 1, 0),
         progress.evaluations,
         progress.work,
+        max((each.work_to_best for each in learned), default=0),
         train=train,
         presumed=Presumed(sum(c.tn + c.fp for c in guessed), sum(c.fp for c in guessed))
         if any(c.tn + c.fp for c in guessed)
@@ -91,6 +96,12 @@ def unconfirmed_summary(learning: Learning) -> Summary:
         clauses=sum(len(each.program.clauses) for each in model.rule_sets),
         literals=sum(each.program.literals for each in model.rule_sets),
         conditions=condition_count(model, schema),
+        found_by=[
+            finder_of(clause, each.found)
+            for each in learned
+            for clause in each.rules.program.clauses
+        ],
+        work_by_operator=dict(progress.spent),
         tradeoffs={each.rules.label or str(each.rules.target): each.tradeoffs for each in learned},
     )
 

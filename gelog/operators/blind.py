@@ -1,6 +1,7 @@
 """The paper's operators, which never look at the examples. Their children keep to the modes."""
 
 from collections.abc import Callable
+from functools import partial
 
 from gelog.logic.fresh import fresh_variables
 from gelog.logic.language import Language
@@ -9,24 +10,27 @@ from gelog.logic.programs import Argument, Clause, Literal, Program
 from gelog.operators.random_programs import random_clause, well_moded, with_literal
 from gelog.operators.registry import Context, operator
 
+# Beside operators that look at the examples, these seldom gain.
+_blind = partial(operator, family="blind", prior=0.3)
+
 
 def _has_constants(language: Language) -> bool:
     return any(CONSTANT in mode.marks for mode in (language.head, *language.body))
 
 
-@operator("mutation", "blind")
+@_blind("mutation")
 def add_literal(context: Context, parent: Program) -> Program:
     return _edit(context, parent, lambda clause, _: with_literal(context, clause, len(clause.body)))
 
 
-@operator("mutation", "blind")
+@_blind("mutation")
 def drop_literal(context: Context, parent: Program) -> Program:
     """Drops a literal, and those that needed its outputs."""
     callable_part = context.language.callable_part
     return _edit(context, parent, lambda clause, index: callable_part(clause.without(index)))
 
 
-@operator("mutation", "blind")
+@_blind("mutation")
 def replace_literal(context: Context, parent: Program) -> Program:
     def replace(clause: Clause, index: int) -> Clause | None:
         changed = with_literal(context, clause.without(index), index)
@@ -35,7 +39,7 @@ def replace_literal(context: Context, parent: Program) -> Program:
     return _edit(context, parent, replace)
 
 
-@operator("mutation", "blind", lambda language: language.limits.negation)
+@_blind("mutation", applies=lambda language: language.limits.negation)
 def negate_literal(context: Context, parent: Program) -> Program:
     def negate(old: Literal, _: Clause) -> Literal:
         return Literal(old.predicate, old.args, not old.negated)
@@ -43,7 +47,7 @@ def negate_literal(context: Context, parent: Program) -> Program:
     return _edit_literal(context, parent, negate)
 
 
-@operator("mutation", "blind")
+@_blind("mutation")
 def change_variable(context: Context, parent: Program) -> Program:
     """Replaces one occurrence of a variable by another variable, old or new."""
 
@@ -58,7 +62,7 @@ def change_variable(context: Context, parent: Program) -> Program:
     return _edit_literal(context, parent, change)
 
 
-@operator("mutation", "blind", _has_constants)
+@_blind("mutation", applies=_has_constants)
 def change_constant(context: Context, parent: Program) -> Program:
     language = context.language
 
@@ -85,19 +89,19 @@ def change_constant(context: Context, parent: Program) -> Program:
     return _edit(context, parent, change)
 
 
-@operator("mutation", "blind")
+@_blind("mutation")
 def add_clause(context: Context, parent: Program) -> Program:
     clause = random_clause(context)
     return _fitted(context, [*parent.clauses, clause]) if clause else parent
 
 
-@operator("mutation", "blind")
+@_blind("mutation")
 def drop_clause(context: Context, parent: Program) -> Program:
     count = len(parent.clauses)
     return parent.splice(context.random.randrange(count)) if count > 1 else parent
 
 
-@operator("recombination", "blind")
+@_blind("recombination")
 def exchange_clauses(context: Context, *parents: Program) -> Program:
     """Takes each place's clause from a parent drawn for that place, if it has one there."""
     places = range(max(len(parent.clauses) for parent in parents))
@@ -105,7 +109,7 @@ def exchange_clauses(context: Context, *parents: Program) -> Program:
     return _fitted(context, [clause for own in drawn for clause in own] or [*parents[0].clauses])
 
 
-@operator("recombination", "blind")
+@_blind("recombination")
 def exchange_literals(context: Context, first: Program, *others: Program) -> Program:
     """One clause of the first parent gives up some literals, and takes some of each other's."""
     random = context.random

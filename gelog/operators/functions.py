@@ -10,7 +10,7 @@ def _applies(language: Language) -> bool:
     return len(language.outputs) == 1 and language.computes
 
 
-@operator("mutation", "guided", _applies, systematic=True, plain_only=True)
+@operator("mutation", "guided", _applies, plain_only=True, prior=7, essential=True)
 def compute(context: Context, parent: Program) -> Program:
     """Composes primitives, maps, filters, folds and conditionals that compute the outputs."""
     from gelog.guidance.functions.synthesis import turn_of  # so that other tasks start sooner
@@ -21,7 +21,7 @@ def compute(context: Context, parent: Program) -> Program:
     if (
         archive.function_turns
         and not archive.keeps_turn
-        and not problem.judge(parent).counts.errors
+        and not problem.judge(context.rival(parent)).counts.errors
     ):
         return parent
     turn = turn_of(problem, archive.function_turns)

@@ -20,7 +20,7 @@ MAX_DROPPED = 2  # literals that `generalise` drops, and clauses that a search d
 SIMPLICITY = 4.0  # a prefix with one literal less is this many times likelier to be drawn
 
 
-@operator("mutation", "guided", systematic=True)
+@operator("mutation", "guided", prior=1.6, essential=True)
 def explore(context: Context, parent: Program) -> Program:
     """Searches the simplest set of variables that has not been tried."""
     guide = context.guide
@@ -81,7 +81,7 @@ def specialise(context: Context, parent: Program) -> Program:
 def generalise(context: Context, parent: Program) -> Program:
     """Drops one or two literals from a clause, and searches for a better way to complete it."""
     guide, random = context.guide, context.random
-    program = guide.cover(parent.clauses)
+    program = _starting_point(context, parent)
     if not program.clauses:
         return parent
     clause = program.clauses[index := random.randrange(len(program.clauses))]
@@ -136,10 +136,10 @@ def _flat(language: Language) -> bool:
     return not language.recursive
 
 
-@operator("mutation", "guided", _flat, plain_only=True, last_resort=True)
+@operator("mutation", "guided", _flat, plain_only=True, last_resort=True, prior=8)
 def deepen(context: Context, parent: Program) -> Program:
     """Covers the positives with pure clauses, from many sets of variables that have not been tried."""
-    return Deepener(context.guide).child(parent)
+    return Deepener(context.guide).child(context.rival(parent))
 
 
 @operator("recombination", "guided")
@@ -150,15 +150,23 @@ def cover(context: Context, *parents: Program) -> Program:
 
 
 def _covering(context: Context, parent: Program, search: Callable[[Residual], None]) -> Program:
-    """Cover from the parent. Half the time, or if nothing is left, seek rivals to some clauses."""
+    """Seek what the parent lacks. Half the time, or if that is nothing, seek rivals to clauses."""
     guide, random = context.guide, context.random
-    program = guide.cover(parent.clauses)
+    program = _starting_point(context, parent)
     residual = guide.residual(program)
     if program.clauses and (not residual.wanted.any() or random.random() < 0.5):
         count = min(random.randint(1, MAX_DROPPED), len(program.clauses))
         doubted = random.sample(program.clauses, count)
         residual = guide.residual(Program(tuple(c for c in program.clauses if c not in doubted)))
     return guide.covering(program, search, first=residual)
+
+
+def _starting_point(context: Context, parent: Program) -> Program:
+    """The parent as it is, so that different parents lead to different searches."""
+    usable = context.language.allows_program(parent) and not parent.recursive
+    if usable and not context.guide.problem.objective.signed:
+        return parent
+    return context.guide.cover(parent.clauses)
 
 
 def _draw(context: Context, residual: Residual) -> int:

@@ -1,4 +1,4 @@
-"""Operators that invent helpers. They join the pool only once a search has stalled without them."""
+"""Operators that invent helpers. Most tasks need none, so their priors are low."""
 
 import functools
 import itertools
@@ -66,7 +66,7 @@ def _in_passes(search: Search) -> Callable[[Context, Program], Program]:
         problem, archive, name = context.guide.problem, context.guide.archive, search.__name__
         passes, spent = archive.passes.get(name, (0, 0))
         before, inventor = problem.work, Inventor(context.guide, context.random)
-        rival = inventor.fittest([parent, archive.invented or parent])
+        rival = inventor.fittest([context.rival(parent), archive.invented or parent])
         if passes and spent >= _share(problem, rival) * problem.work:
             return parent
         programs = search(context, rival, min(2**passes, MAX_EFFORT))
@@ -79,7 +79,9 @@ def _in_passes(search: Search) -> Callable[[Context, Program], Program]:
     return apply
 
 
-@operator("mutation", "guided", _stepping, plain_only=True, reserved=True)
+@operator(
+    "mutation", "guided", _stepping, plain_only=True, until_settled=True, prior=0.7, essential=True
+)
 @_in_passes
 def repeat(context: Context, parent: Program, effort: int) -> list[Program]:
     """Repeats one step so many times, or any multiple of so many."""
@@ -97,7 +99,9 @@ def repeat(context: Context, parent: Program, effort: int) -> list[Program]:
     return list(filter(None, map(inventor.folder.shortest, programs)))
 
 
-@operator("mutation", "guided", _negating, plain_only=True, reserved=True)
+@operator(
+    "mutation", "guided", _negating, plain_only=True, until_settled=True, prior=0.55, essential=True
+)
 @_in_passes
 def quantify(context: Context, parent: Program, effort: int) -> list[Program]:
     """Says "none" and "all" with negated helpers, one within another."""
@@ -115,7 +119,9 @@ def quantify(context: Context, parent: Program, effort: int) -> list[Program]:
     return inventor.written(formulas, root, room, effort)
 
 
-@operator("mutation", "guided", _inventing, plain_only=True, reserved=True)
+@operator(
+    "mutation", "guided", _inventing, plain_only=True, until_settled=True, prior=0.4, essential=True
+)
 @_in_passes
 def propose(context: Context, parent: Program, effort: int) -> list[Program]:
     """Searches again, with disjunctions, closures and frozen blocks as further predicates."""
@@ -125,7 +131,9 @@ def propose(context: Context, parent: Program, effort: int) -> list[Program]:
     )
 
 
-@operator("mutation", "guided", _confined, plain_only=True, reserved=True)
+@operator(
+    "mutation", "guided", _confined, plain_only=True, until_settled=True, prior=0.3, essential=True
+)
 @_in_passes
 def stretch(context: Context, parent: Program, effort: int) -> list[Program]:
     """Searches again a little past the bias's limits, and folds what it finds to fit them."""
@@ -133,13 +141,15 @@ def stretch(context: Context, parent: Program, effort: int) -> list[Program]:
     return _wider_search(context, parent, helpers, STRETCHING_PATIENCE * effort, loose=True)
 
 
-@operator("mutation", "guided", _inventing, plain_only=True, reserved=True)
+@operator(
+    "mutation", "guided", _inventing, plain_only=True, until_settled=True, prior=0.5, essential=True
+)
 def fold(context: Context, parent: Program) -> Program:
     """Makes helpers of the blocks of literals that recur, where that shortens the program."""
-    return Inventor(context.guide, context.random).folder.shortest(parent) or parent
+    return Inventor(context.guide, context.random).folder.shortest(context.rival(parent)) or parent
 
 
-@operator("recombination", "guided", _inventing, plain_only=True, reserved=True)
+@operator("recombination", "guided", _inventing, plain_only=True, until_settled=True, prior=0.3)
 def freeze(context: Context, *parents: Program) -> Program:
     """Keeps the blocks that have spread to all parents, and to several places, for `propose`."""
     archive, folder = context.guide.archive, Inventor(context.guide, context.random).folder

@@ -16,7 +16,9 @@ PROVED = 12  # of the rules that the facts alone favour; it bounds the time in P
 MAX_ORDERS = 24  # of the head's arguments
 
 
-@operator("mutation", "guided", lambda each: each.extends_facts, systematic=True, plain_only=True)
+@operator(
+    "mutation", "guided", lambda each: each.extends_facts, plain_only=True, prior=4, essential=True
+)
 def link(context: Context, parent: Program) -> Program:
     """Adds rules that call the target's known facts: in another order, or along a path of two."""
     problem, language = context.guide.problem, context.language

@@ -24,10 +24,10 @@ def _of_words(language: Language) -> bool:
 
 
 def _record(context: Context, parent: Program) -> Record:
-    return Record(context.guide.problem, context.guide.archive, parent)
+    return Record(context.guide.problem, context.guide.archive, context.rival(parent))
 
 
-@operator("mutation", "guided", _of_functions, systematic=True, plain_only=True)
+@operator("mutation", "guided", _of_functions, plain_only=True, prior=4, essential=True)
 def induct(context: Context, parent: Program) -> Program:
     """Finds a function's base case and step, with an accumulator or an inner recursion if need be."""
     from gelog.guidance.recursion.folding import structural_programs
@@ -37,7 +37,7 @@ def induct(context: Context, parent: Program) -> Program:
     return record.best
 
 
-@operator("mutation", "guided", _of_functions, systematic=True, plain_only=True)
+@operator("mutation", "guided", _of_functions, plain_only=True, prior=3.2, essential=True)
 def derive(context: Context, parent: Program) -> Program:
     """Finds a function of several guarded clauses, by working back from its outputs."""
     from gelog.guidance.recursion.derivations import derived_programs
@@ -47,7 +47,7 @@ def derive(context: Context, parent: Program) -> Program:
     return record.best
 
 
-@operator("mutation", "guided", _of_words, systematic=True, plain_only=True)
+@operator("mutation", "guided", _of_words, plain_only=True, prior=5, essential=True)
 def parse(context: Context, parent: Program) -> Program:
     """Reads the examples as words, and finds an automaton or a grammar for them."""
     from gelog.guidance.recursion.grammars import grammar_programs
@@ -57,7 +57,7 @@ def parse(context: Context, parent: Program) -> Program:
     return record.best
 
 
-@operator("mutation", "guided", lambda language: language.recursive, systematic=True)
+@operator("mutation", "guided", lambda language: language.recursive, prior=2.5, essential=True)
 def recurse(context: Context, parent: Program) -> Program:
     """Completes recursive skeletons with their best guards and base cases."""
     from gelog.guidance.recursion.search import try_skeletons

@@ -21,6 +21,10 @@ class Context:
     guide: Guide
     settings: Settings
 
+    def rival(self, parent: Program) -> Program:
+        """What a search that starts afresh has to beat: the best program so far."""
+        return parent if self.guide.leader is None else self.guide.leader
+
 
 Group: TypeAlias = Literal["recombination", "mutation"]
 # A mutation gets one parent, and a recombination gets ρ.
@@ -36,9 +40,10 @@ class Operator(NamedTuple):
     family: str  # a name for several operators at once
     apply: Function
     applies: Callable[[Language], bool]
-    systematic: bool  # it starts with the simplest programs, so it gets the first turn
+    prior: float  # its share of the work until gains tell more, against 1 for most
+    essential: bool  # a mutation that searches where no other does, so no search ends without it
     plain_only: bool  # it makes no sense for a weighted model
-    reserved: bool  # it is dear and seldom needed, so it joins the pool only if the search stalls
+    until_settled: bool  # it is dear, and rests while the best program is exact and convincing
     last_resort: bool  # a mutation that joins only if the search persists past its usual patience
 
 
@@ -49,9 +54,10 @@ def operator(
     group: Group,
     family: str = "",
     applies: Callable[[Language], bool] = lambda _: True,
-    systematic: bool = False,
+    prior: float = 1.0,
+    essential: bool = False,
     plain_only: bool = False,
-    reserved: bool = False,
+    until_settled: bool = False,
     last_resort: bool = False,
 ) -> Callable[[_F], _F]:
     """Register `function(context, *parents) -> Program` under its own name."""
@@ -61,14 +67,25 @@ def operator(
     def register(function: _F) -> _F:
         name = function.__name__
         OPERATORS[name] = Operator(
-            name, group, family, function, applies, systematic, plain_only, reserved, last_resort
+            name,
+            group,
+            family,
+            function,
+            applies,
+            prior,
+            essential,
+            plain_only,
+            until_settled,
+            last_resort,
         )
         return function
 
     return register
 
 
-def pool(names: Sequence[str], language: Language, weighted: bool = False) -> list[Operator]:
+def operators_named(
+    names: Sequence[str], language: Language, weighted: bool = False
+) -> list[Operator]:
     """The named operators and families, without those that have nothing to do in the language."""
     known = {*OPERATORS, *(each.family for each in OPERATORS.values())} - {""}
     for name in names:

@@ -22,6 +22,8 @@ PANELS = {
     "literals": {"best": "best_size", "mean": "mean_size"},
 }
 MAX_NAMED_STAGES = 24
+MAX_NAMED_OPERATORS = 8
+SMOOTHING = 6  # a moving mean spans one part in so many of the generations
 
 
 def leaders(statistics: Sequence[Statistic]) -> list[Statistic]:
@@ -61,21 +63,34 @@ def operator_curves(uses: Sequence[Use], rows: Sequence[Statistic]) -> Figure:
     for use in uses:
         own = groups[use.group].setdefault(use.operator, {})
         own.setdefault(use.generation, []).append(use.probability)
-    ratios = [max(len(groups[group]), 7) for group in sorted(groups)]
+    ratios = [min(max(len(groups[group]), 7), 13) for group in sorted(groups)]
     height = 0.2 * fmean(ratios)
     figure, axes = charts.panels(len(groups), 1, height, sharex=True, height_ratios=ratios)
     for panel, group in zip(axes, sorted(groups)):
-        pens = charts.pens(list(groups[group]))
-        lines = [
-            panel.plot(sorted(own), [fmean(own[g]) for g in sorted(own)], **pens[name])[0]
-            for name, own in groups[group].items()
-        ]
-        names = [charts.short(name) for name in pens]
-        panel.legend(lines, names, loc="upper left", bbox_to_anchor=(1, 1), fontsize=8)
+        curves = {name: _smoothed(own) for name, own in groups[group].items()}
+        leading = sorted(curves, key=lambda name: -sum(curves[name].values()))[:MAX_NAMED_OPERATORS]
+        pens, lines = charts.pens(leading), {}
+        for name, curve in curves.items():
+            pen = pens.get(name, {"color": "#cccccc", "linewidth": 0.8, "zorder": 1})
+            lines[name] = panel.plot(list(curve), list(curve.values()), **pen)[0]
+        names = [charts.short(name) for name in leading]
+        handles = [lines[name] for name in leading]
+        panel.legend(handles, names, loc="upper left", bbox_to_anchor=(1, 1), fontsize=8)
         panel.set(ylabel=charts.short(group), ylim=(0, None))
         _mark(panel, rows, named=panel is axes[0])
     figure.supxlabel("generation", size="medium")
     return figure
+
+
+def _smoothed(values: dict[int, list[float]]) -> dict[int, float]:
+    """By generation, each averaged with those just before it."""
+    generations = sorted(values)
+    means = [fmean(values[each]) for each in generations]
+    width = min(max(len(means) // SMOOTHING, 3), 100)
+    return {
+        generation: fmean(means[max(place + 1 - width, 0) : place + 1])
+        for place, generation in enumerate(generations)
+    }
 
 
 def _stages(rows: Sequence[Statistic]) -> list[list[Statistic]]:

@@ -38,6 +38,17 @@ class Matrix(NamedTuple):
         return list(map(sum, zip(*self.counts)))
 
 
+class Totals(NamedTuple):
+    """What one operator did over the whole run."""
+
+    operator: str
+    group: str
+    children: int
+    successes: int
+    work: float | None  # its share, if the folder records that
+    rules: int  # of the result, that it found
+
+
 def contents(folder: Folder) -> dict[str, Any]:
     path, model = folder.path, folder.model()
     if not (path / "summary.json").exists():
@@ -61,7 +72,8 @@ def contents(folder: Folder) -> dict[str, Any]:
         "parts": {name: (scores, Matrix.of(scores)) for name, scores in parts.items()},
         "curves": rows and learning_curves(rows, model.is_amount, bool(summary.presumed)),
         "probabilities": uses and operator_curves(uses, rows),
-        "operators": _totals(uses),
+        "operators": _totals(uses, summary),
+        "found_by": summary.found_by if len(summary.found_by) == len(rules) else [],
         "ancestries": _ancestries(folder, summary, statistics),
         "schema_figures": schema_figures(path),
         "schemata": _latest(_rows(folder, "schemata.csv")),
@@ -78,15 +90,17 @@ def _figures(scores: Scores) -> dict[str, str]:
     return {TITLES.get(name, name): figure_text(name, value) for name, value in figures}
 
 
-def _totals(uses: Sequence[Use]) -> list[tuple[str, str, int, int]]:
-    """Each operator's group, children and successes."""
+def _totals(uses: Sequence[Use], summary: Summary) -> list[Totals]:
     totals: dict[tuple[str, str], list[int]] = {}
     for use in uses:
         own = totals.setdefault((use.operator, use.group), [0, 0])
         own[0] += use.applications
         own[1] += use.successes
-    rows = [(*key, made, successes) for key, (made, successes) in totals.items()]
-    return sorted(rows, key=lambda row: (row[1], -row[3]))
+    rows, work = [], summary.work_by_operator
+    for (name, group), (made, successes) in totals.items():
+        share = work.get(name, 0) / sum(work.values()) if any(work.values()) else None
+        rows.append(Totals(name, group, made, successes, share, summary.found_by.count(name)))
+    return sorted(rows, key=lambda row: (row.group, -row.rules, -(row.work or 0), -row.successes))
 
 
 def _ancestries(

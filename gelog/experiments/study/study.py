@@ -18,7 +18,7 @@ from gelog.experiments.study.plan import Design, Plan, read_plan
 from gelog.experiments.study.trial import Trial, run_trial
 from gelog.files import digest
 from gelog.logic.language import Language
-from gelog.operators.registry import pool
+from gelog.operators.registry import operators_named
 from gelog.parallel.remote import moved
 from gelog.parallel.workers import Job, Workers
 from gelog.settings import Settings
@@ -75,7 +75,7 @@ def _manifest(plan: Plan, home: Path, workers: Workers) -> Manifest:
             task = configured(workers.session(settings).task, settings)
         except GelogError as error:
             raise GelogError(f"{error} (In the study's task {design.tasks[number]}.)") from None
-        pool(settings.evolution.operators, Language(task.bias.heads[0], ()))
+        operators_named(settings.evolution.operators, Language(task.bias.heads[0], ()))
         tested |= any(map(len, task.test.values()))
         for file in workers.inputs(settings):
             if (name := os.path.relpath(file, home)) not in inputs:

@@ -55,7 +55,7 @@ class _Observer:
 
     def __init__(self) -> None:
         self.points: dict[int, _Point] = {}
-        self.fitness, self.work_to_best = 0.0, 0
+        self.fitness = 0.0
 
     def record(
         self, generation: Generation, number: int, island: int, problem: Problem, name: str
@@ -74,10 +74,9 @@ class _Observer:
         return False
 
     def save(self, checkpoint: Checkpoint) -> None:
-        """Called at the end of each search, when `checkpoint.work` is that of the earlier ones."""
+        """Called at the end of each search."""
         states = [State.decoded(each) for each in checkpoint.islands]
-        self.fitness, found = max((s.best.fitness, -s.work_at_record) for s in states if s.best)
-        self.work_to_best = checkpoint.work + sum(min(state.work, -found) for state in states)
+        self.fitness = max(state.best.fitness for state in states if state.best)
 
     def errors(self) -> dict[str, float]:
         """Table 1's four errors: the lowest and the mean, over the generations."""
@@ -127,7 +126,7 @@ def run_trial(session: Session, settings: Settings, task: int, cell: int, label:
         **({} if model.is_amount else observer.errors()),
         **{name: getattr(summary, name) for name in counted},
         "fitness": observer.fitness,
-        "work_to_best": observer.work_to_best,
+        "work_to_best": summary.work_to_best,
     }
     return Trial(
         task,

@@ -20,7 +20,7 @@ from gelog.guidance.simplify import simplified
 from gelog.logic.modes import INPUT
 from gelog.logic.programs import Clause, Program
 
-WORK = 600_000  # for one application of the operator
+WORK, GROWTH = 100_000, 0.2  # for one turn of the operator: so much, and a share of all so far
 PASSES = 3  # over the skeletons; all but the first draw their examples at random
 EXAMPLES = (5, 24)  # of each label
 CHARACTERS = 700  # in those of each label, past the fewest
@@ -44,7 +44,7 @@ def try_skeletons(record: Record, random: Random) -> None:
         size = sum(rule.size for rule in skeleton) + 2
         return size * problem.length.literal_bits < min(record.to_beat, archive.shortest)
 
-    until = problem.work + WORK + problem.work // 2
+    until = problem.work + WORK + GROWTH * problem.work
     unfolders, examples = dict[Vocabulary, Unfolder](), list[int]()
     while archive.skeletons_tried < PASSES * len(skeletons) and problem.work < until:
         done, place = divmod(archive.skeletons_tried, len(skeletons))

@@ -1,0 +1,137 @@
+"""Which operators are in play, how they are drawn, and what adaptation is told of them."""
+
+from collections.abc import Sequence
+from random import Random
+from statistics import fmean
+from typing import TypeAlias
+
+from gelog.adaptation import bounds
+from gelog.adaptation.ancestry import Birth, Step
+from gelog.adaptation.pursuit import pursuit
+from gelog.adaptation.registry import INITIAL, Standing, made_by, method_named
+from gelog.evolution.population import OperatorRecord, State
+from gelog.evolution.stopping import out_of_patience, persisting, settled
+from gelog.fitness.problem import Problem
+from gelog.operators.registry import OPERATORS, operators_named
+from gelog.settings import Settings
+
+GROUPS = ("recombination", "mutation")
+Probabilities: TypeAlias = dict[str, dict[str, float]]  # by group and operator
+
+
+class Pool:
+    """Draws each child's operators. All that it must remember between generations is in `state`."""
+
+    def __init__(self, problem: Problem, settings: Settings, state: State) -> None:
+        self.problem, self.settings, self.state = problem, settings, state
+        self._adapt = method_named(settings.adaptation.method)
+        # The paper's methods wait for a whole generation, which may be much of a guided search.
+        self._after_each_child = self._adapt is pursuit
+        operators = operators_named(
+            settings.evolution.operators, problem.language, problem.objective.signed
+        )
+        if settings.evolution.rho == 1:
+            operators = [each for each in operators if each.group == "mutation"]
+        mutations = [each for each in operators if each.group == "mutation"]
+        later = [each.name for each in mutations if each.last_resort]
+        if len(later) == len(mutations):
+            later = []
+        self._join([each.name for each in operators if each.name not in later])
+        if not state.population:
+            state.untried = [each.name for each in mutations if each.essential]
+            state.last_resorts = later
+        if all(each.until_settled for each in mutations if each.name not in later):
+            operators = []
+        self._until_settled = {each.name for each in operators if each.until_settled}
+        self._probabilities: Probabilities = {}
+        self._used: list[Probabilities] = []  # for each child of this generation
+        self._births: list[Birth] = []
+
+    def draw(self, random: Random) -> Step:
+        """At most one recombination, then one mutation or several."""
+        state, settings = self.state, self.settings
+        changing = self._after_each_child or self._until_settled or state.last_resorts
+        if changing or not self._used:
+            self._refresh()
+        self._used.append(self._probabilities)
+        recombinations, mutations = (self._probabilities[group] for group in GROUPS)
+        if state.archive.keeps_turn:
+            return Step((), (state.archive.keeps_turn,))
+        recombination: tuple[str, ...] = ()
+        if recombinations and random.random() < settings.recombination.probability:
+            recombination = _one_of(recombinations, random)
+        if state.untried and out_of_patience(state, settings):
+            return Step(recombination, (state.untried[0],))
+        if settings.mutation.multiple or not mutations:
+            fired = [name for name, each in mutations.items() if random.random() < each]
+            return Step(recombination, tuple(fired))
+        return Step(recombination, _one_of(mutations, random))
+
+    def note(self, birth: Birth) -> None:
+        """A child has been made by the last draw, and scored."""
+        self._births.append(birth)
+        for name, work in birth.spent.items():
+            self.state.spent[name] = self.state.spent.get(name, 0) + work
+        if self.state.untried:
+            done = {*birth.history.operators, *self._resting()}
+            self.state.untried = [name for name in self.state.untried if name not in done]
+        if self._after_each_child:
+            self._tell([birth])
+
+    def end_generation(self) -> list[OperatorRecord]:
+        """How each operator did. Its probability is the mean over the generation's children."""
+        if not self._births:
+            self._refresh()
+        elif not self._after_each_child:
+            self._tell(self._births)
+        used = list({id(each): each for each in self._used}.values()) or [self._probabilities]
+        records = []
+        for group in GROUPS:
+            names = list(self.state.standings[group].values)
+            made = made_by(names, self._births)
+            for name in names:
+                children = made.get(name, [])
+                probability = fmean([each[group].get(name, 0.0) for each in used])
+                successes = sum(child.change > 0 for child in children)
+                records.append(OperatorRecord(name, group, probability, len(children), successes))
+        self._used, self._births = [], []
+        return records
+
+    def _join(self, names: Sequence[str]) -> None:
+        """Operators start with values in proportion to their priors."""
+        for group in GROUPS:
+            standing = self.state.standings.setdefault(group, Standing({}))
+            own = [name for name in names if OPERATORS[name].group == group]
+            new = [name for name in own if name not in standing.values]
+            standing.priors |= {name: OPERATORS[name].prior for name in own}
+            highest = max(standing.priors.values(), default=1.0)
+            standing.values |= {name: INITIAL * standing.priors[name] / highest for name in new}
+            if new and self._after_each_child:
+                self._adapt(standing, [], self.settings.adaptation)
+
+    def _tell(self, births: Sequence[Birth]) -> None:
+        for standing in self.state.standings.values():
+            self._adapt(standing, births, self.settings.adaptation)
+
+    def _resting(self) -> set[str]:
+        """The operators that the best program has made needless."""
+        if self._until_settled and settled(self.state, self.problem):
+            return self._until_settled
+        return set()
+
+    def _refresh(self) -> None:
+        state, settings = self.state, self.settings
+        if persisting(state, settings):
+            self._join(state.last_resorts)
+        resting, self._probabilities = self._resting(), {}
+        for group in GROUPS:
+            values = state.standings[group].values
+            names = [name for name in values if name not in resting]
+            independent = group == "mutation" and settings.mutation.multiple
+            bounded = bounds.independent if independent else bounds.exclusive
+            shares = bounded([values[name] for name in names], settings.adaptation)
+            self._probabilities[group] = dict(zip(names, shares))
+
+
+def _one_of(probabilities: dict[str, float], random: Random) -> tuple[str, ...]:
+    return tuple(random.choices(list(probabilities), list(probabilities.values())))

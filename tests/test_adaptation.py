@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from gelog.adaptation import bounds
 from gelog.adaptation.ancestry import Birth, History, Step, inherit
+from gelog.adaptation.pursuit import SHARPNESS
 from gelog.adaptation.registry import METHODS, Standing
 from gelog.settings import AdaptationSettings
 
@@ -69,15 +70,42 @@ def test_ancestry_merges_parents_and_is_cut():
     assert len(inherit(own, [one, other], 2)) == len(inherit(own, [one], 2)) == 2
 
 
-def test_pursuit_follows_gain_per_work():
-    children = [
-        child(20, (1,), "a", work=1000, record=10),
-        child(11, (1,), "b", work=10, record=10),
-    ]
-    standing = adapted("pursuit", children)
-    assert standing.values == pytest.approx({"a": 0.2, "b": 0.2, "c": 0.8})  # c is still untried
-    adapted("pursuit", [child(5, (1,), "c", record=20)], standing)
-    assert standing.values == pytest.approx({"a": 0.08, "b": 0.68, "c": 0.32})
+def turn(operator, work, gain=0.0, contributors=()):
+    history = History((0,), (50.0,), (Step((), (operator,)),))
+    return Birth(50 + gain, history, work, 50.0, {operator: work}, contributors)
+
+
+def promises(standing):
+    """As shares of the leader's."""
+    return {name: value ** (1 / SHARPNESS) for name, value in standing.values.items()}
+
+
+def test_pursuit_favours_priors_until_work_is_spent():
+    standing = Standing(dict.fromkeys("abc", 0.5), priors={"a": 2, "c": 0.5})
+    assert promises(adapted("pursuit", [], standing)) == pytest.approx(
+        {"a": 1, "b": 0.5, "c": 0.25}
+    )
+    # a: 2 / 120,000. b: 1 / 30,000. c: 0.5 / 30,000.
+    adapted("pursuit", [turn("a", 90_000)], standing)
+    assert promises(standing) == pytest.approx({"a": 0.5, "b": 1, "c": 0.5})
+
+
+def test_pursuit_credits_the_finders_and_not_the_one_that_joined_their_clauses():
+    # Half a point earns 2 of the 4, which three clauses share.
+    # a: 1 / 60,000. b: (1 + 4/3) / 30,000. c: (1 + 2/3) / 30,000.
+    standing = adapted("pursuit", [turn("a", 30_000, 0.5, ("b", "b", "c"))])
+    assert promises(standing) == pytest.approx({"a": 3 / 14, "b": 1, "c": 5 / 7})
+
+
+def test_credit_fades_with_the_work_that_follows():
+    # 20,000 is a quarter of all the 80,000, so a's credit of 4 is halved: (1 + 2) / 60,000.
+    standing = adapted("pursuit", [turn("a", 30_000, 9), turn("b", 20_000)])
+    assert promises(standing) == pytest.approx({"a": 1, "b": 0.4, "c": 2 / 3})
+
+
+def test_an_idle_turn_doubles_an_operators_work():
+    standing = adapted("pursuit", [turn("a", 10), turn("a", 10), turn("b", 10)])
+    assert promises(standing) == pytest.approx({"a": 0.25, "b": 0.5, "c": 1})
 
 
 def test_probabilities_follow_equations_4_and_6():

@@ -234,6 +234,7 @@ def test_connected_groups():
 
 def test_building_blocks_name_their_birth(run):
     changes = {"evolution.strategy": "plus", "evolution.mu": 6, "evolution.generations": 40}
+    changes["adaptation.method"] = "none"
     folder = run(
         OFF | changes | {"evolution.operators": ["blind"], "output.building_blocks": True}
     ).folder

@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 
 from gelog.coverage.engine import Coverage
-from gelog.evolution.population import Individual
+from gelog.evolution.population import Individual, State
 from gelog.fitness.objective import LOWEST
 from gelog.fitness.problem import Problem
+from gelog.guidance.guide import Guide
 from gelog.logic.programs import Program
 
 
@@ -32,3 +33,17 @@ def abridgements(whole: Individual, problem: Problem) -> Iterator[Individual]:
         program, covered = Program((*program.clauses, clause)), joined[clause]
         counts = problem.counts(covered)
         yield Individual(whole.number, program, problem.fitness(covered, program), counts)
+
+
+def extend(state: State, problem: Problem) -> None:
+    """Offer the best program with more of the archive's clauses, though they do not pay."""
+    best = state.best
+    if best is None or not best.counts.errors or best.program.recursive or best.is_function:
+        return
+    program = Guide(problem, state.archive).cover(best.program.clauses, price=1)
+    fitness, counts, is_function = problem.judge(program)
+    if fitness <= best.fitness and not is_function:
+        whole = Individual(best.number, program, fitness, counts)
+        for each in (whole, *abridgements(whole, problem)):
+            if each.fitness <= best.fitness:
+                offer(state.front, each)

@@ -5,6 +5,7 @@ from typing import Protocol
 
 import msgspec
 
+from gelog.evolution import front
 from gelog.evolution.loop import Evolution
 from gelog.evolution.population import Generation, Individual, State
 from gelog.evolution.stopping import stop_reason
@@ -116,6 +117,8 @@ class Search:
         if self.settings.fitness.measure != "paper":
             if reason in FINISHED and not idle:
                 best = pruned(problem, best)
+                for state in states:
+                    front.extend(state, problem)
             best = found_or_given(problem, nothing if idle else best)
         rules = RuleSet.of(best.program, problem.language, self.label, self.settings.task.variables)
         tradeoffs = verdict.tradeoffs(problem, states, best)

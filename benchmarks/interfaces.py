@@ -5,33 +5,86 @@ then having SWI-Prolog or DuckDB just read the input, or importing the plotting 
 """
 
 import argparse
-import itertools
+import functools
+import re
+import resource
 import shutil
 import statistics
 import sys
 import tempfile
 import time
 from pathlib import Path
+from typing import NamedTuple
 
-from benchmarks import inputs, peers
+from benchmarks import inputs
 from benchmarks.timing import GELOG, succeeded
 
-PYTHON = [sys.executable, "-c"]
+TARGET_RATIO = 10
+WORST_ROWS = 10
+TURNS = 21  # of each start-up, beside another gelog
+PYTHON = [sys.executable, "-P", "-c"]
 NUMPY = [*PYTHON, "import numpy"]
 PLOTS = [*PYTHON, "import matplotlib.figure, matplotlib.backends.backend_svg, jinja2"]
 STATISTICS = [*PYTHON, f"{PLOTS[-1]}, scipy.stats"]
+OUT = "OUT"  # in a command, it stands for a new path
+WAYS = (
+    "run",
+    "check",
+    "predict",
+    "explain",
+    "score",
+    "resume",
+    "cv",
+    "gelog.learn",
+    "Result.predict",
+)
+MILLION = 1_000_000
+# Each kind of task: its name, what writes it, and its sizes.
+TASKS = [
+    ("toy config", functools.partial(inputs.example, "family"), [0]),
+    ("krk config", functools.partial(inputs.example, "krk"), [0]),
+    ("Popper, {:,} trains", inputs.popper, [100, 20_000]),
+    ("Aleph, {:,} trains", inputs.aleph, [100, 20_000]),
+    ("helper, {:,} dishes", inputs.helper, [100, 20_000]),
+    ("recursion, {:,} lists", inputs.recursion, [16, 5000]),
+    ("function, {:,} pairs", inputs.function, [5, 5000]),
+    ("csv, {:,} rows", functools.partial(inputs.table, ".csv"), [300, MILLION]),
+    ("xlsx, {:,} rows", functools.partial(inputs.table, ".xlsx"), [300]),
+    ("sqlite, {:,} rows", functools.partial(inputs.table, ".sqlite"), [300]),
+    ("parquet, {:,} rows", functools.partial(inputs.table, ".parquet"), [MILLION]),
+    ("weighted, {:,} rows", inputs.weighted, [300, MILLION]),
+    ("amount, {:,} rows", inputs.amount, [300, MILLION]),
+    ("three linked tables", functools.partial(inputs.example, "shop"), [0]),
+    ("aggregates, {:,} customers", inputs.aggregates, [300, 100_000]),
+]
 
 
-def consulting(*files):
-    command = ["swipl", "-q", "-g", "true", "-t", "halt", *map(str, files)]
-    return [*PYTHON, f"import numpy, subprocess; subprocess.run({command}, capture_output=True)"]
+class Row(NamedTuple):
+    name: str
+    seconds: float
+    floor: float
+
+    @property
+    def ratio(self):
+        return self.seconds / self.floor
+
+    def __str__(self):
+        return f"| {self.name} | {self.seconds:.2f} | {self.floor:.2f} | {self.ratio:.1f} |"
 
 
-def reading(*files, then=""):
-    steps = [
-        f"duckdb.execute('CREATE TABLE t{n} AS FROM \"{file}\"')" for n, file in enumerate(files)
-    ]
-    return [*PYTHON, "; ".join(["import numpy, duckdb", *steps, then])]
+def reading(files):
+    """The floor of a task."""
+    if not files:
+        return NUMPY
+    if files[0].suffix == ".pl":
+        command = ["swipl", "-q", "-g", "true", "-t", "halt", *map(str, files)]
+        steps = ["import numpy, subprocess", f"subprocess.run({command}, capture_output=True)"]
+    else:
+        steps = ["import numpy, duckdb"]
+        steps += [
+            f"duckdb.execute('CREATE TABLE t{n} AS FROM \"{f}\"')" for n, f in enumerate(files)
+        ]
+    return [*PYTHON, "; ".join(steps)]
 
 
 def copying(file, out):
@@ -40,101 +93,133 @@ def copying(file, out):
     return [*PYTHON, f"import duckdb; duckdb.execute({query!r})"]
 
 
-def cases(folder, seed):
-    """Each row's name, command and floor. OUT stands for a new path."""
-    succeeded([GELOG, "init", folder / "toy"])
-    succeeded([GELOG, "init", folder / "krk", "--example", "krk"])
-    succeeded([GELOG, "init", folder / "shop", "--example", "shop"])
+def task_cases(source, run, seed):
+    """The command and the floor of each way to use a task, which has been run in `run`."""
+    words = [source.path, *(["--target", source.target] if source.target else [])]
+    seeded, floor = [*words, "--seed", seed], reading(source.files)
+    succeeded([GELOG, "run", *seeded, "--out", run])
+    if not re.search(source.shows, (run / "best.pl").read_text()):
+        print(f"The model of {source.path} is not of the kind that was meant.", file=sys.stderr)
+    cases = {"run": ([GELOG, "run", *seeded, "--quiet", "--out", OUT], floor)}
+    if source.data is None:
+        return cases
+    one_table = source.data.suffix in (".csv", ".parquet")
+    target = f", target={source.target!r}" if source.target else ""
+    learn = f"import gelog; gelog.learn({str(source.path)!r}, seed={seed}{target})"
+    predict = f"import gelog, pathlib; gelog.load({str(run)!r}).predict(pathlib.{source.data!r})"
+    return cases | {
+        "check": ([GELOG, "check", *words], floor),
+        "predict": (
+            [GELOG, "predict", run, source.data, "--out", OUT],
+            copying(source.data, run.with_suffix(".csv")) if one_table else floor,
+        ),
+        "explain": ([GELOG, "explain", run, source.example], floor),
+        "score": ([GELOG, "score", run / "best.pl", *words], floor),
+        "resume": ([GELOG, "resume", run, "--quiet"], floor),
+        "cv": ([GELOG, "cv", *seeded, "--quiet"], floor),
+        "gelog.learn": ([*PYTHON, learn], floor),
+        "Result.predict": ([*PYTHON, predict], floor),
+    }
+
+
+def other_cases(folder, wanted):
+    """The name, the command and the floor of each row that has no task of its own."""
     yield "`--help`", [GELOG, "--help"], NUMPY
     yield "`import gelog`", [*PYTHON, "import gelog"], NUMPY
-    sources = {}
-    for name in ("toy", "krk"):
-        files = sorted((folder / name).glob("*/*.pl"))
-        sources[f"{name} config"] = [folder / name / "config.yaml"], consulting(*files), files[0]
-    sources["toy config"] = sources["toy config"][0], NUMPY, sources["toy config"][2]
-    for count in (100, 20_000):
-        task = inputs.trains(folder / f"trains{count}", count, seed)
-        floor = consulting(task / "bk.pl", task / "exs.pl")
-        sources[f"Popper, {count:,} trains"] = [task], floor, task / "exs.pl"
-        sources[f"Aleph, {count:,} trains"] = [peers.write_aleph(task, task / "task")], floor, None
-    for count, suffix in [
-        (300, "csv"),
-        (300, "xlsx"),
-        (300, "sqlite"),
-        (10**6, "csv"),
-        (10**6, "parquet"),
-    ]:
-        table = inputs.table(folder / f"rows{count}.{suffix}", count, seed)
-        plain = table if suffix == "parquet" else table.with_suffix(".csv")
-        sources[f"{suffix}, {count:,} rows"] = [table, "--target", "granted"], reading(plain), table
-    shop = folder / "shop/datasets/shop"
-    sources["three linked tables"] = (
-        [folder / "shop/config.yaml"],
-        reading(*shop.glob("*.csv")),
-        shop,
-    )
-    for number, (name, (source, floor, data)) in enumerate(sources.items()):
-        run, seeded = folder / f"run{number}", ["--seed", seed]
-        succeeded([GELOG, "run", *source, *seeded, "--out", run])
-        yield f"`run`, {name}", [GELOG, "run", *source, *seeded, "--quiet", "--out", "OUT"], floor
-        if data is None or "xlsx" in name or "sqlite" in name:
-            continue
-        yield f"`check`, {name}", [GELOG, "check", *source], floor
-        against = copying(data, folder / "column.csv") if "rows" in name else floor
-        yield f"`predict`, {name}", [GELOG, "predict", run, data, "--out", "OUT"], against
-        if "parquet" in name:
-            continue
-        example = (
-            "c1" if "linked" in name else "1" if "rows" in name else inputs.first_positive(data)
-        )
-        yield f"`explain`, {name}", [GELOG, "explain", run, example], floor
-        yield f"`score`, {name}", [GELOG, "score", run / "best.pl", *source], floor
-        yield f"`resume`, {name}", [GELOG, "resume", run, "--quiet"], floor
-        yield f"`cv`, {name}", [GELOG, "cv", *source, *seeded, "--quiet"], floor
-        target = {"target": "granted"} if "rows" in name else {}
-        learn = f"import gelog; gelog.learn({str(source[0])!r}, seed={seed}, **{target})"
-        yield f"`gelog.learn`, {name}", [*PYTHON, learn], floor
-    yield "`report`, toy run", [GELOG, "report", folder / "run0", "--out", "OUT"], PLOTS
-    yield "`report`, krk run", [GELOG, "report", folder / "run1", "--out", "OUT"], PLOTS
+    for task, example in (("toy", "family"), ("krk", "krk")):
+        config, run = inputs.example(example, folder / task, 0, 0).path, folder / task / "run"
+        if wanted(name := f"`report`, {task} run"):
+            succeeded([GELOG, "run", config, "--out", run])
+            yield name, [GELOG, "report", run, "--out", OUT], PLOTS
     study = folder / "study.yaml"
     study.write_text(
         "task: toy/config.yaml\ngrid: {adaptation.method: [none, pursuit]}\nseeds: 10\n"
     )
-    yield "`study`, 20 toy runs", [GELOG, "study", study, "--quiet", "--out", "OUT"], STATISTICS
-    iris = "from sklearn.datasets import load_iris; import {0}; "
-    iris += "{0}.{1}().fit(*load_iris(return_X_y=True))"
-    tree = iris.format("sklearn.tree", "DecisionTreeClassifier")
-    yield (
-        "`GelogClassifier`, iris",
-        [*PYTHON, iris.format("gelog", "GelogClassifier")],
-        [*PYTHON, tree],
+    yield "`study`, 20 toy runs", [GELOG, "study", study, "--quiet", "--out", OUT], STATISTICS
+    fit = "from sklearn.datasets import load_{0}; import {1}; {1}.{2}().fit(*load_{0}(return_X_y=True))"
+    for data, kind in (("iris", "Classifier"), ("diabetes", "Regressor")):
+        ours = fit.format(data, "gelog", f"Gelog{kind}")
+        tree = fit.format(data, "sklearn.tree", f"DecisionTree{kind}")
+        yield f"`Gelog{kind}`, {data}", [*PYTHON, ours], [*PYTHON, tree]
+
+
+def cases(folder, seed, wanted):
+    """Each wanted row's name, command and floor. Only their inputs are written."""
+    yield from (case for case in other_cases(folder, wanted) if wanted(case[0]))
+    for kind, (label, write, sizes) in enumerate(TASKS):
+        for size in sizes:
+            names = {way: f"`{way}`, {label.format(size)}" for way in WAYS}
+            if any(map(wanted, names.values())):
+                source = write(folder / f"task{kind}-{size}", size, seed)
+                own = task_cases(source, folder / f"run{kind}-{size}", seed)
+                yield from ((names[way], *own[way]) for way in own if wanted(names[way]))
+
+
+def seconds_of(command, out, cpu):
+    shutil.rmtree(out) if out.is_dir() else out.unlink(missing_ok=True)
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    seconds = succeeded([out if word == OUT else word for word in command]).seconds
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return sum(after[:2]) - sum(before[:2]) if cpu else seconds
+
+
+def median_of(command, measure):
+    """Of up to five runs, as many as fit in two seconds."""
+    times = []
+    while len(times) < 5 and sum(times) < 2:
+        times.append(measure(command))
+    return statistics.median(times)
+
+
+def print_summary(rows):
+    ratios = [row.ratio for row in rows]
+    over = sum(ratio > TARGET_RATIO for ratio in ratios)
+    print(
+        f"\nRows: {len(rows)}. Median ratio: {statistics.median(ratios):.1f}. "
+        f"Geometric mean: {statistics.geometric_mean(ratios):.1f}. Over {TARGET_RATIO}: {over}."
     )
+    print("\n| worst rows | seconds | floor | ratio |\n|---|--:|--:|--:|")
+    print(*sorted(rows, key=lambda row: -row.ratio)[: max(over, WORST_ROWS)], sep="\n")
+
+
+def print_start_ups(other, folder, measure):
+    """The two commands take turns. The other's Python is the one that lies beside it."""
+    toy = inputs.example("family", folder / "beside", 0, 0).path
+    pythons = {GELOG: sys.executable, other: Path(other).with_name("python")}
+    commands = {
+        "`--help`": lambda gelog: [gelog, "--help"],
+        "`import gelog`": lambda gelog: [pythons[gelog], *PYTHON[1:], "import gelog"],
+        "`run`, toy config": lambda gelog: [gelog, "run", toy, "--quiet", "--out", OUT],
+    }
+    print("\n| what | seconds | the other gelog | ratio |\n|---|--:|--:|--:|")
+    for name, command in commands.items():
+        turns = [[measure(command(gelog)) for gelog in (GELOG, other)] for _ in range(TURNS)]
+        ours, theirs = map(statistics.median, zip(*turns))
+        print(f"| {name} | {ours:.3f} | {theirs:.3f} | {ours / theirs:.2f} |", flush=True)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seed", type=int, default=int(time.time()) % 10**6)
-    parser.add_argument("--only", default="", help="rows whose name holds this")
+    parser.add_argument(
+        "--only", default="", help="rows whose name matches this regular expression"
+    )
+    parser.add_argument("--beside", help="another gelog command, to compare start-up with")
+    parser.add_argument("--cpu", action="store_true", help="CPU seconds, for a busy machine")
     args = parser.parse_args()
     print(f"Seed {args.seed}\n\n| what | seconds | floor | ratio |\n|---|--:|--:|--:|")
     with tempfile.TemporaryDirectory() as scratch:
-        out, floors = Path(scratch, "out"), {}
-
-        def median(command):
-            """Of up to five runs, as many as fit in two seconds."""
-            times = []
-            for _ in itertools.takewhile(lambda _: sum(times) < 2, range(5)):
-                shutil.rmtree(out) if out.is_dir() else out.unlink(missing_ok=True)
-                times.append(
-                    succeeded([out if word == "OUT" else word for word in command]).seconds
-                )
-            return statistics.median(times)
-
-        for name, command, floor in cases(Path(scratch), args.seed):
-            if args.only in name:
-                least = floors[floor[-1]] = floors.get(floor[-1]) or median(floor)
-                ours = median(command)
-                print(f"| {name} | {ours:.2f} | {least:.2f} | {ours / least:.1f} |", flush=True)
+        folder, rows, floors = Path(scratch), [], {}
+        measure = functools.partial(seconds_of, out=folder / "out", cpu=args.cpu)
+        for name, command, floor in cases(folder, args.seed, re.compile(args.only).search):
+            if floor[-1] not in floors:
+                floors[floor[-1]] = median_of(floor, measure)
+            rows.append(Row(name, median_of(command, measure), floors[floor[-1]]))
+            print(rows[-1], flush=True)
+        if rows:
+            print_summary(rows)
+        if args.beside:
+            print_start_ups(args.beside, folder, measure)
 
 
 if __name__ == "__main__":

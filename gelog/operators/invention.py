@@ -73,7 +73,9 @@ def _in_passes(search: Search) -> Callable[[Context, Program], Program]:
         child = inventor.child(rival, programs)
         if child != rival and (child.helpers or child.recursive):
             archive.invented = child
-        archive.passes[name] = passes + 1, spent + problem.work - before
+        if child == rival:  # a pass that gains has paid for itself
+            spent += problem.work - before
+        archive.passes[name] = passes + 1, spent
         return parent if child == rival else child
 
     return apply

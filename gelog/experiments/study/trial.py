@@ -56,11 +56,14 @@ class _Observer:
     def __init__(self) -> None:
         self.points: dict[int, _Point] = {}
         self.fitness = 0.0
+        self.last_gain = 0  # the generation in which the best program was born
 
     def record(
         self, generation: Generation, number: int, island: int, problem: Problem, name: str
     ) -> None:
         population = generation.population
+        if generation.best.number >= generation.evaluations - len(generation.children):
+            self.last_gain = number
         if number not in self.points or population[0].fitness > self.points[number].best:
             self.points[number] = _Point(
                 population[0].fitness,
@@ -127,6 +130,7 @@ def run_trial(session: Session, settings: Settings, task: int, cell: int, label:
         **{name: getattr(summary, name) for name in counted},
         "fitness": observer.fitness,
         "work_to_best": summary.work_to_best,
+        "generations_to_best": observer.last_gain,
     }
     return Trial(
         task,

@@ -4,10 +4,12 @@ import random
 
 import pytest
 
+from gelog import learn
 from gelog.config import load_settings
 from gelog.errors import GelogError
 from gelog.experiments import scoring
 from gelog.experiments.scoring import score
+from gelog.prolog.session import Prolog
 from tests.tables import settings_for, write_csv
 
 
@@ -132,3 +134,23 @@ def test_a_theory_has_every_fact_that_it_can_reach(write, monkeypatch, theory):
 def test_a_misspelt_column_is_named(shop, write):
     with pytest.raises(GelogError, match=r"calls tga/2, which is not defined\. Did you mean tag/2"):
         score(write("t.pl", "y(R, a) :- tga(R, 7)."), settings_for(shop, "y"))
+
+
+@pytest.mark.parametrize(("target", "kind"), [("y", "rules"), ("y", "weighted"), ("z", "weighted")])
+def test_a_runs_own_theory_scores_the_same_by_sql(write, tmp_path, monkeypatch, target, kind):
+    rows = [(n % 7, n % 5, "ab"[n % 7 + n % 5 > 4 or n % 11 == 0]) for n in range(120)]
+    data = write(
+        "d.csv", "x,w,y,z\n" + "".join(f"{x},{w},{y},{x * 2.5 + w / 3}\n" for x, w, y in rows)
+    )
+    settings = settings_for(data, target, holdout=0.3)
+    learn(data, target=target, out=tmp_path / "run", holdout=0.3, **{"model.kind": kind})
+    theory, loaded, load = tmp_path / "run/best.pl", [], Prolog.load_theory
+    proved = score(theory, settings)
+    monkeypatch.setattr(scoring, "REPROVED", 0)
+    monkeypatch.setattr(Prolog, "load_theory", lambda *args: loaded.append(1) or load(*args))
+    for ours, theirs in zip(score(theory, settings).values(), proved.values(), strict=True):
+        assert ours.classes == theirs.classes
+        assert (ours.log_loss, ours.mae) == pytest.approx((theirs.log_loss, theirs.mae))
+    assert not loaded
+    theory.write_text(f"{target}(_, 0) :- number(0).\n{theory.read_text()}")
+    assert repr(score(theory, settings)) != repr(proved)

@@ -1,6 +1,7 @@
 """Scores any theory on a task. It is loaded and proved as plain Prolog, whoever wrote it.
 
-On many rows of a table, plain rules over its columns are judged as a run's own are: by SQL.
+On many rows of a table, plain rules over its columns are judged as a run's own are: by SQL. So is
+a run's best.pl that has not been edited, whatever its kind.
 A theory may state its probabilities as a weighted model's best.pl does, in `TARGET_probability`.
 """
 
@@ -13,13 +14,14 @@ from gelog.coverage.arrays import Ids
 from gelog.errors import GelogError
 from gelog.experiments.calibrating import with_probabilities
 from gelog.experiments.theory import Theory
-from gelog.learning.confirming import REPROVED, proving_rules
+from gelog.files import read_text
+from gelog.learning.confirming import REPROVED, contributions_of, proving_rules
 from gelog.learning.stages import class_order
-from gelog.logic.programs import Clause, Predicate, Program
+from gelog.logic.programs import Clause, Literal, Predicate, Program
 from gelog.logic.terms import unquote
-from gelog.model.estimates import Estimates
+from gelog.model.estimates import Estimates, by_sum
 from gelog.model.judging import IN_DOUBT, NO_RULE
-from gelog.model.model import RuleSet
+from gelog.model.model import Model, RuleSet
 from gelog.model.plain_rules import plain_rules
 from gelog.model.scores import NO_ANSWER, Judged, Scores, scores_of
 from gelog.model.summing import named_after
@@ -38,13 +40,15 @@ def score(program: Path, settings: Settings, process: Process | None = None) -> 
 
     A function is scored by its first answer, and as a relation too where that differs.
     """
-    with Session(settings, process, _reading_of(program)) as session:
+    model = _model_beside(program)
+    reading = StoredReading(model.schema, model.called()) if model and model.schema else None
+    with Session(settings, process, reading) as session:
         theory = Theory(program, session, configured(session.task, settings))
         train, test = theory.task.train, theory.task.test
         parts = {"training": train}
         if any(test.values()):
             parts["held out"] = {each: test.get(each, no_examples(each)) for each in train | test}
-        proved = _Scoring(theory).scores(parts)
+        proved = _Scoring(theory, own=_if_unedited(model, theory)).scores(parts)
         functions = _functions(theory)
         if not functions:
             return proved
@@ -68,19 +72,37 @@ def _functions(theory: Theory) -> dict[Predicate, tuple[int, ...]]:
     return {target: outputs for target, outputs in found.items() if outputs}
 
 
-def _reading_of(program: Path) -> StoredReading | None:
+def _model_beside(program: Path) -> Model | None:
     """A run's best.pl speaks of the columns as that run read them."""
     if program.name != "best.pl" or not program.with_name("model.json").is_file():
         return None
-    model = Folder(program.parent).model()
-    return StoredReading(model.schema, model.called()) if model.schema else None
+    return Folder(program.parent).model()
+
+
+def _if_unedited(model: Model | None, theory: Theory) -> Model | None:
+    """The model, if the theory says just what it does, about many rows with the same classes."""
+    task, tables = theory.task, theory.task.tables
+    if not (model and model.schema and tables) or task.kb or len(tables.train.terms) <= REPROVED:
+        return None
+    same_target = all(
+        getattr(model.schema, name) == getattr(tables.schema, name)
+        for name in ("predicate", "classes", "positive", "amount")
+    )
+    written, given = (
+        [line for line in text.split("\n") if not line.startswith("%")]
+        for text in (model.text(), read_text(theory.path))
+    )
+    return model if same_target and model.is_sql and written == given else None
 
 
 class _Scoring:
     def __init__(
-        self, theory: Theory, functions: dict[Predicate, tuple[int, ...]] | None = None
+        self,
+        theory: Theory,
+        functions: dict[Predicate, tuple[int, ...]] | None = None,
+        own: Model | None = None,
     ) -> None:
-        self.functions = functions or {}
+        self.functions, self.own = functions or {}, own
         self.theory, self.task, self.targets = theory, theory.task, theory.targets
         self.classes = list(self.task.classes)
 
@@ -102,7 +124,11 @@ class _Scoring:
         if not self.task.tables:
             return Judged(examples, self._truths(examples))
         positive = self.task.tables.schema.positive
-        if examples.amounts is not None:
+        if self.own and self.own.link:
+            self.theory.ask_for_columns(examples, every_row=False)
+            points = contributions_of(self.theory.session, self.own, examples, check=True)
+            estimates = by_sum(self.own, examples.predicate, points, self.classes)
+        elif examples.amounts is not None:
             estimates = self._amounts(examples)
         elif rules := self._plain(2):
             estimates = self._plain_classes(rules, examples)
@@ -123,6 +149,9 @@ class _Scoring:
 
     def _plain(self, arity: int) -> list[tuple[Clause, str]] | None:
         tables = self.task.tables
+        if self.own:
+            default = Clause(Literal(self.targets[0], (0,))), str(self.own.default)
+            return [*((rule.clause, str(rule.owner.label)) for rule in self.own.rules()), default]
         if not tables or tables.schema.kb_compares or len(tables.train.terms) <= REPROVED:
             return None
         return plain_rules(self.theory.terms or (), tables.schema, arity)

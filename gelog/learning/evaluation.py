@@ -7,11 +7,10 @@ import msgspec
 import numpy as np
 
 from gelog.coverage.arrays import Ids
-from gelog.errors import GelogError
+from gelog.learning.confirming import contributions_of
 from gelog.learning.learning import Learning
 from gelog.learning.stages import class_order
 from gelog.model.computing import function_of, outputs_for
-from gelog.model.contributions import by_prolog, by_sql
 from gelog.model.estimates import (
     Contribution,
     Contributions,
@@ -20,17 +19,12 @@ from gelog.model.estimates import (
     calibrated,
     rule_labels,
 )
-from gelog.model.expressible import in_sql
 from gelog.model.judging import NO_RULE
 from gelog.model.metrics import Curves
 from gelog.model.model import Model
 from gelog.model.scores import NO_ANSWER, Judged, Scores, curves_of, scores_of
 from gelog.task.examples import ByTarget, Examples, Floats
 from gelog.task.weights import TRUTH_VALUES
-
-# Training rows on which Prolog checks the points that SQL gives, trying every rule on each. On a
-# database with 18 rules on aggregates, these take a tenth of a second.
-REPROVED = 100
 
 
 class Evaluation:
@@ -81,7 +75,10 @@ class Evaluation:
 
     def _judged(self, examples: Examples) -> Judged:
         if self.model.link:
-            return self._summed(examples, self._contributions(examples, check=False))
+            return self._summed(
+                examples,
+                contributions_of(self._learning.session, self.model, examples, check=False),
+            )
         numbers = self._learning.rule_numbers(examples.predicate, examples)
         return Judged(examples, by_first_rule(self.model, numbers, self.classes))
 
@@ -112,7 +109,9 @@ class Evaluation:
     def _weighted_training(self) -> list[Judged]:
         judged = []
         for examples in self._task.train.values():
-            by_rule, doubtful = self._contributions(examples, check=True)
+            by_rule, doubtful = contributions_of(
+                self._learning.session, self.model, examples, check=True
+            )
             counted = Contributions(self._counting_covers(by_rule, examples), doubtful)
             judged.append(self._summed(examples, counted))
         return judged
@@ -130,31 +129,6 @@ class Evaluation:
 
     def _summed(self, examples: Examples, contributions: Contributions) -> Judged:
         return Judged(examples, by_sum(self.model, examples.predicate, contributions, self.classes))
-
-    def _contributions(self, examples: Examples, check: bool) -> Contributions:
-        """On tables SQL gives them, and Prolog can `check` a sample."""
-        session, tables = self._learning.session, self._task.tables
-        if not (tables and in_sql([rule.clause for rule in self.model.rules()], tables.schema)):
-            return by_prolog(session.admit(examples), self.model, examples)
-        rows = tables.rows_of(examples)
-        computed = by_sql(rows.dataset, self.model, rows.positions(examples))
-        if not check:
-            return computed
-        chosen = examples.sample(REPROVED, 0)
-        sample = examples[chosen]
-        proved = by_prolog(session.admit(sample), self.model, sample)
-
-        def checked() -> Iterator[Contribution]:
-            for each, expected in zip(computed.by_rule, proved.by_rule):
-                alike = np.isclose(each.points[chosen], expected.points) | proved.doubtful
-                if not alike.all():
-                    raise GelogError(
-                        f"SQL and Prolog disagree on {sample[~alike].goals()[0]}. Unless the kb "
-                        "changes the columns' facts, this is a fault in gelog: please report it."
-                    )
-                yield each
-
-        return Contributions(checked(), computed.doubtful)
 
 
 def _with_probabilities(

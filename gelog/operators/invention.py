@@ -22,7 +22,7 @@ from gelog.operators.registry import OPERATORS, Context, operator
 
 # Chosen on the tasks of benchmarks/invention.py and benchmarks/nopi.py.
 SHARE, SHARE_WHEN_POOR = 0.05, 0.3  # of the work, for each operator
-POOR = 0.7  # of the empty program's description length; a tenth of wrong labels leaves about 0.55
+POOR = 0.59  # of the highest fitness; a tenth of wrong labels leaves about 0.65
 MAX_EFFORT = 4
 SAMPLE_ROWS, SAMPLE = 4000, (100, 2048)  # two generators deep; the least and the most examples
 WALKERS = 200  # examples that take a step
@@ -66,7 +66,7 @@ def _in_passes(search: Search) -> Callable[[Context, Program], Program]:
         problem, archive, name = context.guide.problem, context.guide.archive, search.__name__
         passes, spent = archive.passes.get(name, (0, 0))
         before, inventor = problem.work, Inventor(context.guide, context.random)
-        rival = inventor.fittest([context.rival(parent), archive.invented or parent])
+        rival = context.rival(parent)
         if passes and spent >= _share(problem, rival) * problem.work:
             return parent
         programs = search(context, rival, min(2**passes, MAX_EFFORT))
@@ -176,9 +176,10 @@ def _good(problem: Problem, program: Program) -> bool:
 
 def _share(problem: Problem, rival: Program) -> float:
     """Of all work so far. An operator that has had so much does not search again."""
-    if not problem.score(rival).counts.errors:
+    score = problem.score(rival, inherited=rival.clauses)
+    if not score.counts.errors:
         return 0
-    return SHARE_WHEN_POOR if problem.bits(rival) > POOR * problem.length.empty_bits else SHARE
+    return SHARE_WHEN_POOR if score.fitness < POOR * problem.objective.highest else SHARE
 
 
 def _kept(context: Context, parent: Program, effort: int) -> Program:

@@ -4,3 +4,4 @@ pos(transform("ada lovelace", "Lovelace, A.")).
 pos(transform("alan mathison turing", "Turing, A.")).
 pos(transform("Grace Hopper", "Hopper, G.")).
 pos(transform("KURT GOEDEL", "Goedel, K.")).
+pos(transform("alonzo church", "Church, A.")).

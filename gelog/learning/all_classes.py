@@ -51,9 +51,17 @@ class AllClasses:
 
     def relative_errors(self, weighted: Sequence[RuleSet]) -> float:
         """A weighted model's errors, for each one of answering with the commonest class."""
+        errors = self.weighted_errors(weighted)
+        return errors / self.plain_errors(()) if errors else 0.0
+
+    def weighted_errors(self, weighted: Sequence[RuleSet]) -> float:
         wrong = self._log_probabilities(weighted).argmax(axis=0) != self.labels
-        totals = np.bincount(self.labels, self._weights)
-        return float(self._weights @ wrong / (totals.sum() - totals.max())) if wrong.any() else 0.0
+        return float(self._weights @ wrong)
+
+    def plain_errors(self, clauses: Sequence[Clause]) -> float:
+        """If each rule answers with the commonest class of the rows that it takes."""
+        table = self._classes_by_rule(clauses)
+        return float(table.sum() - table.max(axis=1).sum())
 
     def changes_the_answer(self, clause: Clause) -> bool:
         """Whether another class than the commonest leads among the rows that it covers."""
@@ -63,11 +71,7 @@ class AllClasses:
 
     def plain_bits(self, clauses: Sequence[Clause]) -> float:
         """Each rule gives the shares of the classes among the rows that it is the first to cover."""
-        first = np.full(self.problem.size, len(clauses))
-        for number, clause in reversed(list(enumerate(clauses))):
-            first[self._covered(clause)] = number
-        table = np.zeros((len(clauses) + 1, len(self._classes)))
-        np.add.at(table, (first, self.labels), self._weights)
+        table = self._classes_by_rule(clauses)
         shares = (table + 0.5) / (table + 0.5).sum(axis=1, keepdims=True)
         return float(-(table * np.log2(shares)).sum()) + self._size_bits(clauses)
 
@@ -79,6 +83,15 @@ class AllClasses:
     @cached_property
     def empty_bits(self) -> float:
         return self.plain_bits(())
+
+    def _classes_by_rule(self, clauses: Sequence[Clause]) -> Floats:
+        """For each rule and then the default, each class's weight among the rows that it takes."""
+        first = np.full(self.problem.size, len(clauses))
+        for number, clause in reversed(list(enumerate(clauses))):
+            first[self._covered(clause)] = number
+        table = np.zeros((len(clauses) + 1, len(self._classes)))
+        np.add.at(table, (first, self.labels), self._weights)
+        return table
 
     def _covered(self, clause: Clause) -> Flags:
         return to_flags(self.problem.fast.clause(clause).proved, self.problem.size)

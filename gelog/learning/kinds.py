@@ -39,6 +39,7 @@ NEARLY_EXACT = 0.1  # errors for each row that is not of the commonest class
 CLOSE = 0.9  # the share of a weighted model's savings at which a sketch is worth finishing
 AS_WELL = 0.01  # the share of the labels' bits by which the smaller of two models may be worse
 AS_WELL_BITS = 4.0  # and so many more, which chance alone could give
+CLEAR_LEAD = 2.0  # standard deviations of a count of errors
 # The share of the bits by which a plain sum must beat the logarithm. With a smaller lead, it did
 # worse in cross-validation on training rows.
 IDENTITY_LEAD = 0.05
@@ -95,7 +96,11 @@ class Kinds:
         return judge.empty_bits - judge.plain_bits(sketched) >= CLOSE * saved - AS_WELL_BITS
 
     def better(self, one: Attempt, other: Attempt) -> Attempt:
-        """Exact plain rules always win. Of two models that explain as well, the smaller does."""
+        """Exact plain rules always win. Of two models that explain as well, the smaller does.
+
+        `one` was learned first. If that is plain, the labels seem free of noise, so a clear lead
+        in right answers counts for more than one in probabilities.
+        """
         if not self._task.classes:
             log, identity = (one, other) if one.link == "log" else (other, one)
             return identity if self._beats_the_logarithm(identity, log) else log
@@ -105,6 +110,9 @@ class Kinds:
         judge = self.all_classes
         clauses = [clause for each in plain.learned for clause in each.rules.program.clauses]
         rule_sets = [each.rules for each in weighted.learned]
+        errors = judge.weighted_errors(rule_sets)
+        if plain is one and judge.plain_errors(clauses) < errors - CLEAR_LEAD * math.sqrt(errors):
+            return plain
         terms = [term for each in rule_sets for term in terms_of(each).clauses]
         lead = judge.weighted_bits(rule_sets) - judge.plain_bits(clauses)
         if abs(lead) > AS_WELL * judge.empty_bits + AS_WELL_BITS:

@@ -244,3 +244,10 @@ def test_a_condition_on_a_slope_must_leave_rows_on_each_side(left_out, sound):
 )
 def test_a_slopes_origin_has_no_idle_decimals(values, origin):
     assert middle(np.array(values, float)) == origin
+
+
+@pytest.mark.slow
+def test_an_amount_of_pure_noise_gets_at_most_a_rule_or_two(tmp_path):
+    a, b, c, d, y = RANDOM(3).normal(size=(5, 200)).round(2)
+    model, _ = fitted(table(tmp_path, a=a, b=b, c=c, d=d, y=y))
+    assert len(list(model.rules())) <= 2

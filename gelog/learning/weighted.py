@@ -25,6 +25,8 @@ from gelog.settings import Settings
 from gelog.task.examples import Examples
 
 SKEWED = 1.0  # the usual rule of thumb for a highly skewed distribution
+# On made-up tables of 20 to 1,000 rows, more cost the smallest real models their rules.
+CHOICE_BITS = 1.0
 ODDS_DIGITS, AMOUNT_DIGITS = 3, 4  # significant ones, in the points that are stored
 
 
@@ -60,12 +62,28 @@ def result(
     programs += [state.best.program for state in states if state.best]
     program = min(filter(problem.allows_program, programs), key=lambda p: problem.fit(p).bits)
     plain = [c if parts_of(c)[1] is not None else plainest(problem, c) for c in program.clauses]
-    program = pruned(problem, Program(tuple(dict.fromkeys(plain))))
+    program = _beyond_chance(problem, pruned(problem, Program(tuple(dict.fromkeys(plain)))))
     fitted = problem.fit(program)
     best = Individual(0, program, problem.fitness_of(fitted), problem.confusion(fitted))
     points = problem.final_points(program)
     rules = _rule_set(problem, program, points, problem.shift, label, settings)
     return Learned(rules, reason, best.counts, None, [], generalises=False), best
+
+
+def _beyond_chance(problem: WeightedProblem, program: Program) -> Program:
+    """Drop the least missed terms, until the others save more on average than terms on noise do.
+
+    That is taken to be BIC's price of a parameter, and a little for the choice of the term.
+    """
+    loss = problem.loss
+    each = loss.size_weight * (math.log2(problem.size) / 2 + CHOICE_BITS)
+    while program.clauses:
+        saved = loss.bits(loss.empty_deviance) - loss.bits(problem.fit(program).deviance)
+        if saved >= each * len(program.clauses):
+            break
+        fewer = map(program.splice, range(len(program.clauses)))
+        program = min(fewer, key=lambda rest: problem.fit(rest).bits)
+    return program
 
 
 def never(target: Predicate, label: str | None, examples: int) -> Learned:

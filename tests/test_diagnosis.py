@@ -11,7 +11,7 @@ from gelog.cli.main import main
 from gelog.fitness.confusion import Confusion
 from gelog.learning.chance import evidence
 from gelog.logic.programs import Clause, Literal, Predicate, Program
-from tests.conftest import summary
+from tests.conftest import ROOT, summary
 
 COLOURS = ("red", "green", "blue")
 
@@ -196,3 +196,18 @@ def test_an_error_in_a_trial_does_not_cost_the_run_its_result(popper, monkeypatc
 def test_a_right_rule_on_few_examples_is_doubted_but_not_denied(popper):
     task = popper("head_pred(f,1). body_pred(a,1).", "a(e1).", ["f(e1)"], ["f(e2)", "f(e3)"])
     assert notes(task).startswith("The rule fits every example, but they are too few")
+
+
+@pytest.mark.slow
+def test_atoms_are_named_where_the_vocabulary_makes_strings():
+    pairs = ["transform('Ada King', 'King')", "transform('Al Bo', 'Bo')"]
+    result = gelog.learn(bk=ROOT / "kb/strings.pl", positives=pairs, work=60_000)
+    assert "such as 'King', are atoms" in " ".join(result.summary.notes)
+
+
+@pytest.mark.slow
+def test_a_class_that_is_never_the_likeliest_gets_a_note(write):
+    rows = "".join(f"{n % 4},{'fraud' if n % 20 == 0 else 'fine'}\n" for n in range(800))
+    table = write("claims.csv", "desk,kind\n" + rows)
+    assert "answers fraud for no training row" in notes(table, target="kind")
+    assert "no training row" not in notes(table, target="kind", **{"task.balance": True})

@@ -1,5 +1,6 @@
 """Why a program falls short. Each suspect is removed in turn, and named only if that helps."""
 
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any
@@ -19,6 +20,7 @@ from gelog.logic.programs import Program, background_of
 
 POOR = 0.75  # a lower completeness or consistency is seldom noise alone; a judgement
 MAX_SHOWN = 300  # characters of a program
+ATOM = re.compile(r"'.*'|[a-z]\w*")
 SIZES = {
     "max_body": "language.max_body",
     "max_vars": "language.max_vars",
@@ -47,7 +49,14 @@ def causes(trials: Trials, thorough: bool, cut_short: bool = False) -> Iterator[
     if thorough and not trials.session.task.tables:
         if not trials.language.background:
             yield Finding(_empty_bias(trials), kind=Kind.CAUSE)
-        suspects += [endless_proof, _constants, _undeclared, _no_recursion, _no_negation]
+        suspects += [
+            _atoms_for_strings,
+            endless_proof,
+            _constants,
+            _undeclared,
+            _no_recursion,
+            _no_negation,
+        ]
     for suspect in suspects:
         try:
             text = suspect(trials)
@@ -65,6 +74,20 @@ def _empty_bias(trials: Trials) -> str:
     return (
         f"The bias has no body predicates for {target}, so a rule can test nothing. "
         "Declare some, with body_pred or modeb."
+    )
+
+
+def _atoms_for_strings(trials: Trials) -> str | None:
+    """A vocabulary that makes strings can never give an output that is written as an atom."""
+    language = trials.language
+    constants = {each for rows in language.constants.values() for row in rows for each in row}
+    outputs = trials.examples.args[:, list(language.outputs)].ravel().tolist()
+    atoms = outputs and all(ATOM.fullmatch(each) for each in outputs)
+    if trials.current.counts.tp or not atoms or not any(each[0] == '"' for each in constants):
+        return None
+    return (
+        f"The outputs of the examples, such as {outputs[0][:60]}, are atoms, but the kb works with "
+        "strings. Prolog tells the two apart, so write the examples' text in double quotes."
     )
 
 

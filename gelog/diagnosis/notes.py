@@ -12,6 +12,7 @@ from gelog.learning.learning import Learning
 from gelog.learning.stages import without_negatives
 from gelog.learning.summary import Summary
 
+MAX_NAMED = 5  # classes
 HURRIED = ("interrupted", "time_limit")
 
 
@@ -26,10 +27,26 @@ def closing_notes(summary: Summary, learning: Learning) -> list[str]:
             "may be true, so that is no error rate."
         )
     notes += function_notes(learning)
+    notes += _never_answered(summary, learning)
     notes += _unfinished(summary, learning)
     if summary.stop_reason not in HURRIED:
         notes += _shortfall(summary, learning)
     return notes
+
+
+def _never_answered(summary: Summary, learning: Learning) -> Iterator[str]:
+    """Weighted rules may rank a rare class well, and yet never make it the likeliest."""
+    table = summary.train.classes if summary.train else None
+    if not (table and learning.progress.link and summary.generalises):
+        return
+    answers = {answer for row in table.values() for answer, count in row.items() if count}
+    never = [name for name, row in table.items() if any(row.values()) and name not in answers]
+    if never:
+        yield (
+            f"The model answers {' or '.join(never[:MAX_NAMED])} for no training row, as another "
+            "class is always likelier. Rank the rows with `gelog predict --probabilities`, or "
+            "--set task.balance=true to make each class count alike."
+        )
 
 
 def _unfinished(summary: Summary, learning: Learning) -> Iterator[str]:

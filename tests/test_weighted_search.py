@@ -8,15 +8,20 @@ import numpy as np
 import pytest
 
 from gelog.config import load_settings
+from gelog.fitness.confusion import Confusion
 from gelog.fitness.evidence import evidence
 from gelog.fitness.fitting import fit_classes, fit_points
 from gelog.fitness.losses import LogLoss, PoissonDeviance, SquaredError
 from gelog.fitness.terms import middle, slope_feature
 from gelog.guidance import stepwise
 from gelog.guidance.terms import splits_soundly
-from gelog.learning.checkpoint import Checkpoint
+from gelog.learning.checkpoint import Attempt, Checkpoint, Learned
 from gelog.learning.fit import Fit
+from gelog.learning.kinds import Kinds
+from gelog.logic.programs import Clause, Literal, Predicate, Program
+from gelog.model.model import Points, RuleSet
 from gelog.session import Session
+from gelog.task.sources import configured
 from tests.tables import write_csv
 from tests.tasks import FAMILY, own_task
 
@@ -251,3 +256,23 @@ def test_an_amount_of_pure_noise_gets_at_most_a_rule_or_two(tmp_path):
     a, b, c, d, y = RANDOM(3).normal(size=(5, 200)).round(2)
     model, _ = fitted(table(tmp_path, a=a, b=b, c=c, d=d, y=y))
     assert len(list(model.rules())) <= 2
+
+
+def test_fewer_errors_beat_better_probabilities_only_if_plain_rules_came_first(tmp_path):
+    yes = np.concatenate([np.arange(300) < count for count in (210, 3, 120)])
+    source = table(tmp_path, desk=np.repeat(list("abc"), 300), y=np.where(yes, "yes", "no"))
+    settings = load_settings(source, {"task.target": "y"})
+    with Session(settings) as session:
+        task = configured(session.task, settings)
+        head = Literal(task.bias.heads[0].predicate, (0,))
+
+        def attempt(link, desk, **points):
+            program = Program((Clause(head, (Literal(Predicate("desk", 2), (0, desk)),)),))
+            rules = RuleSet(head.predicate, program, [], label="yes", **points)
+            return Attempt(link, (), [Learned(rules, "work", Confusion(fn=1), None, [], True)])
+
+        plain = attempt(None, "a")  # 213 errors
+        weighted = attempt("logistic", "b", intercept=0.2, points=[Points(-4.8)])  # 273
+        kinds = Kinds(session, task, settings)
+        assert kinds.better(plain, weighted) is plain
+        assert kinds.better(weighted, plain) is weighted

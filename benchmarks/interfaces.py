@@ -23,7 +23,9 @@ TARGET_RATIO = 10
 WORST_ROWS = 10
 TURNS = 21  # of each start-up, beside another gelog
 PYTHON = [sys.executable, "-P", "-c"]
-NUMPY = [*PYTHON, "import numpy"]
+# As in gelog's command, the threads of NumPy's BLAS are not started.
+START = "import os; os.environ['OPENBLAS_NUM_THREADS'] = '1'; import numpy"
+NUMPY = [*PYTHON, START]
 PLOTS = [*PYTHON, "import matplotlib.figure, matplotlib.backends.backend_svg, jinja2"]
 STATISTICS = [*PYTHON, f"{PLOTS[-1]}, scipy.stats"]
 OUT = "OUT"  # in a command, it stands for a new path
@@ -78,13 +80,13 @@ def reading(files):
         return NUMPY
     if files[0].suffix == ".pl":
         command = ["swipl", "-q", "-g", "true", "-t", "halt", *map(str, files)]
-        steps = ["import numpy, subprocess", f"subprocess.run({command}, capture_output=True)"]
+        steps = ["import subprocess", f"subprocess.run({command}, capture_output=True)"]
     else:
-        steps = ["import numpy, duckdb"]
+        steps = ["import duckdb"]
         steps += [
             f"duckdb.execute('CREATE TABLE t{n} AS FROM \"{f}\"')" for n, f in enumerate(files)
         ]
-    return [*PYTHON, "; ".join(steps)]
+    return [*PYTHON, "; ".join([START, *steps])]
 
 
 def copying(file, out):

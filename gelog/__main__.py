@@ -1,5 +1,5 @@
 import sys
 
-from gelog.cli.main import main
+from gelog.cli.main import program
 
-sys.exit(main())
+sys.exit(program())

@@ -49,12 +49,16 @@ def draft_of(path: Path) -> Path:
 
 
 def write_atomically(path: Path, content: str | bytes) -> None:
-    """Readers see the old content or the new, whenever the writer dies."""
+    """Readers see the old content or the new, whenever the writer dies.
+
+    Before it replaces a file it waits for the disk, so that a power cut cannot lose both.
+    """
     draft = draft_of(path)
     with draft.open("wb") as file:
         file.write(content.encode() if isinstance(content, str) else content)
-        file.flush()
-        os.fsync(file.fileno())
+        if path.exists():
+            file.flush()
+            os.fsync(file.fileno())
     draft.replace(path)
 
 

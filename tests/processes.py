@@ -45,8 +45,11 @@ class Launched:
         return running(found)
 
     def prolog(self):
-        children = psutil.Process(self.child.pid).children()
-        return next(each for each in children if "child.py" in " ".join(each.cmdline()))
+        own = psutil.Process(self.child.pid)  # on Linux, its Prolog is a fork of it
+        named = ((each, each.cmdline()) for each in own.children())
+        return next(
+            each for each, words in named if words == own.cmdline() or "child.py" in str(words)
+        )
 
     def signal(self, number):
         """As a terminal does, to the whole group."""

@@ -1,5 +1,7 @@
 """The entry point: picks the command, and turns its errors into one line."""
 
+import atexit
+import contextlib
 import errno
 import gc
 import importlib
@@ -11,6 +13,14 @@ from collections.abc import Sequence
 
 NEEDS_PROLOG = ("run", "resume", "check", "score", "explain", "cv")
 INTERRUPTED = 128 + signal.SIGINT
+
+
+def program() -> int:
+    """The `gelog` command. Its last exit handler spares Python taking every module apart."""
+    ended: list[int] = []
+    atexit.register(_leave, ended)
+    ended.append(main())
+    return ended[0]
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -33,7 +43,8 @@ def main(argv: Sequence[str] | None = None) -> int:
             if args.command in NEEDS_PROLOG:
                 from gelog.prolog.process import Process
 
-                args.process = Process(clock)  # it starts while NumPy is being imported
+                # It starts while NumPy is being imported.
+                args.process = Process(clock, fork=argv is None)
             status: int | None = importlib.import_module(f"gelog.cli.{args.command}").command(args)
             sys.stdout.flush()
             return INTERRUPTED if clock.interrupted else status or 0
@@ -54,6 +65,13 @@ def main(argv: Sequence[str] | None = None) -> int:
         if hasattr(args, "process"):
             args.process.close()
         gc.freeze()  # spares the collection at exit
+
+
+def _leave(ended: list[int]) -> None:
+    for status in ended:
+        with contextlib.suppress(OSError):
+            sys.stdout.flush()
+        os._exit(status)
 
 
 def _fail(message: str, status: int = 1) -> int:

@@ -2,7 +2,6 @@
 
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import FIRST_COMPLETED, Future, wait
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 
@@ -14,6 +13,8 @@ from gelog.session import Session
 from gelog.settings import Settings
 
 if TYPE_CHECKING:
+    from concurrent.futures import Future
+
     from gelog.parallel.processes import Processes
 
 _R = TypeVar("_R")
@@ -129,6 +130,8 @@ class Batch(Generic[_R]):
                 number, (settings, args) = self._waiting.popleft()
                 yield number, self._function(self._workers.session(settings), settings, *args)
                 continue
+            from concurrent.futures import FIRST_COMPLETED, wait  # a lone run never needs it
+
             self._top_up()
             done = wait(self._running, POLL_SECONDS, FIRST_COMPLETED).done
             self._workers.clock.check()

@@ -1,6 +1,6 @@
 """The child process: starts SWI-Prolog through pyswip and hands control to server.pl.
 
-It is run as a script and imports nothing of gelog, to start quickly.
+It is run as a script or in a fork, and imports nothing of gelog, to start quickly.
 """
 
 import _thread

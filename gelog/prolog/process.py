@@ -17,6 +17,7 @@ from pathlib import Path
 from gelog.clock import Clock, Stopped
 from gelog.errors import GelogError
 from gelog.logic.terms import atom
+from gelog.prolog.forking import Forked
 
 FAILURE, HEARTBEAT, END = b"\x01", b"\x02", b"\x03"  # quoted Prolog text holds none of these
 POLL_SECONDS = 0.02
@@ -32,8 +33,11 @@ INSTALL = (
 class Process:
     """SWI-Prolog in a process of its own, which answers one request at a time."""
 
-    def __init__(self, clock: Clock | None = None) -> None:
-        """Start the child and return at once; the first request waits for it."""
+    def __init__(self, clock: Clock | None = None, *, fork: bool = False) -> None:
+        """Start the child and return at once; the first request waits for it.
+
+        A `fork` is quicker, but safe only in a process that has no threads and no user's code.
+        """
         self.clock = clock or Clock()
         self.timeout = 30.0
         self._started = False
@@ -51,16 +55,20 @@ class Process:
         their_lifeline, lifeline = os.pipe()
         theirs = (their_requests, their_replies, their_lifeline)
         site = Path(pyswip.origin).parent.parent
-        server = atom(str(here / "server.pl"))
-        self._child = subprocess.Popen(
-            [sys.executable, "-I", "-S", here / "child.py", *map(str, theirs), site, server],
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
-            pass_fds=theirs,
-            env=environment,
-            start_new_session=True,
-        )
+        arguments = [*map(str, (*theirs, site)), atom(str(here / "server.pl"))]
+        self._child: Forked | subprocess.Popen[bytes]
+        if fork and sys.platform == "linux":
+            self._child = Forked(arguments, theirs, environment)
+        else:
+            self._child = subprocess.Popen(
+                [sys.executable, "-I", "-S", here / "child.py", *arguments],
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.DEVNULL,
+                stderr=subprocess.DEVNULL,
+                pass_fds=theirs,
+                env=environment,
+                start_new_session=True,
+            )
         for descriptor in theirs:
             os.close(descriptor)
         os.set_blocking(self._requests, False)
@@ -149,9 +157,10 @@ class Process:
         )
 
 
-def _kill(child: "subprocess.Popen[bytes]", descriptors: tuple[int, ...]) -> None:
+def _kill(child: "Forked | subprocess.Popen[bytes]", descriptors: tuple[int, ...]) -> None:
     with contextlib.suppress(ProcessLookupError, PermissionError):
         os.killpg(child.pid, signal.SIGKILL)
+    child.kill()  # a fork may not have its own group yet
     child.wait()
     for descriptor in descriptors:
         os.close(descriptor)

@@ -237,3 +237,7 @@ same_row(seat(Row, _), seat(Row, _)).
     result = gelog.learn(own_task(write, kb, {f"together({n})": n % 2 for n in rows}))
     assert "same_row(" in result.program
     assert (result.train.accuracy, result.summary.notes) == (1, [])
+
+
+def test_gelogs_own_code_leaves_the_compilers_flags_as_they_were(prolog):
+    assert count(prolog, "current_prolog_flag(optimise, false)") == 1

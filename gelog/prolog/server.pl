@@ -3,6 +3,7 @@
 % loading one costs time.
 :- module(gelog, []).
 :- set_module(base(system)).
+:- set_prolog_flag(optimise, true).     % compiles arithmetic, in these files only
 
 :- dynamic loading/0.                   % the hooks into the loader act only on the user's files
 

@@ -25,13 +25,13 @@ class Result(NamedTuple):
     score: Score
 
 
-def run_gelog(task, limit, seeds, bias):
+def run_gelog(gelog, task, limit, seeds, bias):
     """The median time, and the score of the seed with the median error."""
     results = []
     for seed in range(1, seeds + 1):
         with tempfile.TemporaryDirectory() as scratch:
             out = Path(scratch, "run")
-            command = [GELOG, "run", task, "--bias", task / bias, "--seed", seed, "--out", out]
+            command = [gelog, "run", task, "--bias", task / bias, "--seed", seed, "--out", out]
             ceiling = ["--seconds", limit] if limit < FULL_LIMIT else []
             done = succeeded([*command, *ceiling, "--quiet"], one_core=True)
             score = judge(task / "bk.pl", out / "best.pl", task / "test.pl")
@@ -94,6 +94,7 @@ def main():
     parser.add_argument("--modes", nargs="+", default=[], metavar="TASK", help="use modes.pl")
     parser.add_argument("--limits", nargs="+", type=int, default=[FULL_LIMIT, 10, 2])
     parser.add_argument("--seeds", type=int, default=5, help="0 runs the peers alone")
+    parser.add_argument("--other", metavar="COMMAND", help="another gelog, to run beside this one")
     parser.add_argument("--cache", type=Path, default=Path("runs/peers.csv"))
     args = parser.parse_args()
     args.cache.parent.mkdir(parents=True, exist_ok=True)
@@ -102,7 +103,10 @@ def main():
     noisy = {row["name"] for row in rows if row["noisy"] == "yes"}
     tasks = sorted(path.parent.resolve() for path in args.tasks.glob("*/test.pl"))
     tasks = [task for task in tasks if task.name in args.only or not args.only]
-    systems = ["gelog"] * bool(args.seeds) + peers.installed()
+    versions = {"gelog": GELOG} if args.seeds else {}
+    if versions and args.other:
+        versions["other"] = args.other
+    systems = [*versions, *peers.installed()]
     by_limit = {}
     for limit in args.limits:
         results = by_limit[limit] = {task.name: {} for task in tasks}
@@ -110,8 +114,8 @@ def main():
             bias = "modes.pl" if task.name in args.modes else "bias.pl"
             for system in systems:
                 results[task.name][system] = (
-                    run_gelog(task, limit, args.seeds, bias)
-                    if system == "gelog"
+                    run_gelog(versions[system], task, limit, args.seeds, bias)
+                    if system in versions
                     else run_peer(system, task, limit, task.name in noisy, args.cache)
                 )
         if limit == max(args.limits):

@@ -87,6 +87,5 @@ def test_each_kind_of_run_is_reported_and_extended(gelog, tmp_path, kind):
     gelog("report", run)
     assert (run / "report.html").exists()
     gelog("resume", run, "--generations", 2)
-    if kind != "function":  # that search ends once it has found the likeliest program
-        assert summary(run)["generations"] == before["generations"] + 2
+    assert summary(run)["generations"] == before["generations"] + 2
     check_answers(run.parent)

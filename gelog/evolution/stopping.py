@@ -81,7 +81,7 @@ def stop_reason(state: State, settings: Settings) -> str | None:
         return "work"
     reason = _patience(state, state.best)[0]
     if state.archive.keeps_turn:
-        return reason if state.archive.settled else None
+        return reason if state.archive.settled and stop.early else None
     allowed = 0.0
     if _worth_persisting(state):
         allowed = PERSISTENCE * stop.patience if _has_persisted(state) else math.inf

@@ -123,8 +123,9 @@ def _lines(outcome: Outcome) -> Iterator[str]:
             yield f"The best program of each size for {name}:"
             yield _tradeoffs_text(tradeoffs, "presumed fp" if summary.presumed else "fp") + "\n"
     yield from (f"Note: {note}" for note in summary.notes)
+    unit = "generation" if summary.generations == 1 else "generations"
     yield (
-        f"Stopped after {summary.generations:,} generations and {summary.seconds:.2f} s: "
+        f"Stopped after {summary.generations:,} {unit} and {summary.seconds:.2f} s: "
         f"{REASONS[summary.stop_reason]}."
     )
     yield f"The run is in {folder}"

@@ -135,3 +135,12 @@ def test_proofs_in_batches_each_keep_their_own_limit(write):
         prolog.define("candidate", target, [clause])
         found = prolog.first_clauses("candidate", goals, 20_000, "proving", pure=True)
     assert found == [*[1, 0] * 600, -1, -1, 1]
+
+
+def test_facts_give_the_same_answers_without_a_limit(write):
+    with contextlib.closing(Prolog()) as prolog:
+        prolog.load([write("kb.pl", "e(a, z). e(a, f(y)). e(b, y). e(b, x). e(b, y).")])
+        for inputs, keys in [([0], ["a", "c", "b"]), ([0, 1], ["b,y", "a,y"]), ([], [""])]:
+            found = [prolog.answers(Predicate("e", 2), inputs, keys, n, 1) for n in (None, 1000)]
+            assert found[0] == found[1]
+            assert found[0].counts[0] > 0

@@ -25,7 +25,6 @@ MAX_CUT_SHORT = 50  # different calls in one request, cached or not, that make a
 MAX_LISTED_FACTS = 200_000  # larger tables are asked for just the keys that are met
 MAX_FILTERED = 2_000_000
 BATCH = 10_000
-NO_LIMIT = 1 << 60
 
 
 class Runaway(GelogError):
@@ -130,7 +129,7 @@ class Oracle:
             if computed is not None:
                 return computed
         texts = list(map(",".join, zip(*map(self.symbols.show, keys)))) if keys else [""] * rows
-        limit = NO_LIMIT if self.kind(predicate) == "facts" else self.limit
+        limit = None if self.kind(predicate) == "facts" else self.limit
         values: list[str] = []
         counts: list[int] = []
         allowed = 1 if predicate.definition else MAX_CUT_SHORT
@@ -140,7 +139,7 @@ class Oracle:
             answers = self.prolog.answers(predicate, bound, batch, limit, allowed)
             seconds, calls = self.spent.get(predicate, (0.0, 0))
             self.spent[predicate] = seconds + time.monotonic() - began, calls + len(batch)
-            if limit != NO_LIMIT and max(map(len, batch)) > LONG_TERM:
+            if limit and max(map(len, batch)) > LONG_TERM:
                 inputs = [self.symbols.show(each[start : start + BATCH]) for each in keys]
                 answers = without_swollen(answers, inputs, predicate.arity - len(bound))
             values += answers.values
@@ -152,7 +151,7 @@ class Oracle:
                     self.partly_bound.add((predicate, tuple(bound)))
             if Trouble.RAISED in answers.counts:
                 self._raised.setdefault((predicate, tuple(bound)), answers.error)
-            if not allowed:
+            if allowed <= 0:
                 break
         return Answers(values, counts, "")
 

@@ -8,13 +8,16 @@ within(Seconds, Request) :-
     Deadline is Now + Seconds + 0.001,
     setup_call_cleanup(assertz(deadline(Deadline)), once(Request), retractall(deadline(_))).
 
+give_up_after(Deadline) :-
+    get_time(Now),
+    Now > Deadline,
+    throw(refusal("the time ran out.")).
+
 % Outcome is the code of 0 (failed), 1 (proved), 2 (cut short) or 3 (raised). Inferences are
 % counted here too, since a catch-all in the user's code can swallow the limit.
 attempt(_, _, _) :-
     deadline(Deadline),
-    get_time(Now),
-    Now > Deadline,
-    throw(refusal("the time ran out.")).
+    give_up_after(Deadline).
 attempt(Goal, Limit, Outcome) :-
     statistics(inferences, Before),
     (   catch(call_with_inference_limit(Goal, Limit, Result), Error, true)
@@ -39,8 +42,12 @@ all_facts(Outputs, Goal) :-
 answers(Key, Outputs, Goal, Limit, MaxCut, Keys) :-
     retractall(ask(_, _)),
     retractall(raised(_)),
-    assertz((ask(Key, Outputs) :- Goal, grounded(Outputs))),
-    answer_each(Keys, Outputs, Limit, MaxCut, Counts),
+    (   Limit == none
+    ->  assertz((ask(Key, Outputs) :- Goal)),
+        look_up_each(Keys, Counts)
+    ;   assertz((ask(Key, Outputs) :- Goal, grounded(Outputs))),
+        answer_each(Keys, Outputs, Limit, MaxCut, Counts)
+    ),
     format(reply, "~n~w~n", [Counts]),
     ( retract(raised(Error)) -> error_text(Error, Text), write(reply, Text) ; true ).
 
@@ -63,6 +70,16 @@ answer_each([Key|Keys], Outputs, Limit, MaxCut, [Count|Counts]) :-
     ),
     ( Outcome == 0'2 -> Left is MaxCut - 1 ; Left = MaxCut ),
     answer_each(Keys, Outputs, Limit, Left, Counts).
+
+% Facts need no inference limit, and an attempt would take longer than the call.
+look_up_each([], []).
+look_up_each([Key|Keys], [Count|Counts]) :-
+    \+ ( deadline(Deadline), give_up_after(Deadline) ),
+    (   catch(findall(Answer, ask(Key, Answer), Answers), error(resource_error(_), _), fail)
+    ->  emit_distinct(Answers, Count)
+    ;   Count = -2
+    ),
+    look_up_each(Keys, Counts).
 
 emit_distinct([], 0) :- !.
 emit_distinct([Answer], 1) :- !, emit_values(Answer).

@@ -121,18 +121,21 @@ class Prolog(Reader):
         predicate: Predicate,
         inputs: Sequence[int],
         keys: list[str],
-        limit: int,
+        limit: int | None,
         max_cut: int,
         module: str = "user",
     ) -> Answers:
-        """All answers for each key, which holds the values of the inputs joined by commas."""
+        """All answers for each key, which holds the values of the inputs joined by commas.
+
+        Only a table of facts may go without a limit.
+        """
         self._define_helper(predicate)
         if self.lender:
             self.lender.for_calls(module, predicate, inputs, keys)
         outputs = [i for i in range(predicate.arity) if i not in inputs]
         request = (
             f"answers([{_variables(inputs)}], [{_variables(outputs)}], {module}:({_goal(predicate)}), "
-            f"{limit}, {max_cut}, [[{'],['.join(keys)}]])"
+            f"{limit or 'none'}, {max_cut}, [[{'],['.join(keys)}]])"
         )
         reply = self.process.ask(request, f"calling {shown(predicate)}")
         values, counts, error = reply.split("\n", 2)

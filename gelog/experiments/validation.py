@@ -83,7 +83,7 @@ def _run_fold(
     fit = Fit(session, settings, task)
     with clock.within(seconds * SEARCHING):
         fit.learn()
-    summary = fit.summary()
+    summary = fit.summary(training=False)
     if summary.test is None:
         raise Stopped(clock.reason, fit.learning.stuck)
     return Fold(name, summary.test, summary.clauses, summary.literals, summary.conditions)

@@ -36,6 +36,7 @@ class Evaluation:
         self.model = learning.model
         # For each rule, the training examples that it holds of: of its own class, and others.
         self.covers: list[tuple[int, int]] = [(0, 0) for _ in self.model.rules()]
+        self._checked = False  # whether Prolog has checked any points that SQL gave
 
     def training(self) -> list[Judged]:
         """This also counts the `covers`, and gives plain rules their probabilities."""
@@ -77,7 +78,7 @@ class Evaluation:
         if self.model.link:
             return self._summed(
                 examples,
-                contributions_of(self._learning.session, self.model, examples, check=False),
+                self._contributions(examples),
             )
         numbers = self._learning.rule_numbers(examples.predicate, examples)
         return Judged(examples, by_first_rule(self.model, numbers, self.classes))
@@ -109,9 +110,7 @@ class Evaluation:
     def _weighted_training(self) -> list[Judged]:
         judged = []
         for examples in self._task.train.values():
-            by_rule, doubtful = contributions_of(
-                self._learning.session, self.model, examples, check=True
-            )
+            by_rule, doubtful = self._contributions(examples)
             counted = Contributions(self._counting_covers(by_rule, examples), doubtful)
             judged.append(self._summed(examples, counted))
         return judged
@@ -126,6 +125,10 @@ class Evaluation:
                 own = int(np.count_nonzero(each.holds & (examples.labels == label)))
             self.covers[each.rule.number - 1] = own, count - own
             yield each
+
+    def _contributions(self, examples: Examples) -> Contributions:
+        check, self._checked = not self._checked, True
+        return contributions_of(self._learning.session, self.model, examples, check)
 
     def _summed(self, examples: Examples, contributions: Contributions) -> Judged:
         return Judged(examples, by_sum(self.model, examples.predicate, contributions, self.classes))

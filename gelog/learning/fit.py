@@ -54,11 +54,12 @@ class Fit:
         model = self._evaluation.model if self._evaluation else self.learning.model
         return with_schema(model, self.task).with_helper_names(self._taken)
 
-    def summary(self) -> Summary:
+    def summary(self, *, training: bool = True) -> Summary:
         """With the scores that there is time to prove.
 
         Training examples go first, as they give the probabilities. If there is no time for both,
-        held-out ones do, since for the others the search has figures of its own.
+        held-out ones do, since for the others the search has figures of its own. Without
+        `training` scores, a weighted model skips those examples, which it needs for nothing else.
         """
         summary = unconfirmed_summary(self.learning)
         if self._process.alive:
@@ -66,7 +67,8 @@ class Fit:
                 evaluation = self._evaluation = Evaluation(self.learning)
                 if self._time_is_short() and not self.task.tables:
                     score_held_out(summary, evaluation, self.task.test)
-                score_training(summary, evaluation)
+                if training or not evaluation.model.link:
+                    score_training(summary, evaluation)
                 if summary.test is None:
                     score_held_out(summary, evaluation, self.task.test)
             except Stopped as stop:

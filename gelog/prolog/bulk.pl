@@ -14,11 +14,23 @@ store_facts_from(Fact) :-
 store_facts_from(Fact) :-
     retractall(unexpanded(_, _)),
     plain_fact(Fact),
-    prolog_load_context(source, Owner),
+    prolog_load_context(file, Read),
+    '$input_context'(Context),
+    owner(Context, Read, Owner),
     prolog_load_context(stream, In),
     source_location(File, Line),
     '$record_clause'(user:Fact, Owner, File:Line),
     store_facts(In, Owner, File:Line).
+
+% The file that includes this one, if any does. In SWI-Prolog 9.2, prolog_load_context(source, _)
+% misses it during an expansion, and facts with the wrong owner go when their file is loaded again.
+owner([input(expand_term, _, _, _)|Context], File, Owner) :-
+    !,
+    owner(Context, File, Owner).
+owner([input(include, Outer, _, _)|Context], _, Owner) :-
+    !,
+    owner(Context, Outer, Owner).
+owner(_, File, File).
 
 store_facts(In, Owner, Place) :-
     between(1, infinite, Count),

@@ -94,7 +94,7 @@ def main():
     parser.add_argument("--modes", nargs="+", default=[], metavar="TASK", help="use modes.pl")
     parser.add_argument("--limits", nargs="+", type=int, default=[FULL_LIMIT, 10, 2])
     parser.add_argument("--seeds", type=int, default=5, help="0 runs the peers alone")
-    parser.add_argument("--other", metavar="COMMAND", help="another gelog, to run beside this one")
+    parser.add_argument("--beside", metavar="COMMAND", help="another gelog, to run beside this one")
     parser.add_argument("--cache", type=Path, default=Path("runs/peers.csv"))
     args = parser.parse_args()
     args.cache.parent.mkdir(parents=True, exist_ok=True)
@@ -104,8 +104,8 @@ def main():
     tasks = sorted(path.parent.resolve() for path in args.tasks.glob("*/test.pl"))
     tasks = [task for task in tasks if task.name in args.only or not args.only]
     versions = {"gelog": GELOG} if args.seeds else {}
-    if versions and args.other:
-        versions["other"] = args.other
+    if versions and args.beside:
+        versions["other"] = args.beside
     systems = [*versions, *peers.installed()]
     by_limit = {}
     for limit in args.limits:

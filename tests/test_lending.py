@@ -47,6 +47,7 @@ def shelving(monkeypatch):
     monkeypatch.setattr(reading, "SHELVED_BYTES", 0)
     monkeypatch.setattr(shelf, "BLOCK_BYTES", 200)
     monkeypatch.setattr(lending, "BATCH", 20)
+    monkeypatch.setattr("gelog.prolog.session.GOALS_A_LOAN", 3)
     monkeypatch.setattr(lending, "FEW_FACTS", 0)
     monkeypatch.setattr(lending, "MOST_LOANS", math.inf)
 

@@ -43,6 +43,7 @@ shelve(Counts) :-
                  \+ current_predicate(user:Name/Arity),
                  \+ memberchk(Name, [goal_expansion, prune]) ))
     ->  forall(element(Name/Arity-Count, Counts), shelve(Name, Arity, Count)),
+        set_prolog_flag(agc_margin, 100 000),   % each loan leaves atoms, best collected in bulk
         write(reply, yes)
     ;   true
     ).

@@ -15,6 +15,7 @@ from gelog.prolog.process import Process
 from gelog.prolog.reading import Loaded, Reader
 
 UNKNOWN = "_"  # the value of an empty cell
+GOALS_A_LOAN = 5000  # the facts for so few tend to stay in the processor's cache
 FAILED, PROVED, CUT_SHORT, RAISED = b"0123"
 
 
@@ -186,6 +187,10 @@ class Prolog(Reader):
 
         It is quicker for a program that is known to call only `pure` predicates and facts.
         """
+        if self.lender and len(goals) > GOALS_A_LOAN:
+            parts = (goals[n : n + GOALS_A_LOAN] for n in range(0, len(goals), GOALS_A_LOAN))
+            found = (self.first_clauses(module, each, limit, doing, pure=pure) for each in parts)
+            return list(itertools.chain.from_iterable(found))
         if self.lender:
             self.lender.for_goals(module, goals)
         request = f"first_clauses({module}, [{','.join(goals)}], {limit}, {str(pure).lower()})"

@@ -55,12 +55,16 @@ def turn_of(problem: Problem, number: int) -> Turn:
     The search draws no random numbers, so its state is just the number of turns taken: if it is
     not in the cache, it takes the earlier turns again.
     """
-    cache, key, work = problem.oracle.cache, (problem.fast, "synthesis"), problem.work
-    turns, later = cache.get(key) or (list[Turn](), Synthesis(problem).turns())
+    # A search may hold far more than MEMORY, so only the latest problem's is kept.
+    cache, key, work = problem.oracle.cache, "synthesis", problem.work
+    kept = cache.get(key)
+    if not kept or kept[0] is not problem.fast:
+        kept = problem.fast, [], Synthesis(problem).turns()
+    _, turns, later = kept
     cache.put(key, None, 0)  # a search that is stopped in mid-turn cannot go on
     while len(turns) <= number and not (turns and turns[-1].finished):
         turns.append(next(later))
-    cache.put(key, (turns, later), MEMORY)
+    cache.put(key, kept, MEMORY)
     problem.work = work
     found: Turn = turns[number] if number < len(turns) else turns[-1]._replace(work=0)
     return found

@@ -86,11 +86,11 @@ def report(rows, noisy):
     hard, easy = [t for t in tasks if t.hard], [t for t in tasks if not t.hard]
     print(f"Of {len(every)} tasks, some run solves {len(tasks)}. The hard ones are:")
     print(*(name for name, task in every.items() if task in hard), end="\n\n")
-    print(f"| variant | solved | work on {len(hard)} hard tasks | on {len(easy)} easy tasks |")
-    print("|---|--:|--:|--:|")
+    print(f"| variant | solved | work on {len(hard)} hard | on {len(easy)} easy | on all |")
+    print("|---|--:|--:|--:|--:|")
     for variant in dict.fromkeys(row["variant"] for row in rows):
         solved = sum(task.solved(variant) for task in tasks)
-        cells = ["1" if variant == "default" else ratio(own, variant) for own in (hard, easy)]
+        cells = ["1" if variant == "default" else ratio(t, variant) for t in (hard, easy, tasks)]
         print(f"| {variant} | {solved:.1f} | {' | '.join(cells)} |")
 
 

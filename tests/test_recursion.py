@@ -7,7 +7,8 @@ import pytest
 import gelog
 from gelog.guidance.recursion.grammars import START, _Chart
 from gelog.guidance.recursion.words import Words
-from tests.conftest import swipl
+from tests.conftest import ROOT, swipl
+from tests.tasks import labelled
 
 LISTS = """
 modeb(1, first(+list, -int)).  modeb(1, rest(+list, -list)).  modeb(1, nil(-list)).
@@ -162,3 +163,12 @@ def test_lists_of_thousands_of_items_give_the_same_program():
         programs.append(gelog.learn(kb, positives=positives, negatives=negatives).program)
     assert programs[0] == programs[1]
     assert "rest(List1, List2), f(List2, Int)" in programs[0]
+
+
+@pytest.mark.slow
+def test_a_step_is_found_though_the_shortest_of_many_examples_are_all_base_cases(write):
+    random = Random(1)
+    words = {tuple(random.choices(range(10, 99), k=random.randint(1, 7))) for _ in range(1500)}
+    pairs = labelled({f"reversed({list(w)}, {list(w[::-1])})": True for w in sorted(words)})
+    result = gelog.learn(ROOT / "configs/reverse.yaml", **{"task.examples": write("e.pl", pairs)})
+    assert result.predict("reversed([1,2,3,4,5,6,7,8,9], X)") == [[9, 8, 7, 6, 5, 4, 3, 2, 1]]

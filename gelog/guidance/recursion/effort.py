@@ -13,7 +13,7 @@ from gelog.guidance.functions.calls import Calls
 from gelog.guidance.functions.clauses import helper_mode
 from gelog.guidance.functions.expressions import Call, Expression, Name, Primitive
 from gelog.guidance.functions.vocabulary import Vocabulary
-from gelog.guidance.recursion.values import shortest
+from gelog.guidance.recursion.values import short_and_varied
 from gelog.logic.modes import INPUT, OUTPUT, Mode
 from gelog.logic.programs import Clause, Literal, Predicate, Program
 
@@ -52,7 +52,7 @@ class Effort:
 
     def __init__(self, problem: Problem, mode: Mode, work: float) -> None:
         self.problem, self.language, self._allowed = problem, problem.language, work
-        rows = problem.examples.args[shortest(problem, range(problem.positives), EXAMPLES)].tolist()
+        rows = problem.examples.args[short_and_varied(problem, EXAMPLES)].tolist()
         longest = GROWTH * max(sum(map(len, row)) for row in rows) + 100
         self.calls = Calls(problem.oracle.prolog, problem.oracle.limit // CALL_SHARE, longest)
         priors = Priors(problem.oracle, self.language, rows)

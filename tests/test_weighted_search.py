@@ -10,7 +10,7 @@ import pytest
 from gelog.config import load_settings
 from gelog.fitness.confusion import Confusion
 from gelog.fitness.evidence import evidence
-from gelog.fitness.fitting import fit_classes, fit_points
+from gelog.fitness.fitting import fit_classes, fit_odds, fit_points
 from gelog.fitness.losses import LogLoss, PoissonDeviance, SquaredError
 from gelog.fitness.terms import middle, slope_feature
 from gelog.guidance import stepwise
@@ -19,6 +19,8 @@ from gelog.learning.checkpoint import Attempt, Checkpoint, Learned
 from gelog.learning.fit import Fit
 from gelog.learning.kinds import Kinds
 from gelog.logic.programs import Clause, Literal, Predicate, Program
+from gelog.model.contributions import HUGE_POINTS
+from gelog.model.metrics import r2
 from gelog.model.model import Points, RuleSet
 from gelog.session import Session
 from gelog.task.sources import configured
@@ -256,6 +258,44 @@ def test_an_amount_of_pure_noise_gets_at_most_a_rule_or_two(tmp_path):
     a, b, c, d, y = RANDOM(3).normal(size=(5, 200)).round(2)
     model, _ = fitted(table(tmp_path, a=a, b=b, c=c, d=d, y=y))
     assert len(list(model.rules())) <= 2
+
+
+@pytest.mark.parametrize("amount", [True, pytest.param(False, marks=pytest.mark.slow)])
+def test_a_faint_signal_gets_its_rule_and_few_on_noise(tmp_path, amount):
+    random = RANDOM(11)
+    x = random.normal(size=(12, 600)).round(2)
+    y = (0.3 * x[0] + random.normal(size=600)).round(2) if amount else drawn(random, 0.6 * x[0])
+    source = table(tmp_path, **dict(zip("abcdefghijkl", x)), y=y)
+    rules = fitted(source, {"stop.work": 150_000})[0].rules()
+    assert "a" in columns_of(rules[0])
+    assert len(rules) <= 3
+
+
+def test_a_decisive_rule_gets_its_due_and_a_near_copy_gets_nothing():
+    rows = np.arange(200)
+    features = np.array([np.ones(200), rows < 50, rows < 45])
+    loss = LogLoss((rows < 50) * 1.0, np.ones(200))
+    assert fit_points(loss, features)[0][2] > 1  # under the search's penalty they share
+    start, rule, copy = fit_odds(loss, features)
+    assert copy == 0
+    assert start < -4 < 4 < start + rule
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_column_with_infinite_cells_gets_steps_and_no_slope(tmp_path):
+    a, b = RANDOM(12).normal(size=(2, 200)).round(2)
+    y = a + b
+    a[[a.argmin(), a.argmax()]] = -np.inf, np.inf
+    model, summary = fitted(table(tmp_path, a=a, b=b, y=y), {"stop.work": 100_000})
+    slopes = [columns_of(rule) for rule in model.rules() if rule.points.variable is not None]
+    assert ["b"] in slopes
+    assert ["a"] not in slopes
+    assert summary.train.r2 > 0.9
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_slope_on_an_infinite_held_out_cell_errs_infinitely():
+    assert r2(np.array([HUGE_POINTS, 1]), np.array([0.0, 1])) == -math.inf
 
 
 def test_fewer_errors_beat_better_probabilities_only_if_plain_rules_came_first(tmp_path):

@@ -18,6 +18,9 @@ AMOUNT_KNEE = 0.3  # in standard deviations of the amount, or in its logarithm
 SIZE_BITS = 0.3
 AMOUNT_SIZE_BITS = 0.15
 ENTRY_BITS, ENTRY_SIZE = 4.0, 8  # the first rules' surcharge, and the size over which it is spread
+# The share of the labels' bits past which a model's weak terms did more good than harm, in
+# validation on those rows and on made-up tables.
+CLEAR_SIGNAL, AMOUNT_CLEAR_SIGNAL = 0.15, 0.4
 # These three are judgements, and were not tuned.
 THRESHOLDS = 24
 FEW_LABELS = (
@@ -49,6 +52,9 @@ class Penalty(NamedTuple):
     def curvature(self, points: Floats, free: Flags) -> Floats:
         return np.where(free, SOLVABLE, self.ridge / self._stretch(points) ** 3)
 
+    def lightened(self, share: float) -> "Penalty":
+        return self._replace(ridge=self.ridge * max(share, BARELY))
+
     def _stretch(self, points: Floats) -> Floats:
         stretch: Floats = np.hypot(1, points / self.knee)
         return stretch
@@ -67,6 +73,7 @@ class Loss(ABC):
     entry_bits = ENTRY_BITS
     penalty: Penalty
     literal_bits: float  # the price of a unit of size, once the model has a few rules
+    clear_signal: float
 
     def __init__(self, targets: Floats, weights: Floats, size_weight: float = 1.0) -> None:
         self.targets, self.weights, self.size_weight = targets, weights, size_weight
@@ -96,7 +103,7 @@ class Loss(ABC):
     def lightened(self, share: float = BARELY) -> "Loss":
         """With a share of its penalty. By default, only enough to keep the points finite."""
         other = copy.copy(self)
-        other.penalty = self.penalty._replace(ridge=self.penalty.ridge * max(share, BARELY))
+        other.penalty = self.penalty.lightened(share)
         return other
 
     def deviance(self, scores: Floats) -> float:
@@ -117,12 +124,13 @@ class LogLoss(Loss):
 
     penalty = Penalty(LOG_LOSS_RIDGE, LOG_LOSS_KNEE)
     literal_bits = SIZE_BITS
+    clear_signal = CLEAR_SIGNAL
 
     def __init__(self, targets: Floats, weights: Floats, size_weight: float = 1.0) -> None:
         super().__init__(targets, weights, size_weight)
         curvature = self.total * self.mean * (1 - self.mean)
         share = min(curvature / FEW_LABELS, 1)
-        self.penalty, self.entry_bits = self.lightened(share).penalty, ENTRY_BITS * share
+        self.penalty, self.entry_bits = self.penalty.lightened(share), ENTRY_BITS * share
 
     @property
     def constant(self) -> float:
@@ -153,6 +161,7 @@ class _AmountLoss(Loss):
 
     penalty = Penalty(AMOUNT_RIDGE, AMOUNT_KNEE)
     literal_bits = AMOUNT_SIZE_BITS
+    clear_signal = AMOUNT_CLEAR_SIGNAL
 
     def bits(self, deviance: float) -> float:
         return self.total / 2 * math.log2(1 + max(deviance, 0) / self._floor)

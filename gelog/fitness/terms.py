@@ -26,6 +26,7 @@ FURTHER_FACTOR = 7  # for each unit of size past that
 DISCOUNT = 3  # so that a plain slope has a size of 1
 SECOND_COLUMN = CONSTANT_SIZE  # a column to compare with is a choice, as a constant is
 ORIGIN_DIGITS = 3  # significant ones, of the distance between the quartiles
+LARGEST = 1e100  # that a slope takes. Squares of far more overflow, as those of infinite cells do.
 
 
 class Feature(NamedTuple):
@@ -94,14 +95,18 @@ def feature_of(problem: Problem, term: Clause) -> Feature | None:
 def slope_feature(values: Floats, threshold: float | None = None) -> Feature | None:
     """NaN is where the slope does not hold. Where it does, its unit makes it about 1, as a rule is."""
     holds = ~np.isnan(values)
-    if not holds.any():
+    if not holds.any() or too_large(values):
         return None
     origin = middle(values) if threshold is None else threshold
     shifted = np.where(holds, values - origin, 0)
     unit = float(np.sqrt(shifted @ shifted / holds.sum()))
-    if not 0 < unit < np.inf:
+    if not unit:
         return None
     return Feature(shifted / unit, origin, unit, holds, threshold is not None)
+
+
+def too_large(values: Floats) -> bool:
+    return bool((np.abs(values) > LARGEST).any())
 
 
 def middle(values: Floats) -> float:

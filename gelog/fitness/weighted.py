@@ -13,7 +13,7 @@ from gelog.coverage.oracle import Oracle
 from gelog.fitness import costs
 from gelog.fitness.confusion import Confusion
 from gelog.fitness.evidence import full_weights
-from gelog.fitness.fitting import fit_points
+from gelog.fitness.fitting import fit_odds, fit_points
 from gelog.fitness.gradients import Gradients
 from gelog.fitness.losses import LogLoss, Loss, PoissonDeviance, SquaredError
 from gelog.fitness.objective import LOWEST
@@ -90,7 +90,7 @@ class WeightedProblem(Problem):
         if not self.allows_program(program):
             return Score(LOWEST, Confusion(0, self.positives, 0, self.negatives))
         fitted = self.charged_fit(program)
-        return Score(self.fitness_of(fitted), self.confusion(fitted))
+        return Score(self.fitness_of(fitted), self.confusion(fitted.scores))
 
     def fitness_of(self, fitted: Fitted) -> float:
         """As for description length: 50 for the empty program, and at most 100."""
@@ -98,9 +98,11 @@ class WeightedProblem(Problem):
 
     def final_points(self, program: Program) -> Floats:
         """Once the terms are chosen, even the heaviest rows get their whole weight."""
+        loss = type(self.loss)(self.loss.targets, self._weights)
+        if isinstance(loss, LogLoss):
+            return fit_odds(loss, self.design(program))
         if self._weights.max() <= 1:
             return self.fit(program).points
-        loss = type(self.loss)(self.loss.targets, self._weights)
         return fit_points(loss, self.design(program))[0]
 
     def allows_program(self, program: Program) -> bool:
@@ -137,11 +139,8 @@ class WeightedProblem(Problem):
         self.charge(fitted.steps * costs.newton_step(len(program.clauses), self.size))
         return fitted
 
-    def confusion(self, fitted: Fitted) -> Confusion:
-        if self.examples.amounts is None:
-            high = fitted.scores + self.shift > 0
-        else:
-            high = fitted.scores > np.median(fitted.scores)
+    def confusion(self, scores: Floats) -> Confusion:
+        high = scores > (-self.shift if self.examples.amounts is None else np.median(scores))
         tp, fp = int(high[: self.positives].sum()), int(high[self.positives :].sum())
         return Confusion(tp, self.positives - tp, self.negatives - fp, fp)
 

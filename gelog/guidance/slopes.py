@@ -8,7 +8,7 @@ from gelog.coverage.arrays import Floats
 from gelog.fitness import costs
 from gelog.fitness.gradients import Gradients
 from gelog.fitness.losses import PoissonDeviance
-from gelog.fitness.terms import SLOPE, Feature, middle, slope_feature, sloped, term_size
+from gelog.fitness.terms import SLOPE, Feature, middle, slope_feature, sloped, term_size, too_large
 from gelog.fitness.weighted import WeightedProblem
 from gelog.guidance.assignments import Column
 from gelog.guidance.bodies import Body, plain_head
@@ -39,7 +39,7 @@ class Slopes:
         self.slopes: list[Slope] = []
         for column, hinges in self._thresholds().values():
             values = problem.oracle.symbols.numbers(column.values)
-            measured = column.type not in problem.language.ordinal
+            measured = column.type not in problem.language.ordinal and not too_large(values)
             if measured and len({origin for origin, _, _ in hinges}) > 1:
                 own = [(middle(values), 0, None), *hinges]
                 self.slopes += [Slope(len(self._columns), *each) for each in own]

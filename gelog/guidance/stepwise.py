@@ -44,6 +44,12 @@ def improve(model: Quadratic, chosen: list[int], room: int, steps: int) -> list[
             steps -= 1
 
 
+def least_missed(model: Quadratic) -> int:
+    """The term that is cheapest to drop from a model that has them all. The first is 1."""
+    drops = _gains(model, list(range(1, len(model.sizes))))[1:, 0]
+    return 1 + int(drops.round(4).argmax())
+
+
 def _gains(model: Quadratic, chosen: list[int]) -> Floats:
     """The bits saved by dropping the ith chosen term and adding term j. An index of 0 is for none."""
     hessian, target, sizes, size_bits = model

@@ -1,7 +1,7 @@
 """From a weighted search's terms to the rules and points that a model stores."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 
 import numpy as np
@@ -13,9 +13,11 @@ from gelog.fitness import costs
 from gelog.fitness.confusion import Confusion
 from gelog.fitness.evidence import full_weights
 from gelog.fitness.fitting import fit_classes
+from gelog.fitness.gradients import Gradients
 from gelog.fitness.terms import feature_of, parts_of, sloped
 from gelog.fitness.weighted import WeightedProblem
-from gelog.guidance.candidates import pruned
+from gelog.guidance.candidates import given, pruned, quadratic
+from gelog.guidance.stepwise import least_missed
 from gelog.learning.checkpoint import Learned
 from gelog.learning.pruning import plainest
 from gelog.logic.programs import Predicate, Program
@@ -27,6 +29,10 @@ from gelog.task.examples import Examples
 SKEWED = 1.0  # the usual rule of thumb for a highly skewed distribution
 # On made-up tables of 20 to 1,000 rows, more cost the smallest real models their rules.
 CHOICE_BITS = 1.0
+# These three were chosen by validation on made-up tables and on the benchmarks' training rows.
+LUCKY_BITS = 6.0  # of what a term saves, which are not counted as signal
+FAINT_MARGIN = 10.0  # bits that a term must save past its price, if there is no signal
+FEW_ROWS = 100  # fewer could not pay the whole margin, even with a strong signal
 ODDS_DIGITS, AMOUNT_DIGITS = 3, 4  # significant ones, in the points that are stored
 
 
@@ -63,27 +69,52 @@ def result(
     program = min(filter(problem.allows_program, programs), key=lambda p: problem.fit(p).bits)
     plain = [c if parts_of(c)[1] is not None else plainest(problem, c) for c in program.clauses]
     program = _beyond_chance(problem, pruned(problem, Program(tuple(dict.fromkeys(plain)))))
-    fitted = problem.fit(program)
-    best = Individual(0, program, problem.fitness_of(fitted), problem.confusion(fitted))
-    points = problem.final_points(program)
+    program, points = _without_idle(program, problem.final_points(program))
+    counts = problem.confusion(points @ problem.design(program))
+    best = Individual(0, program, problem.fitness_of(problem.fit(program)), counts)
     rules = _rule_set(problem, program, points, problem.shift, label, settings)
     return Learned(rules, reason, best.counts, None, [], generalises=False), best
 
 
 def _beyond_chance(problem: WeightedProblem, program: Program) -> Program:
-    """Drop the least missed terms, until the others save more on average than terms on noise do.
+    """Drop the least missed terms, for as long as they may have been fitted to noise.
 
-    That is taken to be BIC's price of a parameter, and a little for the choice of the term.
+    The fainter the signal, the likelier that is, so the more bits each term must save past its
+    price. Those that stay must also save, on average, BIC's price of a parameter and a little
+    for the choice of the term.
     """
     loss = problem.loss
-    each = loss.size_weight * (math.log2(problem.size) / 2 + CHOICE_BITS)
+    average = loss.size_weight * (math.log2(problem.size) / 2 + CHOICE_BITS)
+    empty, clear = loss.bits(loss.empty_deviance), loss.clear_signal * problem.empty_bits
+    signal = 0.0
+    bits: dict[Program, float] = {}  # of those that save enough on average, the largest first
+    for each in _ever_fewer(problem, program):
+        fitted, terms = problem.fit(each), len(each.clauses)
+        explained = empty - loss.bits(loss.deviance(fitted.scores))  # with no penalty on points
+        signal = max(signal, explained - LUCKY_BITS * terms)
+        if empty - loss.bits(fitted.deviance) >= average * terms or not terms:
+            bits[each] = fitted.bits
+        if bits and signal >= clear:
+            return next(iter(bits))
+    margin = loss.size_weight * FAINT_MARGIN * (1 - signal / clear) * min(loss.total / FEW_ROWS, 1)
+    return min(bits, key=lambda each: bits[each] + margin * len(each.clauses))
+
+
+def _ever_fewer(problem: WeightedProblem, program: Program) -> Iterator[Program]:
+    """The program, and then what is left as one term after another is dropped."""
+    yield program
     while program.clauses:
-        saved = loss.bits(loss.empty_deviance) - loss.bits(problem.fit(program).deviance)
-        if saved >= each * len(program.clauses):
-            break
-        fewer = map(program.splice, range(len(program.clauses)))
-        program = min(fewer, key=lambda rest: problem.fit(rest).bits)
-    return program
+        fitted = problem.fit(program)
+        residual = Gradients(fitted.loss, fitted.scores, fitted.deviance)
+        model = quadratic(problem, program, residual, given(problem, program), fitted.loss.penalty)
+        program = program.splice(least_missed(model) - 1)
+        yield program
+
+
+def _without_idle(program: Program, points: Floats) -> tuple[Program, Floats]:
+    """Without the terms that have no points. The first points are the intercept."""
+    used = np.flatnonzero(points[1:])
+    return Program(tuple(program.clauses[index] for index in used)), points[[0, *(used + 1)]]
 
 
 def never(target: Predicate, label: str | None, examples: int) -> Learned:
@@ -118,7 +149,9 @@ def refitted_together(
     shifts = np.log(full / full.max()).tolist()
     refitted = []
     for old, program, points, shift in zip(learned, programs, fitted, shifts):
-        rules = _rule_set(problem, program, points, shift, old.rules.label, settings)
+        rules = _rule_set(
+            problem, *_without_idle(program, points), shift, old.rules.label, settings
+        )
         names = dict(
             zip(old.rules.program.clauses, old.rules.names)
         )  # from the class's own language

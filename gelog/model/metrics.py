@@ -45,7 +45,8 @@ def r2(predicted: Floats, actual: Floats) -> float | None:
     """The share of the variance that is explained, if there is any."""
     if actual.min() == actual.max():
         return None
-    return float(1 - np.mean((predicted - actual) ** 2) / actual.var())
+    with np.errstate(over="ignore"):  # a slope on an infinite cell errs infinitely
+        return float(1 - np.mean((predicted - actual) ** 2) / actual.var())
 
 
 def class_curves(estimates: Estimates, labels: Ids, classes: tuple[str, ...], first: int) -> Curves:

@@ -59,6 +59,24 @@ def fit_classes(
     charge: Callable[[], None],
 ) -> list[Floats]:
     """The points of every class at once, under the log loss of the softmax of their scores."""
+    objective = _class_objective(features, labels, weights, charge)
+    points, *_ = _newton(objective, penalty, np.zeros(len(objective.free)))
+    totals = np.bincount(labels, weights)
+    empty = -float(weights @ np.log(totals[labels] / totals.sum()))
+    points = _by_evidence(objective, penalty, points, empty)
+    return np.split(points, np.flatnonzero(objective.free)[1:])
+
+
+def class_loss(features: Sequence[Floats], labels: Ids, weights: Floats, penalty: Penalty) -> float:
+    """The softmax's log loss, with the points that are best under one common penalty."""
+    objective = _class_objective(features, labels, weights, lambda: None)
+    points, *_ = _newton(objective, penalty, np.zeros(len(objective.free)))
+    return objective.value(points)
+
+
+def _class_objective(
+    features: Sequence[Floats], labels: Ids, weights: Floats, charge: Callable[[], None]
+) -> _Objective:
     stacked, ends = np.concatenate(features), np.cumsum([len(each) for each in features])
     owners = np.repeat(np.arange(len(features)), [len(each) for each in features])
     free = np.diff(owners, prepend=-1) > 0
@@ -83,12 +101,7 @@ def fit_classes(
             hessian[own, own] += (each * (weights * q)) @ each.T
         return np.concatenate(slopes), hessian
 
-    objective = _Objective(deviance, derivatives, free, lambda _: 1.0)
-    points, *_ = _newton(objective, penalty, np.zeros(len(stacked)))
-    totals = np.bincount(labels, weights)
-    empty = -float(weights @ np.log(totals[labels] / totals.sum()))
-    points = _by_evidence(objective, penalty, points, empty)
-    return np.split(points, ends[:-1])
+    return _Objective(deviance, derivatives, free, lambda _: 1.0)
 
 
 def log_softmax(scores: Floats) -> Floats:
@@ -137,7 +150,7 @@ def _newton(objective: _Objective, penalty: Penalty, points: Floats) -> tuple[Fl
         descent, hessian = objective.derivatives(points)
         descent -= penalty.ridge_at(points, free) * points
         hessian += np.diag(penalty.curvature(points, free))
-        step, steps = np.linalg.solve(hessian, descent), steps + 1
+        step, steps = np.linalg.solve(hessian, descent).astype(float), steps + 1
         promised = float(descent @ step) / 2 * objective.bits_per_deviance(now)
         tries = MAX_HALVINGS if promised >= CONVERGED else 1
         points, now = _descend(deviance, points, now, step, tries)

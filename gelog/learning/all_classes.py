@@ -7,14 +7,14 @@ from functools import cached_property
 import numpy as np
 
 from gelog.coverage.arrays import Flags, Floats, Ids, to_flags
-from gelog.fitness.fitting import log_softmax
+from gelog.fitness.fitting import class_loss, log_softmax
 from gelog.fitness.terms import size_of_terms
 from gelog.fitness.weighted import WeightedProblem
 from gelog.learning.checkpoint import Learned
 from gelog.learning.sampling import Windows
 from gelog.learning.stages import class_order
-from gelog.learning.weighted import refitted_together, scores_of, terms_of
-from gelog.logic.programs import Clause
+from gelog.learning.weighted import refitted_together, scores_of, terms_of, usable_terms
+from gelog.logic.programs import Clause, Program
 from gelog.model.model import RuleSet
 from gelog.session import Session
 from gelog.settings import Settings
@@ -76,9 +76,13 @@ class AllClasses:
         return float(-(table * np.log2(shares)).sum()) + self._size_bits(clauses)
 
     def weighted_bits(self, rule_sets: Sequence[RuleSet]) -> float:
-        own = self._log_probabilities(rule_sets)[self.labels, np.arange(self.problem.size)]
+        """With the search's cautious points, since the price of size was set for those."""
+        problem = self.problem
+        programs = {each.label: usable_terms(problem, each) for each in rule_sets}
+        designs = [problem.design(programs.get(name, Program())) for name in self._classes]
+        loss = class_loss(designs, self.labels, self._weights, problem.loss.penalty)
         terms = [term for each in rule_sets for term in terms_of(each).clauses]
-        return float(-self._weights @ own) / math.log(2) + self._size_bits(terms)
+        return loss / math.log(2) + self._size_bits(terms)
 
     @cached_property
     def empty_bits(self) -> float:

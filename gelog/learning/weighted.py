@@ -130,6 +130,11 @@ def terms_of(rules: RuleSet) -> Program:
     return Program(tuple(c if p.variable is None else sloped(c, p.variable) for c, p in pairs))
 
 
+def usable_terms(problem: WeightedProblem, rules: RuleSet) -> Program:
+    """Without the slopes that do not vary among this problem's examples."""
+    return Program(tuple(filter(partial(feature_of, problem), terms_of(rules).clauses)))
+
+
 def refitted_together(
     problem: WeightedProblem, labels: Ids, learned: list[Learned], settings: Settings
 ) -> list[Learned]:
@@ -137,8 +142,7 @@ def refitted_together(
 
     `labels` gives the place in `learned` of the class of each of the problem's examples.
     """
-    programs = [terms_of(each.rules) for each in learned]
-    programs = [Program(tuple(filter(partial(feature_of, problem), p.clauses))) for p in programs]
+    programs = [usable_terms(problem, each.rules) for each in learned]
     weights = problem.examples.weights_or_ones
     full = full_weights(weights, labels, len(learned))
     work = costs.newton_step(sum(len(each.clauses) for each in programs), problem.size)

@@ -1,9 +1,9 @@
 % Rule 0: the points to start from
-rent_points(_, 0, 839.56).
+rent_points(_, 0, 943.26).
 % Rule 1: 60 rows
 rent_points(Row, 1, Points) :- area(Row, Value), Points is 9.923 * (Value - 64.0).
-% Rule 2: 29 rows
-rent_points(Row, 2, 103.7) :- balcony(Row, yes).
+% Rule 2: 31 rows
+rent_points(Row, 2, -103.7) :- balcony(Row, no).
 
 % The points add up to the amount.
 rent(Row, Amount) :-

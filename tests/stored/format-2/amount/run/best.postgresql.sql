@@ -20,14 +20,14 @@ WITH "flats_values" AS MATERIALIZED (
     _key,
     coalesce(CASE WHEN r."area" IS NOT NULL
       THEN CAST('9.923' AS DOUBLE PRECISION) * (r."area" - CAST('64.0' AS DOUBLE PRECISION)) END, 0) AS points_1,
-    coalesce(CASE WHEN r."balcony" = 'yes'
-      THEN CAST('103.7' AS DOUBLE PRECISION) END, 0) AS points_2
+    coalesce(CASE WHEN r."balcony" = 'no'
+      THEN CAST('-103.7' AS DOUBLE PRECISION) END, 0) AS points_2
   FROM "flats_values" AS r
 ), "scores" AS MATERIALIZED (
   SELECT
     *,
     greatest(0, abs(points_1), abs(points_2)) AS most,
-    CAST('839.56' AS DOUBLE PRECISION) + points_1 + points_2 AS score_0
+    CAST('943.26' AS DOUBLE PRECISION) + points_1 + points_2 AS score_0
   FROM "points"
 ), "answers" AS MATERIALIZED (
   SELECT

@@ -1,9 +1,9 @@
 % Rule 0: the points to start from
-late_points(_, yes, 0, -0.733).
+late_points(_, yes, 0, -0.818).
 % Rule 1: 53 of 120 are yes
-late_points(Row, yes, 1, Points) :- debt(Row, Value), Points is 0.068 * (Value - 48.0).
+late_points(Row, yes, 1, Points) :- debt(Row, Value), Points is 0.0749 * (Value - 48.0).
 % Rule 2: 30 of 54 are yes
-late_points(Row, yes, 2, 0.894) :- job(Row, none).
+late_points(Row, yes, 2, 1.04) :- job(Row, none).
 
 % The class with the most points is the answer; of equals, the first.
 late(Row, Class) :-

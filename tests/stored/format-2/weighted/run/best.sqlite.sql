@@ -18,16 +18,16 @@ WITH "loans_values" AS MATERIALIZED (
     _row,
     _key,
     coalesce(CASE WHEN r."debt" IS NOT NULL
-      THEN CAST('0.068' AS DOUBLE PRECISION) * (r."debt" - CAST('48.0' AS DOUBLE PRECISION)) END, 0) AS points_1,
+      THEN CAST('0.0749' AS DOUBLE PRECISION) * (r."debt" - CAST('48.0' AS DOUBLE PRECISION)) END, 0) AS points_1,
     coalesce(CASE WHEN r."job" = 'none'
-      THEN CAST('0.894' AS DOUBLE PRECISION) END, 0) AS points_2
+      THEN CAST('1.04' AS DOUBLE PRECISION) END, 0) AS points_2
   FROM "loans_values" AS r
 ), "scores" AS MATERIALIZED (
   SELECT
     *,
     max(0, abs(points_1), abs(points_2)) AS most,
     CAST('0' AS DOUBLE PRECISION) AS score_0,
-    CAST('-0.733' AS DOUBLE PRECISION) + points_1 + points_2 AS score_1
+    CAST('-0.818' AS DOUBLE PRECISION) + points_1 + points_2 AS score_1
   FROM "points"
 ), "best" AS MATERIALIZED (
   SELECT

@@ -28,7 +28,7 @@ evolution:
   rho: 2
   lambda: 4
   generations: null
-  selection: rank
+  selection: null
   operators:
   - guided
   - blind
@@ -40,8 +40,9 @@ mutation:
   rate: 0.02
 adaptation:
   method: pursuit
-  min_prob: 0.2
+  min_prob: null
   max_prob: null
+  credit: 4.0
   decay: 0.98
   history_depth: 6
   max_hist_adapt: 1.0

@@ -10,7 +10,7 @@ from gelog.adaptation.ancestry import Birth, Step
 from gelog.adaptation.pursuit import pursuit
 from gelog.adaptation.registry import INITIAL, Standing, made_by, method_named
 from gelog.evolution.population import OperatorRecord, State
-from gelog.evolution.stopping import out_of_patience, persisting, settled
+from gelog.evolution.stopping import out_of_patience, overwhelming, persisting, settled
 from gelog.fitness.problem import Problem
 from gelog.operators.registry import OPERATORS, operators_named
 from gelog.settings import Settings
@@ -73,7 +73,9 @@ class Pool:
         for name, work in birth.spent.items():
             self.state.spent[name] = self.state.spent.get(name, 0) + work
         if self.state.untried:
-            done = {*birth.history.operators, *self._resting()}
+            done = set(birth.history.operators)
+            if settled(self.state, self.problem):
+                done |= self._until_settled
             self.state.untried = [name for name in self.state.untried if name not in done]
         if self._after_each_child:
             self._tell([birth])
@@ -114,8 +116,9 @@ class Pool:
             self._adapt(standing, births, self.settings.adaptation)
 
     def _resting(self) -> set[str]:
-        """The operators that the best program has made needless."""
-        if self._until_settled and settled(self.state, self.problem):
+        """Where little is left to explain, dear operators would only use up the patience."""
+        state, problem = self.state, self.problem
+        if self._until_settled and (settled(state, problem) or overwhelming(state, problem)):
             return self._until_settled
         return set()
 

@@ -125,8 +125,13 @@ def settled(state: State, problem: Problem) -> bool:
     if best is None or best.counts.errors:
         return False
     if best.program.literals > SHORT_PROGRAM:
-        return best.fitness >= OVERWHELMING * problem.objective.highest
+        return overwhelming(state, problem)
     return state.supported or best.fitness >= CONVINCING * problem.objective.highest
+
+
+def overwhelming(state: State, problem: Problem) -> bool:
+    """Whether the best program explains nearly all, exact or not."""
+    return state.best is not None and state.best.fitness >= OVERWHELMING * problem.objective.highest
 
 
 def _patience(state: State, best: Individual) -> tuple[str, float]:

@@ -14,7 +14,8 @@ MAX_WORK = 24_000_000
 PROGRESS = 0.03  # the share of the way to the highest fitness that counts as progress
 PROGRESS_ERRORS = 20  # and so do this many errors fewer
 FEW_ERRORS = 80
-GROWN_PROGRAM = 30  # literals; chosen on held-out parts of ten noisy tasks' training examples
+# Literals, and work. These were chosen on held-out parts of ten noisy tasks' training examples.
+GROWN_PROGRAM, MOST_AGAIN = 30, 1.5e6
 NEARLY_EXACT = 0.02, 0.1  # shares of the examples; fewer errors may well be stray labels
 SMALL_TASK = 4000  # examples; more of them make each step dearer, and the patience longer
 SHORT_PROGRAM = 24  # literals; helpers may well shorten a longer one
@@ -139,9 +140,10 @@ def _patience(state: State, best: Individual) -> tuple[str, float]:
     if state.patience is not None:
         return "no_progress", state.patience if state.archive.frontier else WEIGHTED_PATIENCE
     if best.counts.errors:
-        # A long program has grown by small gains, and those come ever further apart.
-        again = min(max(best.program.literals / GROWN_PROGRAM, 1 / 3), 1)
-        return "no_progress", PATIENCE * _promise(best) + again * state.work_at_progress
+        # A long program has grown by small gains, and those come further and further apart.
+        spent = state.work_at_progress
+        again = min(min(best.program.literals / GROWN_PROGRAM, 1) * spent, MOST_AGAIN)
+        return "no_progress", PATIENCE * _promise(best) + max(again, spent / 3)
     each = PATIENCE_WHEN_SUPPORTED if state.supported else PATIENCE_WHEN_EXACT
     return "exact", each * min(best.program.literals, 30) + state.work_at_progress / 5
 
@@ -150,7 +152,7 @@ def _promise(best: Individual) -> float:
     """How much longer to wait than on a small task with a little noise."""
     counts, examples, longer = best.counts, sum(best.counts), 1.0
     if best.program.literals < GROWN_PROGRAM / 2:  # a whole rule may be missing
-        longer = min(max(counts.errors / FEW_ERRORS, 1), 8)
+        longer = min(max(counts.errors / FEW_ERRORS, 1), 4)
     # Noise errs both ways. Errors on one side alone point to a rule that is too wide, or absent.
     too_wide = counts.errors >= 10 and not counts.fn
     nearly = NEARLY_EXACT[0] <= counts.errors / examples <= NEARLY_EXACT[1]

@@ -103,7 +103,8 @@ class Database:
     def run(self, statement: str) -> None:
         self.clock.check()
         done = threading.Event()
-        threading.Thread(target=self._watch, args=(done,), daemon=True).start()
+        watcher = threading.Thread(target=self._watch, args=(done,), daemon=True)
+        watcher.start()
         try:
             self.connection.execute(statement)
         except self._error as error:
@@ -111,6 +112,7 @@ class Database:
             raise QueryError(str(error).partition("\n")[0]) from None
         finally:
             done.set()
+            watcher.join()  # if it held the last reference as Python exits, DuckDB would abort
 
     def _watch(self, done: threading.Event) -> None:
         while not done.wait(POLL_SECONDS):

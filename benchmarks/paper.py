@@ -29,7 +29,7 @@ def prover_text(scratch, seed):
     """Every program that the run evaluates, and its training examples."""
     settings, programs = load_settings(CONFIG, {"seed": seed}), []
 
-    def collect(_number, _name, generation):
+    def collect(_number, _name, generation, _presumed):
         programs.extend(child.program for child in generation.children)
 
     start(settings, scratch / "observed", "", Options(Process(), watcher=collect))

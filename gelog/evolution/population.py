@@ -47,6 +47,7 @@ class State(Struct):
     spent: dict[str, int] = {}  # the work of each operator
     untried: list[str] = []  # essential mutations that have yet to make a child
     patience: float | None = None  # the work to wait for progress, if errors do not tell it
+    ordered: bool = False  # it is for one of a table's classes
     unfinished: bool = False  # the best errs on labels that look clean, or is exact by patches
     last_resorts: list[str] = []  # mutations for a search that persists past its usual patience
     archive: Archive = field(default_factory=Archive)

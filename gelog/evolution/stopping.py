@@ -14,6 +14,7 @@ MAX_WORK = 24_000_000
 PROGRESS = 0.03  # the share of the way to the highest fitness that counts as progress
 PROGRESS_ERRORS = 20  # and so do this many errors fewer
 FEW_ERRORS = 80
+SMALL_PROGRAM = 20  # literals; a longer one has more places to improve
 # Literals, and work. These were chosen on held-out parts of ten noisy tasks' training examples.
 GROWN_PROGRAM, MOST_AGAIN = 30, 1.5e6
 NEARLY_EXACT = 0.02, 0.1  # shares of the examples; fewer errors may well be stray labels
@@ -48,7 +49,7 @@ def note_progress(state: State, problem: Problem) -> None:
         or not errors
     ):
         state.progress, state.work_at_progress = (fitness, errors), problem.work
-    program = state.best.program
+    program, state.ordered = state.best.program, problem.length.ordered
     state.supported = not errors and supported_clauses(program, problem) == list(program.clauses)
     if problem.length.ordered or state.best.is_function:
         state.unfinished = (
@@ -121,8 +122,11 @@ def _overtime(state: State, best: Individual, settings: Settings) -> float:
 
 
 def settled(state: State, problem: Problem) -> bool:
-    """Whether the best program is exact, and too good to be a patchwork."""
+    """Whether helpers have no prospect. Most often the best is exact, and no patchwork."""
     best = state.best
+    if best and state.ordered and best.counts.errors > FEW_ERRORS:
+        # A class that many rules explain in part needs more rules, and folding them is very dear.
+        return best.program.literals > GROWN_PROGRAM
     if best is None or best.counts.errors:
         return False
     if best.program.literals > SHORT_PROGRAM:
@@ -139,6 +143,12 @@ def _patience(state: State, best: Individual) -> tuple[str, float]:
     """Why the search would stop, and after how much work without progress."""
     if state.patience is not None:
         return "no_progress", state.patience if state.archive.frontier else WEIGHTED_PATIENCE
+    if best.counts.errors and state.ordered:
+        # What one class's rules miss is lost to all the later ones, so many errors earn a long wait.
+        longer = max(
+            min(best.counts.errors / FEW_ERRORS, 8), min(best.program.literals / SMALL_PROGRAM, 4)
+        )
+        return "no_progress", PATIENCE * _promise(best, longer) + state.work_at_progress / 3
     if best.counts.errors:
         # A long program has grown by small gains, and those come further and further apart.
         spent = state.work_at_progress
@@ -148,11 +158,11 @@ def _patience(state: State, best: Individual) -> tuple[str, float]:
     return "exact", each * min(best.program.literals, 30) + state.work_at_progress / 5
 
 
-def _promise(best: Individual) -> float:
+def _promise(best: Individual, least: float = 1.0) -> float:
     """How much longer to wait than on a small task with a little noise."""
-    counts, examples, longer = best.counts, sum(best.counts), 1.0
+    counts, examples, longer = best.counts, sum(best.counts), max(least, 1.0)
     if best.program.literals < GROWN_PROGRAM / 2:  # a whole rule may be missing
-        longer = min(max(counts.errors / FEW_ERRORS, 1), 4)
+        longer = max(longer, min(counts.errors / FEW_ERRORS, 4))
     # Noise errs both ways. Errors on one side alone point to a rule that is too wide, or absent.
     too_wide = counts.errors >= 10 and not counts.fn
     nearly = NEARLY_EXACT[0] <= counts.errors / examples <= NEARLY_EXACT[1]

@@ -23,6 +23,7 @@ from gelog.operators.registry import OPERATORS, Context, operator
 # Chosen on the tasks of benchmarks/invention.py and benchmarks/nopi.py.
 SHARE, SHARE_WHEN_POOR = 0.05, 0.3  # of the work, for each operator
 POOR = 0.59  # of the highest fitness; a tenth of wrong labels leaves about 0.65
+PAYING_GAIN = 3  # in fitness; a pass that gains as much does not count against its share
 MAX_EFFORT = 4
 SAMPLE_ROWS, SAMPLE = 4000, (100, 2048)  # two generators deep; the least and the most examples
 WALKERS = 200  # examples that take a step
@@ -73,7 +74,7 @@ def _in_passes(search: Search) -> Callable[[Context, Program], Program]:
         child = inventor.child(rival, programs)
         if child != rival and (child.helpers or child.recursive):
             archive.invented = child
-        if child == rival:  # a pass that gains has paid for itself
+        if child == rival or _gain(problem, child, rival) < PAYING_GAIN:
             spent += problem.work - before
         archive.passes[name] = passes + 1, spent
         return parent if child == rival else child
@@ -172,6 +173,10 @@ def _as_declared(language: Language) -> list[Mode]:
 
 def _good(problem: Problem, program: Program) -> bool:
     return problem.score(program).fitness >= GOOD * problem.objective.highest
+
+
+def _gain(problem: Problem, child: Program, rival: Program) -> float:
+    return problem.score(child).fitness - problem.score(rival).fitness
 
 
 def _share(problem: Problem, rival: Program) -> float:

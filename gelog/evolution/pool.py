@@ -10,7 +10,7 @@ from gelog.adaptation.ancestry import Birth, Step
 from gelog.adaptation.pursuit import pursuit
 from gelog.adaptation.registry import INITIAL, Standing, made_by, method_named
 from gelog.evolution.population import OperatorRecord, State
-from gelog.evolution.stopping import out_of_patience, overwhelming, persisting, settled
+from gelog.evolution.stopping import helpers_needless, out_of_patience, overwhelming, persisting
 from gelog.fitness.problem import Problem
 from gelog.operators.registry import OPERATORS, operators_named
 from gelog.settings import Settings
@@ -40,9 +40,9 @@ class Pool:
         if not state.population:
             state.untried = [each.name for each in mutations if each.essential]
             state.last_resorts = later
-        if all(each.until_settled for each in mutations if each.name not in later):
-            operators = []
-        self._until_settled = {each.name for each in operators if each.until_settled}
+        self._until_settled: set[str] = set()  # none may rest if no other mutation would be left
+        if not all(each.until_settled for each in mutations if each.name not in later):
+            self._until_settled = {each.name for each in operators if each.until_settled}
         self._probabilities: Probabilities = {}
         self._used: list[Probabilities] = []  # for each child of this generation
         self._births: list[Birth] = []
@@ -74,7 +74,7 @@ class Pool:
             self.state.spent[name] = self.state.spent.get(name, 0) + work
         if self.state.untried:
             done = set(birth.history.operators)
-            if settled(self.state, self.problem):
+            if helpers_needless(self.state, self.problem):
                 done |= self._until_settled
             self.state.untried = [name for name in self.state.untried if name not in done]
         if self._after_each_child:
@@ -118,7 +118,7 @@ class Pool:
     def _resting(self) -> set[str]:
         """Where little is left to explain, dear operators would only use up the patience."""
         state, problem = self.state, self.problem
-        if self._until_settled and (settled(state, problem) or overwhelming(state, problem)):
+        if helpers_needless(state, problem) or overwhelming(state, problem):
             return self._until_settled
         return set()
 

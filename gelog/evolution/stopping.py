@@ -121,12 +121,17 @@ def _overtime(state: State, best: Individual, settings: Settings) -> float:
     return state.work - state.work_at_progress - patience
 
 
-def settled(state: State, problem: Problem) -> bool:
-    """Whether helpers have no prospect. Most often the best is exact, and no patchwork."""
+def helpers_needless(state: State, problem: Problem) -> bool:
     best = state.best
     if best and state.ordered and best.counts.errors > FEW_ERRORS:
         # A class that many rules explain in part needs more rules, and folding them is very dear.
         return best.program.literals > GROWN_PROGRAM
+    return _settled(state, problem)
+
+
+def _settled(state: State, problem: Problem) -> bool:
+    """Whether the best program is exact, and too good to be a patchwork."""
+    best = state.best
     if best is None or best.counts.errors:
         return False
     if best.program.literals > SHORT_PROGRAM:

@@ -2,7 +2,7 @@
 
 import math
 import tempfile
-from numbers import Integral
+from numbers import Integral, Number
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +21,7 @@ from gelog.report.rules import Covers, rules_frame, rules_text
 from gelog.session import Session
 from gelog.task.examples import Floats
 from gelog.task.tables.database import case_twins
+from gelog.task.tables.frames import is_polars
 
 require("sklearn", "sklearn", "duckdb", "pandas")
 
@@ -62,7 +63,7 @@ class GelogEstimator(BaseEstimator):  # type: ignore[misc]
     def _training_data(
         self, X: Any, y: Any, sample_weight: Any, dtype: type | None
     ) -> tuple[Any, NDArray[Any], Floats]:
-        frame = self._frame(X, reset=True)
+        frame = self._frame(X, reset=True).infer_objects()
         if y is None:
             raise ValueError(
                 f"{type(self).__name__} requires y to be passed, but the target y is None."
@@ -86,7 +87,7 @@ class GelogEstimator(BaseEstimator):  # type: ignore[misc]
         """`target` is a name for the column that holds y."""
         kept = weights > 0
         frame, y, weights = _without_copies(frame[kept], y[kept], weights[kept])
-        columns = {name: KINDS.get(infer_dtype(frame[name]), "category") for name in frame}
+        columns = {name: _kind(frame[name]) for name in frame}
         target, weight = _unused(target, frame), _unused("row_weight", frame)
         table = frame.assign(**{target: y}).reset_index(drop=True)
         seed = self.random_state
@@ -128,11 +129,15 @@ class GelogEstimator(BaseEstimator):  # type: ignore[misc]
 
     def _frame(self, X: Any, reset: bool) -> Any:
         """The data under the names that `fit` saw. A frame keeps its own column types."""
+        if is_polars(X):
+            X = _as_pandas(X.lazy().collect())
+        elif isinstance(X, list | tuple) and np.asarray(X).dtype.kind == "U":
+            X = np.array(X, object)  # or its numbers would be text too
         own = isinstance(X, pd.DataFrame) and not X.empty
         checked = validate_data(
             self, X, reset=reset, skip_check_array=own, dtype=None, ensure_all_finite="allow-nan"
         )
-        frame = pd.DataFrame(checked).infer_objects().reset_index(drop=True)
+        frame = pd.DataFrame(checked).reset_index(drop=True)
         default = [f"x{number}" for number in range(frame.shape[1])]
         names = [name.strip() for name in getattr(self, "feature_names_in_", default)]
         twins = case_twins(names)
@@ -141,6 +146,23 @@ class GelogEstimator(BaseEstimator):  # type: ignore[misc]
             for number, name in enumerate(names)
         ]
         return frame
+
+
+def _as_pandas(frame: Any) -> Any:
+    """Polars' own conversion needs pyarrow. NumPy's types would lose zones, dates and long digits."""
+    columns = {}
+    for column in frame:
+        plain = column.dtype.is_float() or (column.dtype.is_integer() and not column.has_nulls())
+        columns[column.name] = column.to_numpy() if plain else pd.Series(list(column), dtype=object)
+    return pd.DataFrame(columns)
+
+
+def _kind(column: Any) -> str:
+    """As `task.columns` names it. Python's numbers may be of several types in one column."""
+    inferred = infer_dtype(column)
+    if inferred.startswith("mixed") and all(isinstance(c, Number) for c in column.dropna()):
+        return "number"
+    return KINDS.get(inferred, "category")
 
 
 def _fitted(table: Any, changes: dict[str, Any]) -> tuple[Model, Covers]:

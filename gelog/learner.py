@@ -191,7 +191,8 @@ def load(run: str | os.PathLike[str]) -> Result:
 def write_frames(frames: Any, folder: Path) -> Path:
     """A data frame as a file, or a dict of them as a folder of tables."""
     require("tables", "duckdb")
-    from gelog.task.tables.database import Database, literal
+    from gelog.task.tables.database import Database
+    from gelog.task.tables.frames import write_parquet
 
     several = isinstance(frames, Mapping)
     (folder := folder / "tables").mkdir(parents=True)
@@ -199,8 +200,7 @@ def write_frames(frames: Any, folder: Path) -> Path:
         for name, frame in frames.items() if several else [("data", frames)]:
             if Path(str(name)).name != name or name.startswith("."):
                 raise GelogError(f"{name!r} cannot name a table. Use letters, digits and spaces.")
-            database.register(view := database.name(), frame)
-            database.run(f"COPY {view} TO {literal(folder / f'{name}.parquet')} (FORMAT parquet)")
+            write_parquet(database, frame, folder / f"{name}.parquet")
     return folder if several else folder / "data.parquet"
 
 
@@ -210,6 +210,7 @@ def _class_values(frames: Any, model: Model) -> dict[str, Any]:
     if model.is_amount:
         return {}
     frame = frames[model.schema.main.name] if isinstance(frames, Mapping) else frames
+    frame = frame.collect() if hasattr(type(frame), "collect") else frame  # Polars' may be lazy
     column = next(frame[name] for name in frame.columns if str(name).strip() == model.schema.target)
     values = {str(value).lower(): value for value in np.asarray(column, object).tolist()}
     own = {name: values.get(name) for name in model.schema.classes}

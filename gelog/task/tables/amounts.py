@@ -23,9 +23,10 @@ def amount_reading(dataset: Dataset, told: bool) -> Column | None:
     schema = dataset.schema
     different = schema.main.column(schema.target).values
     fewest = min(MAX_NUMBERED_CLASSES, max(FEW_NUMBERS, len(dataset.row_numbers) // 2))
-    if not told and different <= fewest:
+    raw = dataset.raws[schema.main.name]
+    if not told and (different <= fewest or schema.target in raw.categories):
         return None
-    sample = Sample(dataset.database, dataset.raws[schema.main.name], schema.target)
+    sample = Sample(dataset.database, raw, schema.target)
     column = sample.as_kind("number") if told else sample.column()
     return column if column.kind == "number" else None
 

@@ -5,7 +5,7 @@ import itertools
 import tempfile
 import threading
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import IO, Any, TypeVar
 
@@ -35,6 +35,7 @@ class Database:
             config={
                 "autoinstall_known_extensions": False,
                 "autoload_known_extensions": False,
+                "pandas_analyze_sample": 0,  # or a few cells would settle a column's type
                 "python_enable_replacements": False,
                 "temp_directory": "",  # a killed run would leave what had spilled there
             }
@@ -54,16 +55,13 @@ class Database:
         """For a new table."""
         return f"t{next(self._numbers)}"
 
-    def register(self, name: str, frame: Any, local: Collection[str] = ()) -> None:
-        """Make a data frame a view, in types that Parquet can hold without loss.
-
-        Times with a zone are instants, except in the columns that are named as `local`.
-        """
-        ready = _from_pandas(frame, local) if hasattr(frame, "select_dtypes") else frame
+    def register(self, frame: Any) -> str:
+        """The name of a new view of a data frame, in types that Parquet can hold without loss."""
+        name, given = self.name(), self.name()
         try:
-            self.connection.register(given := self.name(), ready)
+            self.connection.register(given, frame)
         except (self._error, TypeError) as error:
-            if ready is not frame:
+            if hasattr(frame, "select_dtypes") or hasattr(frame, "__arrow_c_stream__"):
                 raise GelogError(f"this data frame cannot be read ({error}).") from None
             raise GelogError(
                 f"a table is a path or a data frame, not {type(frame).__name__}. "
@@ -76,6 +74,7 @@ class Database:
         ]
         replaced = f"REPLACE ({', '.join(spans)})" if spans else ""
         self.run(f"CREATE TEMP VIEW {name} AS SELECT * {replaced} FROM {given}")
+        return name
 
     def store(self, query: str) -> str:
         """The name of a new table with the query's rows, in their order."""
@@ -118,30 +117,6 @@ class Database:
         while not done.wait(POLL_SECONDS):
             if self.clock.left() <= 0:
                 self.connection.interrupt()
-
-
-def _from_pandas(frame: Any, local: Collection[str]) -> Any:
-    """A copy without the names and types that DuckDB would change or refuse."""
-    import pandas as pd
-
-    if twins := case_twins(map(str, frame.columns)):
-        raise GelogError(
-            f"the data frame has columns named {' and '.join(twins)}. Rename them, so that they "
-            "differ by more than case."
-        )
-    frame = frame.copy(deep=False)
-    for name, column in list(frame.items()):
-        kind = column.dtype
-        held = kind.categories.dtype if isinstance(kind, pd.CategoricalDtype) else kind
-        if isinstance(kind, pd.DatetimeTZDtype) and str(name).strip() in local:
-            frame[name] = column.dt.tz_localize(None)
-        elif isinstance(held, pd.StringDtype):  # DuckDB 1.3 does not know pandas 3's
-            frame[name] = column.astype(object)
-        elif isinstance(kind, pd.SparseDtype):
-            frame[name] = column.sparse.to_dense()
-        elif isinstance(held, pd.PeriodDtype | pd.IntervalDtype):
-            frame[name] = column.astype(str).where(column.notna())
-    return frame
 
 
 def case_twins(names: Iterable[str]) -> list[str]:

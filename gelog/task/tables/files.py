@@ -23,6 +23,7 @@ from gelog.task.tables.database import (
     path_of,
 )
 from gelog.task.tables.formats import SHEETS, TEXT, table_files
+from gelog.task.tables.frames import saved_types, view_of
 from gelog.task.tables.names import find
 from gelog.task.tables.raw import Link, Raw, column_names
 from gelog.task.tables.workbooks import sheets
@@ -57,8 +58,7 @@ class Opener:
                 raws[0].name = key
             return [raws[0] for _, raws in found]
         if not isinstance(source, str | Path):
-            self.database.register(view := self.database.name(), source, self.local)
-            return [self._typed(name, name, view)]
+            return [self._typed(name, name, view_of(self.database, source, self.local))]
         return [raw for file in table_files(Path(source)) for raw in self._file(file)]
 
     def _file(self, path: Path) -> list[Raw]:
@@ -70,8 +70,7 @@ class Opener:
             if magic[8:12] == b"DUCK":
                 return list(self._duckdb(path))
             if magic.startswith(b"PAR1"):
-                relation = f"read_parquet({_pattern(path)}, hive_partitioning = false)"
-                return [self._typed(path.stem, str(path), relation)]
+                return [self._parquet(path)]
             if path.suffix.lower() in SHEETS:
                 return self._workbook(path)
             if path.suffix.lower() in (*TEXT, ".txt", ".data", ""):
@@ -94,7 +93,17 @@ class Opener:
         ]
         query = f"SELECT {', '.join(fields)} FROM {relation} AS given({', '.join(aliases)})"
         kinds = ["VARCHAR" if kind == "INTERVAL" else kind for kind in types]
-        return Raw(name, place, self._keep(query), names, kinds)
+        raw = Raw(name, place, self._keep(query), names, kinds)
+        raw.categories = {own for own, kind in zip(raw.names, types) if kind.startswith("ENUM")}
+        return raw
+
+    def _parquet(self, path: Path) -> Raw:
+        relation = f"read_parquet({_pattern(path)}, hive_partitioning = false)"
+        raw = self._typed(path.stem, str(path), relation)
+        categories, index = saved_types(self.database, _pattern(path))
+        raw.categories |= {name.strip() for name in categories}
+        raw.index = [name.strip() for name in index]
+        return raw
 
     def _keep(self, query: str) -> str:
         return f"({query})" if self.lazy else self.database.store(query)
@@ -109,7 +118,9 @@ class Opener:
         heads = {mark: list(itertools.islice(_reader(head, mark), HEAD_ROWS)) for mark in ",;\t|"}
         mark = max(heads, key=lambda mark: self._tidiness(heads[mark]))
         rows, raw = heads[mark], None
-        if rows and self._header_row(rows) == 0 and f'{mark} "' not in head:
+        # DuckDB takes the first line break for the file's kind, even inside a heading's quotes.
+        wrapped = any("\n" in cell or "\r" in cell for row in rows[:1] for cell in row)
+        if rows and self._header_row(rows) == 0 and f'{mark} "' not in head and not wrapped:
             with contextlib.suppress(QueryError):
                 raw = self._delimited(path.stem, str(path), path, rows[0], mark)
         # DuckDB takes only tidy files. The others are tidied first, or refused by line.
@@ -160,7 +171,8 @@ class Opener:
         header = head[start][1]
         with tempfile.TemporaryFile("w+", encoding="utf-8", newline="") as file:
             writer = csv.writer(file, quoting=csv.QUOTE_ALL)
-            for line, row in itertools.chain(head[start:], rows):
+            writer.writerow(range(len(header)))  # a heading may hold a line break
+            for line, row in itertools.chain(head[start + 1 :], rows):
                 self.database.clock.check()
                 if "".join(row[len(header) :]).strip() or "".join(header[len(row) :]).strip():
                     count = "1 cell" if len(row) == 1 else f"{len(row)} cells"

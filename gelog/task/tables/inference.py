@@ -9,7 +9,7 @@ from gelog.settings import TaskSettings
 from gelog.task.tables import cells
 from gelog.task.tables.counting import count_cells, plain_numbers
 from gelog.task.tables.database import Database
-from gelog.task.tables.keys import MIN_ROWS, Keys, Stated, is_identifier
+from gelog.task.tables.keys import MIN_ROWS, UNNAMED_INDEX, Keys, Stated, is_identifier
 from gelog.task.tables.kinds import Sample
 from gelog.task.tables.links import Linker
 from gelog.task.tables.locating import listed, locate_parts, locate_target
@@ -134,12 +134,12 @@ class Inference:
         if told in ("ignore", cells.POINT, cells.COMMA):
             return False
         if not told:
-            return not plain or is_identifier(name, raw.name) or self._is_foreign(raw, name)
+            return not plain or name in raw.categories or self._identifies(raw, name)
         return not (plain and (told == "number" or (told in self.types and told not in KINDS)))
 
-    def _is_foreign(self, raw: Raw, name: str) -> bool:
-        """Whether a database says that the column names rows of some table."""
-        return any(link.columns == (name,) for link in raw.links)
+    def _identifies(self, raw: Raw, name: str) -> bool:
+        """Whether its name, or a database, says that the column names rows of some table."""
+        return is_identifier(name, raw.name) or any(link.columns == (name,) for link in raw.links)
 
     def _column(self, raw: Raw, name: str, sample: Sample | None) -> Column:
         """With no `sample`, the cells are plain numbers or the user has said what they are."""
@@ -174,7 +174,11 @@ class Inference:
         name = sample.name
         if not sample.texts and sample.distinct < 2:
             return Column(name, "ignore", why="empty")
-        if is_identifier(name, raw.name) or self._is_foreign(raw, name):
+        if UNNAMED_INDEX.fullmatch(words(name)):  # it repeats where frames were joined end to end
+            return Column(name, "ignore", why="a saved index")
+        if name in raw.categories and not self._identifies(raw, name):
+            return sample.category()
+        if self._identifies(raw, name):
             return (
                 sample.category() if sample.repeats else Column(name, "ignore", why="an identifier")
             )

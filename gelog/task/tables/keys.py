@@ -15,6 +15,8 @@ MIN_ROWS = 10  # in fewer, any column may be unique
 MIN_WORDS = 3  # in a cell on average, for free text
 FIRST_ROWS, FIRST_CELLS = 200, 20_000  # that are looked at, though never under twice MIN_ROWS
 OWN_ID = re.compile(r"id|key|pk|uuid|guid|index|idx|row|row_?(id|no|number|names?)|unnamed_0")
+# As pandas names an index that has no name, when it reads a CSV file and when it writes Parquet.
+UNNAMED_INDEX = re.compile(r"unnamed_0|index_level_\d+")
 _ANY_ID = re.compile(r"(.*_)?(id|uuid|guid)\d*|id_.*")
 _SERIAL = re.compile(r".*_(number|num|no|nr|code|ref|key|seq)|no|nr|ref|seq|serial|line|record")
 _QUANTITY = re.compile(r"[a-z]\d*|age|year")  # these may well run 1, 2, 3 and still be measured
@@ -27,7 +29,13 @@ _MEASURED = re.compile(
 def is_identifier(name: str, table: str) -> bool:
     own = words(name)
     named = own != without_id(name) == singular(table) and own.endswith(("id", "key", "no", "nr"))
-    return bool(_ANY_ID.fullmatch(own) or named or own == "unnamed_0")
+    return bool(_ANY_ID.fullmatch(own) or named or UNNAMED_INDEX.fullmatch(own))
+
+
+def _is_named_index(raw: Raw, name: str) -> bool:
+    """An index of dates is when its rows happened, and stays a date."""
+    dated = raw.type(name).startswith(("DATE", "TIMESTAMP"))
+    return raw.index == [name] and not dated and not UNNAMED_INDEX.fullmatch(words(name))
 
 
 def is_wordy(texts: list[str]) -> bool:
@@ -66,13 +74,14 @@ class Keys:
         ranks = (
             lambda name: name in pointed,
             lambda name: without_id(name) == singular(raw.name) != words(name),
+            lambda name: _is_named_index(raw, name),
             lambda name: OWN_ID.fullmatch(words(name)) and words(name) != "unnamed_0",
             lambda name: _ANY_ID.fullmatch(words(name)),
             lambda name: words(name) in lookups and self.is_text(raw, name),
             lambda name: words(name) in elsewhere and without_id(name) != words(name),
             lambda name: name == first and self._holds_names(raw, name),
             lambda name: name == first and self._is_serial(raw, name),
-            lambda name: words(name) == "unnamed_0",
+            lambda name: UNNAMED_INDEX.fullmatch(words(name)),
             lambda name: len(free) > 1 and self.counts_rows(raw, name, keyed=False),
         )
         options = (name for rank in ranks for name in free if rank(name))
@@ -88,7 +97,7 @@ class Keys:
         texts = self.first_cells(raw, name)
         if len(set(texts)) < max(MIN_ROWS, len(texts)) or not all(map(str.isdecimal, texts)):
             return False
-        if words(name) in self.types:
+        if words(name) in self.types or name in raw.categories:
             return False
         cell = f"TRY_CAST({raw.cell(name)} AS BIGINT)"
         if _SERIAL.fullmatch(words(name)) or OWN_ID.fullmatch(words(name)) or name == "X":

@@ -38,6 +38,8 @@ class Raw:
     header_line: int = 0  # if something is written above it
     keys: list[str] = field(default_factory=list)  # these two as a database declares them
     links: list[Link] = field(default_factory=list)
+    categories: set[str] = field(default_factory=set)  # columns that are so by their type
+    index: list[str] = field(default_factory=list)  # columns that hold a saved pandas index
     unique: set[str] = field(default_factory=set)  # columns known to name each row
     tidy: set[str] = field(default_factory=set)  # columns known to need no more than a cast
 

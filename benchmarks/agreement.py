@@ -38,9 +38,6 @@ def by_predict(model, data):
 
 def by_sql(model, query, data):
     files = sorted(data.glob("*.csv")) if data.is_dir() else [data]
-    if model.schema.classes and (model.link or model.probabilities):
-        shares = "".join(f", {identifier(f'p_{name}')}" for name in model.schema.classes)
-        query = query.replace("prediction, rule\nFROM", f"prediction, rule{shares}\nFROM")
     with contextlib.closing(duckdb.connect()) as connection:
         for file in files:
             name = file.stem if data.is_dir() else model.schema.main.name

@@ -61,7 +61,7 @@ def by_sql(query, tables, **options):
     with contextlib.closing(duckdb.connect()) as connection:
         for name, path in tables.items():
             connection.read_csv(str(path), header=True, **options).create(f'"{name}"')
-        return [row[1:] for row in connection.execute(query).fetchall()]
+        return [row[1:3] for row in connection.execute(query).fetchall()]
 
 
 def by_swipl(predicate, keys, facts: Path, rules: Path):

@@ -1,8 +1,13 @@
 """Every database reads a cell as gelog does, or stops with an error that names its column."""
 
+from math import inf
+
 import pytest
 
+from gelog.model.sql.dialects import DUCKDB
+from gelog.model.sql.portable import CONSTANTS
 from gelog.task.tables.cells import COMMA, POINT
+from gelog.task.tables.database import literal
 from gelog.task.tables.schema import Column
 from tests.databases import Refused, database  # noqa: F401
 
@@ -29,6 +34,7 @@ READINGS = [
     ),
     (number(notation=COMMA), {"1.234,5": 1234.5, "2,500": 2.5, "1.000.000": 1e6}, ["1,2,3"]),
     (number(notation=POINT, unit="%"), {"45%": 45, "0.5 %": 0.5, "12": 12, "": None}, ["0.45"]),
+    (number(), {"inf": inf, "-Infinity": -inf, "1e-999": 0, "5e-324": 5e-324, "1e999": inf}, []),
     (number(notation="whole"), {"9007199254740993": 2**53 + 1, "-4": -4}, ["x"]),
     (
         number(notation="duration"),
@@ -36,7 +42,11 @@ READINGS = [
         | {"-0:01:30": -90, "2 days": 172800},
         ["90"],
     ),
-    (date(), {"2024-01-05": 20240105, "2024/1/5 23:59": 20240105, **BLANK}, ["45292", "soon"]),
+    (
+        date(),
+        {"2024-01-05": 20240105, "2024/1/5 23:59": 20240105, **BLANK},
+        ["45292", "2023-02-29"],
+    ),
     (
         date(timed=True),
         {"2024-01-05T07:08:09.5+02:00": 20240105070809, "2024-01-05 10:30-05:00": 20240105103000},
@@ -73,17 +83,26 @@ READINGS = [
     (category(notation="yes/no"), {"TRUE": "yes", "0": "no", "maybe": "maybe"}, []),
     (
         Column("c", "text", seen=("café", "late")),
-        {"Late—CAFÉ's (2x)_½!": " late café s 2x ½ ", "": " ", None: None},
+        {"Late—CAFÉ's (2x)_½!": {"late", "café"}, "later": set(), "": set(), None: set()},
         [],
     ),
 ]
 
 
+# Of the cells above, those that only DuckDB reads.
+UNPLAIN = {"$1,234.50", "($12)", "−$ 3", "1 000", "1.234,5", "2,500", "1.000.000", "45%", "0.5 %"}
+UNPLAIN |= {"2024/1/5 23:59", "1/5/2024 11:30 PM", "01/05/2024 12:05:09 am", "5.1.55", "5.1.29"}
+UNPLAIN |= {"Oct 5, 2024", "5 August 2024", "15 May 1999", "2024-03"}
+
+
 def read(database, column, cells, kind="TEXT"):  # noqa: F811
     database.load("given", ["c"], [[cell] for cell in cells], {"c": kind})
-    rows = database.query(f"SELECT 0, {database.dialect.value(column, 'given.c')} FROM given")
-    if column.kind == "text":  # it matters only that there is a gap
-        return [text and " ".join(["", *text.split(), ""]) for _, text in rows]
+    texts = database.dialect.constants([column])
+    fields = ", ".join(["0 AS zero", *(f"{literal(b)} AS {a}" for a, b in texts.items())])
+    value = database.dialect.value(column, "given.c")
+    rows = database.query(f"WITH {CONSTANTS} AS (SELECT {fields}) SELECT 0, {value} FROM given")
+    if column.kind == "text":
+        return [set(column.seen) & set((text or "").split()) for _, text in rows]
     if column.kind == "category":
         return [text for _, text in rows]
     return [text and (int(text) if text.isdigit() else float(text)) for _, text in rows]
@@ -91,7 +110,13 @@ def read(database, column, cells, kind="TEXT"):  # noqa: F811
 
 @pytest.mark.parametrize(("column", "values", "refused"), READINGS)
 def test_text_is_read_in_the_columns_notation(database, column, values, refused):  # noqa: F811
-    assert read(database, column, values) == list(values.values())
+    if database.dialect.cannot_read(column):
+        assert column.notation == "duration" and database.dialect is not DUCKDB
+        return
+    if database.dialect is not DUCKDB:
+        refused = [*refused, *(UNPLAIN & set(values))]
+        values = {cell: value for cell, value in values.items() if cell not in UNPLAIN}
+    assert not values or read(database, column, values) == list(values.values())
     for cell in refused:
         with pytest.raises(Refused, match="c holds a cell"):
             read(database, column, [cell])

@@ -144,10 +144,7 @@ def test_random_models_agree_in_each_database(session, generator, folder, databa
         model = Model(rule_sets, default, schema=schema, link=link)
         clauses = [rule.clause for rule in model.rules()]
         assert model.is_sql and helpers_in(clauses)
-        query = model_sql(model, database.dialect)
-        if link == "logistic":
-            query = query.replace("prediction, rule\nFROM", 'prediction, rule, "p_q"\nFROM')
-        keys, answers, numbers, *shares = zip(*database.query(query))
+        keys, answers, numbers, *shares = zip(*database.query(model_sql(model, database.dialect)))
         assert list(keys) == examples.args[:, 0].tolist()
         if not link:
             whole = RuleSet(examples.predicate, Program(tuple(clauses)), [])
@@ -163,7 +160,8 @@ def test_random_models_agree_in_each_database(session, generator, folder, databa
                 assert list(map(float, answers)) == found.amounts.tolist()
             else:
                 assert list(answers) == ["pqr"[label] for label in found.labels]
-                assert list(map(float, shares[0])) == pytest.approx(found.probabilities[:, 1])
+                stated = shares[len(shares) - 3 + schema.classes.index("q")]
+                assert list(map(float, stated)) == pytest.approx(found.probabilities[:, 1])
 
 
 @pytest.fixture(scope="module")
@@ -184,7 +182,7 @@ def loans(tmp_path_factory):
         )
         bad = "yes" if late > 1 or "Déjà" in note else "no"
         rows.append(
-            [f"l{number}", f"a{account}", "{1}/{0}/2024".format(*when), " ".join(note), bad]
+            [f"l{number}", f"a{account}", "2024-{:02}-{:02}".format(*when), " ".join(note), bad]
         )
     write_csv(folder / "db/loans.csv", [["loan_id", "account_id", "granted", "note", "bad"], *rows])
     write_csv(folder / "db/accounts.csv", [["account_id"], *([f"a{n}"] for n in range(120))])
@@ -211,6 +209,6 @@ def test_the_answers_for_a_table_with_no_key_can_be_told_apart(tmp_path, databas
     learn(write_csv(tmp_path / "t.csv", table), "y", tmp_path / "run")
     database.load("t", ["x", "given"], rows)
     answers = database.query((tmp_path / "run" / database.dialect.file).read_text())
-    xs = [x for x, _ in rows] if database.dialect.keeps_order else [int(a[3]) for a in answers]
+    xs = [x for x, _ in rows] if database.dialect.keeps_order else [int(a[-2]) for a in answers]
     assert sorted(xs) == sorted(x for x, _ in rows)
     assert [answer[1] for answer in answers] == ["high" if x > 60 else "low" for x in xs]

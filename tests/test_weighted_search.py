@@ -19,7 +19,6 @@ from gelog.learning.checkpoint import Attempt, Checkpoint, Learned
 from gelog.learning.fit import Fit
 from gelog.learning.kinds import Kinds
 from gelog.logic.programs import Clause, Literal, Predicate, Program
-from gelog.model.contributions import HUGE_POINTS
 from gelog.model.metrics import r2
 from gelog.model.model import Points, RuleSet
 from gelog.session import Session
@@ -295,7 +294,7 @@ def test_a_column_with_infinite_cells_gets_steps_and_no_slope(tmp_path):
 
 @pytest.mark.filterwarnings("error")
 def test_a_slope_on_an_infinite_held_out_cell_errs_infinitely():
-    assert r2(np.array([HUGE_POINTS, 1]), np.array([0.0, 1])) == -math.inf
+    assert r2(np.array([1e200, 1]), np.array([0.0, 1])) == -math.inf
 
 
 def test_fewer_errors_beat_better_probabilities_only_if_plain_rules_came_first(tmp_path):

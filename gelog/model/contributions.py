@@ -20,7 +20,6 @@ if TYPE_CHECKING:
     from gelog.task.tables.dataset import Dataset
 
 RULES_A_QUERY = 40  # whose points for a million rows take 320 MB at most
-HUGE_POINTS = 1e200  # an infinite cell gives these, so that sums stay numbers
 _VALUE = "'$gelog_value'"
 
 
@@ -48,8 +47,8 @@ def by_sql(dataset: "Dataset", model: Model, positions: Ids | None = None) -> Co
         for first in range(0, len(rules), RULES_A_QUERY):
             own = rules[first : first + RULES_A_QUERY]
             start, sources = sources_for([rule.clause for rule in own], dataset)
-            fields = ", ".join(_field(rule, points_sql(rule, *sources)) for rule in own)
-            query = f"{start}SELECT {ROW}, {fields} FROM {sources.rows}"
+            points, source = points_sql(own, sources)
+            query = f"{start}SELECT r.{ROW}, {', '.join(map(_field, own, points))} FROM {source}"
             numbers, *columns = dataset.database.arrays(query)
             order = np.argsort(numbers, kind="stable")  # quicker than ORDER BY on wide rows
             wanted = order if positions is None else order[positions]
@@ -103,7 +102,8 @@ def _from_values(rule: Rule, values: Floats) -> Contribution:
     assert rule.points
     if rule.points.variable is None:
         return _constant(rule, ~np.isnan(values))
-    return _linear(rule, rule.points.weight * (values - rule.points.origin))
+    within = values.clip(rule.points.low, rule.points.high)
+    return _linear(rule, rule.points.weight * (within - rule.points.origin))
 
 
 def _constant(rule: Rule, holds: Flags) -> Contribution:
@@ -114,4 +114,4 @@ def _constant(rule: Rule, holds: Flags) -> Contribution:
 def _linear(rule: Rule, points: Floats) -> Contribution:
     """`points` are NaN where it does not hold."""
     holds = ~np.isnan(points)
-    return Contribution(rule, holds, np.where(holds, points.clip(-HUGE_POINTS, HUGE_POINTS), 0.0))
+    return Contribution(rule, holds, np.where(holds, points, 0.0))

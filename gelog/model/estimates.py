@@ -10,6 +10,7 @@ from gelog.coverage.arrays import Flags, Ids
 from gelog.logic.programs import Predicate
 from gelog.model.judging import IN_DOUBT, NO_RULE
 from gelog.model.model import Model, Rule
+from gelog.model.summing import MAX_EXPONENT
 from gelog.task.examples import Floats
 
 
@@ -109,8 +110,9 @@ def by_sum(
         heaviest[heavier], most[heavier] = rule.number, sizes[heavier]
     heaviest[contributions.doubtful] = IN_DOUBT
     if model.is_amount:
-        with np.errstate(over="ignore"):
-            amounts = np.exp(scores[None]) if model.link == "log" else scores[None]
+        amounts = scores[None]
+        if model.link == "log":
+            amounts = np.exp(amounts.clip(-MAX_EXPONENT, MAX_EXPONENT))
         return Estimates(heaviest, amounts=amounts)
     if model.default is None:
         scores = {"true": scores[None]}

@@ -26,23 +26,31 @@ from gelog.model.summing import Link, number_text
 from gelog.task.tables.schema import Schema
 
 FORMAT = 2  # it only adds to format 1, with defaults that mean what that format meant
+UNBOUNDED = 1e100  # where a slope ends if it was stored with no range, so that sums stay numbers
 
 
 class Points(Struct, frozen=True):
     """What a rule of a weighted model adds when it holds, however many proofs it has.
 
     That is `weight` or, with a `variable` of the clause, `weight * (value - origin)`. The
-    variable must have one value for an example, as a row's own cell or an aggregate has.
+    variable must have one value for an example, as a row's own cell or an aggregate has. A
+    value below `low` or above `high` counts as that bound.
     """
 
     weight: float
     variable: Variable | None = None
     origin: float = 0.0
+    low: float = -UNBOUNDED
+    high: float = UNBOUNDED
 
     def formula(self, name: str) -> str:
         """The points as arithmetic, with `name` for the variable."""
         if self.variable is None:
             return number_text(self.weight)
+        if self.high < UNBOUNDED:
+            name = f"min({name}, {number_text(self.high)})"
+        if self.low > -UNBOUNDED:
+            name = f"max({name}, {number_text(self.low)})"
         if self.origin:
             name = f"({name} {'-' if self.origin > 0 else '+'} {number_text(abs(self.origin))})"
         return f"{number_text(self.weight)} * {name}"

@@ -156,7 +156,8 @@ def _by_sql(model: Model, data: Any, database: Database) -> tuple[str, str]:
         # One pass over the file does, unless it is untidy or written in another notation.
         with contextlib.suppress(GelogError):
             schema, raws = open_tables(model.schema, called, data, database, lazy=True)
-            raw, numbers = raws[schema.main.name], rule_numbers(clauses, schema, {})
+            raw = raws[schema.main.name]
+            numbers = rule_numbers(clauses, schema, {schema.main.name: raw.relation})
             key = key_of(schema.main, raw)
             fields = [
                 f"{raw.cell(key) if key else 'NULL'} AS {KEY}",

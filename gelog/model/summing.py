@@ -12,6 +12,7 @@ from gelog.logic.terms import atom, unquote
 
 # How a sum of points becomes an answer. With several classes, `logistic` is the softmax.
 Link: TypeAlias = Literal["logistic", "identity", "log"]
+MAX_EXPONENT = 700  # past it exp() overflows or rounds to 0, which some systems take for an error
 
 
 def named_after(target: Predicate, suffix: str, arity: int) -> Predicate:
@@ -59,7 +60,11 @@ def amount_lines(target: Predicate, link: Link, last_rule: int) -> Iterator[str]
         yield "% The points add up to the logarithm of the amount."
     else:
         yield "% The points add up to the amount."
-    amount = "Amount is exp(Score)" if link == "log" else "Amount = Score"
+    amount = (
+        f"Amount is exp(max(min(Score, {MAX_EXPONENT}), -{MAX_EXPONENT}))"
+        if link == "log"
+        else "Amount = Score"
+    )
     yield rule_text(call(target, "", "Row", "Amount"), [*_sum(target, ["Row"], last_rule), amount])
 
 

@@ -7,17 +7,19 @@ from gelog.task.task import Task
 
 
 def write_exports(folder: Folder, model: Model, task: Task) -> list[str]:
-    """Returns a note if there was no time for all."""
+    """Returns a note on each that is left out."""
     if helpers := model.helpers_text():
         folder.write("helpers.pl", helpers)
-    if task.tables:
-        from gelog.runs.table_exports import write_table_exports
+    if not task.tables:
+        return []
+    from gelog.runs.table_exports import write_queries, write_training_rows
 
-        try:
-            write_table_exports(folder, model, task)
-        except Stopped:
-            return [
-                "There was no time to keep the training rows in the folder, so `explain` needs "
-                "them to be named. `gelog resume` with more time writes them."
-            ]
-    return []
+    notes = write_queries(folder, model, task)
+    try:
+        write_training_rows(folder, model, task)
+    except Stopped:
+        notes.append(
+            "There was no time to keep the training rows in the folder, so `explain` needs "
+            "them to be named. `gelog resume` with more time writes them."
+        )
+    return notes

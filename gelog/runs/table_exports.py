@@ -16,16 +16,36 @@ from gelog.task.task import Task
 MAX_EXPORTED_CELLS = 1_000_000
 
 
-def write_table_exports(folder: Folder, model: Model, task: Task) -> None:
-    """A query for each database, if SQL can say what the rules do, and the facts for best.pl."""
+def write_queries(folder: Folder, model: Model, task: Task) -> list[str]:
+    """A query for each database that can say what the rules do. Returns notes on the others."""
     assert task.tables
-    tables = task.tables.schema.tables
-    twins = {(t.name, name) for t in tables for name in case_twins({c.name for c in t.columns})}
-    used = task.tables.schema.narrowed(model.called()).tables
-    if model.is_sql and not any((t.name, c.name) in twins for t in used for c in t.columns):
-        for dialect in DIALECTS:
-            if all(dialect.reads(column) for table in used for column in table.spoken):
-                folder.write(dialect.file, model_sql(model, dialect))
+    if not model.is_sql:
+        return []
+    schema = task.tables.schema
+    twins = {t.name: case_twins({c.name for c in t.columns}) for t in schema.tables}
+    used = [(t, c) for t in schema.narrowed(model.called()).tables for c in t.columns]
+    for table, column in used:
+        if column.name in twins[table.name]:
+            return [
+                f"No SQL is written, since {table.name} has another column whose name differs from "
+                f"{column.name} only by case. Rename one of them."
+            ]
+    notes = []
+    for dialect in DIALECTS:
+        faults = [f"{c.name} {fault}" for _, c in used if (fault := dialect.cannot_read(c))]
+        if faults:
+            notes.append(
+                f"{dialect.file} is not written, since {faults[0]}, which {dialect.name} would "
+                "not read as gelog does. DuckDB's best.sql reads them."
+            )
+        else:
+            folder.write(dialect.file, model_sql(model, dialect))
+    return notes
+
+
+def write_training_rows(folder: Folder, model: Model, task: Task) -> None:
+    """The facts for best.pl, or if they are too many, the columns that `explain` needs."""
+    assert task.tables
     dataset = task.tables.train.dataset
     if dataset.cells <= MAX_EXPORTED_CELLS:
         folder.write("facts.pl", facts_text(dataset))

@@ -43,6 +43,7 @@ class Translator:
     def __init__(self, sources: Sources) -> None:
         self._sources, self._columns = sources, sources.schema.predicates()
         self._aliases = (f"r{number}" for number in itertools.count(1))
+        self._tables = {Row("r"): sources.rows}  # what each row is selected from
         self._variables = itertools.count(-1, -1)  # for helpers' own; a rule's are never negative
 
     def condition(self, body: Sequence[Literal], bound: Bound, joint: str = " AND ") -> str:
@@ -85,6 +86,13 @@ class Translator:
         outer = [call for call in body for variable in call.variables if variable in bound]
         if len(outer) == 1 and outer[0] is body[0] and not outer[0].negated:
             select.anchored = self._is_link(outer[0].predicate)
+        given = [
+            bound[variable] for call in body for variable in call.variables if variable in bound
+        ]
+        rows = {each if isinstance(each, Row) else each.row for each in given}
+        if len(rows) == 1:
+            (row,) = rows
+            select.outer = row, self._tables[row]
         return select
 
     def _is_link(self, predicate: Predicate) -> bool:
@@ -105,20 +113,21 @@ class Translator:
         else:
             inner = self.select(aggregate.body, {0: owner})
             sql = f"(SELECT {reduced(aggregate, inner, [])} {inner.source()})"
-        _unify(select, Cell(sql, numeric=True), result)
+        _unify(select, Cell(sql, True, owner), result)
 
     def _add_column(self, select: Select, call: Literal) -> None:
         table, column = self._columns[call.predicate]
         row, value = call.args
         forward = row in select.bound
-        sql = f"{self._row(select, row, table.name).alias}.{dataset.field(column)}"
+        owner = self._row(select, row, table.name)
+        sql = f"{owner.alias}.{dataset.field(column)}"
         if column.link:
             key = f"{self._row(select, value, column.link).alias}.{KEY}"
             select.links.append(Link(key, sql) if forward else Link(sql, key))
         elif column.kind == "text":  # its words are between spaces, and hold no % or _
             select.add_test(f"{sql} LIKE '% ' || {_operand(select, value, False)} || ' %'")
         else:
-            _unify(select, Cell(sql, column.kind in ("number", "date")), value)
+            _unify(select, Cell(sql, column.kind in ("number", "date"), owner), value)
 
     def _add_comparison(self, select: Select, call: Literal) -> None:
         cells = [select.cell(variable) for variable in call.variables]
@@ -132,7 +141,8 @@ class Translator:
         assert isinstance(variable, int)  # a key is never a constant
         if variable not in select.bound:
             select.bound[variable] = new = Row(next(self._aliases))
-            select.tables.append(f"{self._sources.relations[table]} AS {new.alias}")
+            self._tables[new] = f"{self._sources.relations[table]} AS {new.alias}"
+            select.tables.append(self._tables[new])
         found = select.bound[variable]
         assert isinstance(found, Row)
         return found

@@ -1,19 +1,16 @@
 """The databases that a model is exported to."""
 
+import sys
 from collections.abc import Sequence
 
+from gelog.model.sql import characters
 from gelog.model.sql.dialects import DUCKDB
-from gelog.model.sql.portable import Portable
+from gelog.model.sql.portable import Portable, constant
+from gelog.model.sql.select import double
 from gelog.task.tables.database import literal
 from gelog.task.tables.schema import Column
 
-# Neither database knows Unicode's classes in every locale. These ranges of code points are the
-# spaces, punctuation and symbols in common use, and all other characters are parts of words.
-BETWEEN_WORDS = (
-    *((1, 47), (58, 64), (91, 96), (123, 169), (171, 177), (180, 180), (182, 184), (187, 187)),
-    *((191, 191), (215, 215), (247, 247), (0x2000, 0x206F), (0x20A0, 0x20CF), (0x2190, 0x245F)),
-    *((0x2500, 0x2775), (0x3000, 0x3004), (0x3008, 0x3020), (0x1F300, 0x1FAFF)),
-)
+_TYPES = "Numbers and dates must be typed, or be text as in 1234.5 and 2024-01-31 23:59."
 
 
 class SQLite(Portable):
@@ -22,50 +19,63 @@ class SQLite(Portable):
     name = "SQLite"
     file = "best.sqlite.sql"
     loading = (
+        _TYPES,
         "It reads each table under its name. To load a CSV file in the sqlite3 shell:",
         "  .import --csv file.csv name",
     )
     greatest = "max"
+    scan = " NOT INDEXED"
+
+    def row_number(self) -> str:
+        """A view has no rowid, and no order by which its rows could be told apart."""
+        complaint = "'a view has no order of rows, so copy it into a table'"
+        place = (
+            f"CASE WHEN given._rowid_ IS NULL THEN {self.error(complaint)} ELSE given._rowid_ END"
+        )
+        return f"row_number() OVER (ORDER BY {place})"
+
+    def constants(self, columns: Sequence[Column]) -> dict[str, str]:
+        patterns = {f"uncomposed_{n}": each for n, each in enumerate(characters.uncomposed())}
+        return super().constants(columns) | patterns
 
     def text(self, cell: str) -> str:
-        return f"trim(CAST({cell} AS TEXT), char(32, 160, 8239))"
+        return f"trim(CAST({cell} AS TEXT), {constant('spaces')})"
+
+    def unsure(self, cell: str) -> str:
+        """SQLite cannot compose accents, and it writes only 15 digits of a REAL."""
+        places = range(len(characters.uncomposed()))
+        uncomposed = " OR ".join(f"t GLOB {constant(f'uncomposed_{n}')}" for n in places)
+        rounded = f"typeof({cell}) = 'real' AND (t LIKE '%e%' OR CAST(t AS REAL) <> {cell})"
+        return f"t GLOB '*[^ -ÿ]*' AND ({uncomposed}) OR {rounded}"
 
     def moment_text(self, column: Column, cell: str) -> str:
         return self.text(cell)
 
-    def character(self, code: int) -> str:
-        return f"char({code})"
-
     def matches(self, text: str, glob: str) -> str:
         return f"{text} GLOB {literal(glob)}"
 
-    def position(self, part: str, text: str) -> str:
-        return f"instr({text}, {part})"
+    def has_word(self, text: str, word: str) -> str:
+        """instr() is much quicker than GLOB, and rules most cells out."""
+        gap = constant("gap")
+        pattern = f"'*' || {gap} || {literal(word)} || {gap} || '*'"
+        return f"instr({text}, {literal(word)}) AND {text} GLOB ({pattern})"
 
-    def leading_integer(self, text: str) -> str:
-        return f"CASE WHEN {text} GLOB '[0-9]*' THEN CAST({text} AS INTEGER) END"
-
-    def typed_number(self, cell: str, kind: str) -> str:
-        return f"WHEN typeof({cell}) IN ('integer', 'real') THEN CAST({cell} AS {kind})"
+    def is_typed_number(self, cell: str) -> str:
+        return f"typeof({cell}) IN ('integer', 'real')"
 
     def is_number(self, text: str) -> str:
         """Compared with a number, text becomes one only if all of it is."""
         return f"CAST({text} AS NUMERIC) = {text}"
 
-    def words(self, capitals: str, small: str) -> str:
-        """With no regular expressions, it goes through the characters one by one."""
-        each = "SELECT 1, substr(t, 1, 1) UNION ALL SELECT i + 1, substr(t, i + 1, 1) FROM each"
-        gap = " OR ".join(f"unicode(c) BETWEEN {low} AND {high}" for low, high in BETWEEN_WORDS)
-        place = f"instr({literal(capitals)}, c)"
-        folded = f"WHEN {place} THEN substr({literal(small)}, {place}, 1) ELSE lower(c)"
-        return (
-            f"(WITH RECURSIVE each(i, c) AS ({each} WHERE i < length(t)) SELECT ' ' || "
-            f"group_concat(CASE WHEN c = '' OR {gap} THEN ' ' {folded} END, '') || ' ' FROM each)"
-        )
+    def as_double(self, cell: str) -> str:
+        spelt = "replace(replace(lower(t), 'infinity', 'inf'), 'inf', '9e999')"
+        return f"CAST(CASE WHEN {self.is_typed_number(cell)} THEN {cell} ELSE {spelt} END AS REAL)"
 
-    def in_utc(self, parts: Sequence[str], offset: str) -> str:
-        local = f"printf('%04d-%02d-%02d %02d:%02d:%02d', {', '.join(parts)})"
-        return f"CAST(strftime('%Y%m%d%H%M%S', {local}, -{offset} || ' minutes') AS INTEGER)"
+    def fits_whole(self, text: str) -> str:
+        return f"abs(CAST({text} AS REAL)) < 9.2e18"
+
+    def in_utc(self, moment: str, minutes: str) -> str:
+        return f"CAST(strftime('%Y%m%d%H%M%S', {moment}, -{minutes} || ' minutes') AS INTEGER)"
 
     def error(self, message: str) -> str:
         """The message is no JSON path, so SQLite quotes it in an error."""
@@ -77,13 +87,16 @@ class PostgreSQL(Portable):
 
     name = "PostgreSQL"
     file = "best.postgresql.sql"
-    loading = (
-        "It reads each table under its name, with capitals as they are. Columns may be text or typed.",
-    )
+    loading = (_TYPES, "It reads each table under its name, with capitals as they are.")
     keeps_order = False  # a short row may be put into a gap on an earlier page
 
     def text(self, cell: str) -> str:
-        return f"normalize(btrim(CAST({cell} AS TEXT), ' ' || chr(160) || chr(8239)))"
+        """Under the collation C, no result depends on the server's locale."""
+        return f'normalize(btrim(CAST({cell} AS TEXT), {constant("spaces")})) COLLATE "C"'
+
+    def unsure(self, cell: str) -> str:
+        """Databases differ in when they write a float with an exponent."""
+        return f"t LIKE '%e%' AND {self.is_typed_number(cell)}"
 
     def moment_text(self, column: Column, cell: str) -> str:
         """JSON writes dates in ISO's notation, whatever the session's DateStyle."""
@@ -93,33 +106,37 @@ class PostgreSQL(Portable):
         instant = f"pg_typeof({cell}) = CAST('timestamptz' AS regtype)"
         return f"CASE WHEN {instant} THEN 'an instant with no local time, ' ELSE '' END || {text}"
 
-    def character(self, code: int) -> str:
-        return f"chr({code})"
-
     def matches(self, text: str, glob: str) -> str:
         pattern = glob.translate({ord("."): "[.]", ord("*"): ".*", ord("?"): "."})
         return f"{text} ~ {literal(f'^{pattern}$')}"
 
-    def position(self, part: str, text: str) -> str:
-        return f"strpos({text}, {part})"
+    def has_word(self, text: str, word: str) -> str:
+        gap = constant("gap")
+        return (
+            f"strpos({text}, {literal(word)}) > 0 AND {text} ~ ({gap} || {literal(word)} || {gap})"
+        )
 
-    def leading_integer(self, text: str) -> str:
-        return f"CAST(substring({text} FROM '^[0-9]{{1,9}}') AS INTEGER)"
-
-    def typed_number(self, cell: str, kind: str) -> str:
-        return f"WHEN jsonb_typeof(to_jsonb({cell})) = 'number' THEN CAST(t AS {kind})"
+    def is_typed_number(self, cell: str) -> str:
+        return f"jsonb_typeof(to_jsonb({cell})) = 'number'"
 
     def is_number(self, text: str) -> str:
-        return f"{text} ~* '^[-+]?(([0-9]+[.]?[0-9]*|[.][0-9]+)(e[-+]?[0-9]+)?|inf|infinity)$'"
+        return f"{text} ~* '^[-+]?([0-9]+[.]?[0-9]*|[.][0-9]+)(e[-+]?[0-9]{{1,4}})?$'"
 
-    def words(self, capitals: str, small: str) -> str:
-        gap = "".join(f"\\U{low:08x}-\\U{high:08x}" for low, high in BETWEEN_WORDS)
-        folded = f"translate(lower(t), {literal(capitals)}, {literal(small)})"
-        return f"regexp_replace(' ' || {folded} || ' ', '[{gap}]+', ' ', 'g')"
+    def as_double(self, cell: str) -> str:
+        """A cast raises an error where others round to 0 or to infinity."""
+        size, sign = "abs(CAST(t AS NUMERIC))", "sign(CAST(t AS NUMERIC))"
+        return (
+            "CASE WHEN t !~* '[0-9.]e' AND length(t) < 300 THEN CAST(t AS DOUBLE PRECISION) "
+            f"WHEN {size} > {sys.float_info.max} THEN {sign} * {double('Infinity')} "
+            f"WHEN {size} < 2.48e-324 THEN 0 ELSE CAST(t AS DOUBLE PRECISION) END"
+        )
 
-    def in_utc(self, parts: Sequence[str], offset: str) -> str:
-        moment = f"make_timestamp({', '.join(parts)}) - {offset} * INTERVAL '1 minute'"
-        return f"CAST(to_char({moment}, 'YYYYMMDDHH24MISS') AS BIGINT)"
+    def fits_whole(self, text: str) -> str:
+        return f"length({text}) < 39"
+
+    def in_utc(self, moment: str, minutes: str) -> str:
+        instant = f"CAST({moment} AS TIMESTAMP) - {minutes} * INTERVAL '1 minute'"
+        return f"CAST(to_char({instant}, 'YYYYMMDDHH24MISS') AS BIGINT)"
 
     def error(self, message: str) -> str:
         return f"CAST({message} AS INTEGER)"

@@ -1,5 +1,7 @@
 """What differs between databases. The rules are standard SQL, so it is mostly how cells are read."""
 
+from collections.abc import Sequence
+
 from gelog.task.tables import cells
 from gelog.task.tables.database import identifier
 from gelog.task.tables.schema import Column
@@ -16,15 +18,26 @@ class Dialect:
     )
     greatest = "greatest"
     keeps_order = True  # of a table's rows, as they were loaded
+    scan = ""  # what follows a table's name, so that it is read in that order
+
+    def row_number(self) -> str:
+        """A row's place in the table `given`, which is all that names it if it has no key."""
+        return "row_number() OVER ()"
+
+    def constants(self, columns: Sequence[Column]) -> dict[str, str]:
+        """The long texts that it needs to read these columns, by name."""
+        return {}
 
     def cell(self, column: Column) -> str:
         """A column of the table `given`. Loaders name one with no heading in different ways."""
         return f"#{column.place}" if column.place else f"given.{identifier(column.name)}"
 
-    def reads(self, column: Column) -> bool:
-        return True
+    def cannot_read(self, column: Column) -> str:
+        """What is the matter with the column, if no query can be written that reads it."""
+        return ""
 
-    def key(self, cell: str) -> str:
+    def key(self, name: str, cell: str, any_case: bool = False) -> str:
+        """With `any_case`, lower() will be applied to the result."""
         return cells.key(cell)
 
     def value(self, column: Column, cell: str) -> str:

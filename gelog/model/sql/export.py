@@ -2,18 +2,24 @@
 
 import itertools
 
+from msgspec.structs import replace
+
+from gelog.logic.helpers import own_clauses
+from gelog.logic.programs import helpers_in
+from gelog.logic.terms import unquote
 from gelog.model.model import Model
 from gelog.model.sql.aggregates import with_aggregates
 from gelog.model.sql.conditions import Sources
 from gelog.model.sql.dialects import DUCKDB, Dialect
-from gelog.model.sql.rules import points_sql, rule_numbers
+from gelog.model.sql.portable import CONSTANTS
+from gelog.model.sql.rules import clipped, points_sql, rule_numbers
 from gelog.model.sql.select import double, with_clause
-from gelog.task.tables import queries
+from gelog.model.summing import MAX_EXPONENT
+from gelog.task.tables import cells, queries
 from gelog.task.tables.database import identifier, literal
 from gelog.task.tables.queries import KEY, ROW, Query
 from gelog.task.tables.schema import Column, Schema, Table
 
-LEAST_EXPONENT = -700  # PostgreSQL raises an error where exp() would round to 0
 MAX_ARGUMENTS = 100  # SQLite allows a function 127
 
 
@@ -51,21 +57,31 @@ class _Export:
         grouping, sources = with_aggregates(clauses, Sources(self.schema, relations), self._name)
         steps += grouping
         steps += self._sum(sources) if self.model.link else self._first(sources)
-        heading = identifier(key_heading(self.schema))
-        comments = "".join(f"-- {line}\n" for line in self._comments())
-        shown, source = (
-            f"answer.{KEY} AS {heading}, prediction, rule",
-            f"{steps[-1].name} AS answer",
-        )
+        shown = [f"answer.{KEY} AS {identifier(key_heading(self.schema))}", "prediction", "rule"]
+        if self.model.link or self.model.probabilities:
+            shown += self._probability_columns()
+        source = f"{steps[-1].name} AS answer"
         if self._shows_cells:
-            cells = f"SELECT {ROW}, _cells FROM {steps[0].name}"
-            shown, source = (
-                f"{shown}, (_cells).*",
-                f"{source} JOIN ({cells}) AS given USING ({ROW})",
-            )
+            shown.append("(_cells).*")
+            source += f" JOIN (SELECT {ROW}, _cells FROM {steps[0].name}) AS given USING ({ROW})"
+        comments = "".join(f"-- {line}\n" for line in self._comments())
         return (
-            f"{comments}{with_clause(steps)}SELECT {shown}\nFROM {source}\nORDER BY answer.{ROW};\n"
+            f"{comments}{with_clause([*self._constants(), *steps])}"
+            f"SELECT {', '.join(shown)}\nFROM {source}\nORDER BY answer.{ROW};\n"
         )
+
+    def _constants(self) -> list[Query]:
+        texts = self.dialect.constants([c for table in self.schema.tables for c in table.spoken])
+        fields = [f"{literal(text)} AS {name}" for name, text in texts.items()]
+        return [Query(CONSTANTS, fields, "")] if fields else []
+
+    def _probability_columns(self) -> list[str]:
+        """In the order of `predict`."""
+        known = self.model.classes
+        return [
+            f"{f'share_{known.index(name)}' if name in known else 0} AS {identifier(f'p_{name}')}"
+            for name in self.schema.classes
+        ]
 
     def _comments(self) -> list[str]:
         lines = [f"The rules of best.pl, for {self.dialect.name}."]
@@ -75,8 +91,6 @@ class _Export:
             ]
         else:
             lines += ["The first rule that holds gives the answer. Rule 0 is the default."]
-        if self.model.classes and (self.model.link or self.model.probabilities):
-            lines += ["For probabilities, add the columns p_CLASS to the last SELECT."]
         if self._shows_cells:
             lines += [
                 "The table has no key, and its rows may not be in the order of your file.",
@@ -92,38 +106,58 @@ class _Export:
         return identifier(name)
 
     def _reading(self, table: Table) -> Query:
-        number = "row_number() OVER ()"
         dialect, columns = self.dialect, {column.name: column for column in table.columns}
+        numbered = table is self.schema.main and not table.key
+        number = dialect.row_number() if numbered else "row_number() OVER ()"
+        any_case = {
+            name for c in table.spoken if c.notation == cells.ANY_CASE for name in c.sources
+        }
+        for link in self.schema.incoming(table):
+            if link.notation == cells.ANY_CASE:
+                any_case.update(link.to or [str(table.key)])
 
         def key(name: str) -> str:
-            return dialect.key(dialect.cell(columns.get(name) or Column(name, "key")))
+            cell = dialect.cell(columns.get(name) or Column(name, "key"))
+            return dialect.key(name, cell, name in any_case)
 
         def value(column: Column) -> str:
+            if column.kind == "text":
+                column = replace(column, seen=self._words(column))
             return dialect.value(column, dialect.cell(column))
 
         fields = [f"{number} AS {ROW}", f"{key(table.key) if table.key else number} AS {KEY}"]
         fields += queries.fields(table, self.schema.incoming(table), key, value)
         if self._shows_cells and table is self.schema.main:
             fields.append("coalesce(given.*) AS _cells")  # the whole row, as one value
-        return Query(
-            self._name(f"{table.name}_values"), fields, f"{identifier(table.name)} AS given"
-        )
+        source = f"{identifier(table.name)} AS given{dialect.scan}"
+        return Query(self._name(f"{table.name}_values"), fields, source)
+
+    def _words(self, column: Column) -> tuple[str, ...]:
+        """Those that the rules look for in a column of text."""
+        clauses = [rule.clause for rule in self.model.rules()]
+        bodies = [clause.body for clause in clauses]
+        for helper in helpers_in(clauses):
+            bodies += [each.body for each in own_clauses(helper)]
+            bodies += [helper.aggregate.body] if helper.aggregate else []
+        calls = [
+            call for body in bodies for call in body if call.predicate.name == column.predicate
+        ]
+        return tuple(sorted({unquote(str(call.args[-1])) for call in calls}))
 
     def _first(self, sources: Sources) -> list[Query]:
         clauses = [rule.clause for rule in self.model.rules()]
         numbers = rule_numbers(clauses, *sources)
         rules = Query(self._name("rules"), [ROW, KEY, f"{numbers} AS rule"], sources.rows)
         fields = ["*", f"{_by_rule(list(map(literal, answers(self.model))))} AS prediction"]
-        for heading, shares in zip(self._headings(), zip(*self.model.probabilities)):
-            fields.append(f"{_by_rule(list(map(double, shares)))} AS {heading}")
+        for number, shares in enumerate(zip(*self.model.probabilities)):
+            fields.append(f"{_by_rule(list(map(double, shares)))} AS share_{number}")
         return [rules, Query(self._name("answers"), fields, rules.name)]
 
     def _sum(self, sources: Sources) -> list[Query]:
         rules = self.model.rules()
-        fields = [
-            f"coalesce({points_sql(rule, *sources)}, 0) AS points_{rule.number}" for rule in rules
-        ]
-        points = Query(self._name("points"), [ROW, KEY, *fields], sources.rows)
+        values, source = points_sql(rules, sources)
+        fields = [f"coalesce({each}, 0) AS points_{n}" for n, each in enumerate(values, 1)]
+        points = Query(self._name("points"), [f"r.{ROW}", KEY, *fields], source)
 
         sizes = [f"abs(points_{rule.number})" for rule in rules]
         fields = ["*", f"{self._greatest(['0', *sizes])} AS most"]
@@ -133,7 +167,9 @@ class _Export:
         cases = "".join(f"\n      WHEN {size} THEN {n}" for n, size in enumerate(["0", *sizes]))
         fields = [ROW, KEY, f"CASE most{cases}\n    END AS rule"]
         if self.model.is_amount:
-            amount = "exp(score_0)" if self.model.link == "log" else "score_0"
+            amount = "score_0"
+            if self.model.link == "log":
+                amount = f"exp({clipped(amount, -MAX_EXPONENT, MAX_EXPONENT)})"
             fields.append(f"{amount} AS prediction")
             return [points, scores, Query(self._name("answers"), fields, scores.name)]
         return [points, scores, *self._softmax(scores, fields)]
@@ -154,15 +190,12 @@ class _Export:
         cases = "".join(
             f" WHEN {name} THEN {literal(label)}" for name, label in zip(names, classes)
         )
-        odds = [f"exp({self._greatest([f'{name} - best', str(LEAST_EXPONENT)])})" for name in names]
+        odds = [f"exp({self._greatest([f'{name} - best', str(-MAX_EXPONENT)])})" for name in names]
         fields = [*fields, f"CASE best{cases} END AS prediction", f"{' + '.join(odds)} AS total"]
         fields += [f"{each} AS odds_{number}" for number, each in enumerate(odds)]
         chosen = Query(self._name("chosen"), fields, best.name)
-        shares = [f"odds_{n} / total AS {heading}" for n, heading in enumerate(self._headings())]
+        shares = [f"odds_{n} / total AS share_{n}" for n in range(len(classes))]
         return [best, chosen, Query(self._name("answers"), ["*", *shares], chosen.name)]
-
-    def _headings(self) -> list[str]:
-        return [identifier(f"p_{label}") for label in self.model.classes]
 
     def _greatest(self, terms: list[str]) -> str:
         if len(terms) == 1:  # SQLite would take max(x) for an aggregate

@@ -1,15 +1,15 @@
 """Reads cells with the few string functions that SQLite and PostgreSQL share.
 
-A cell may have the database's own type, or be text in the notation that training settled. The
-result is what `task.tables.cells` gives. Where that takes more than can be said here, the query
-stops with an error that names the column: it never guesses.
+A number or date must have the database's own type, or be a plain number or an ISO date. The result
+is what `task.tables.cells` gives. On any other cell the query stops with an error that names the
+column: it never guesses.
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from string import digits
 
-from gelog.model.sql import times
+from gelog.model.sql import characters
 from gelog.model.sql.dialects import Dialect
 from gelog.task.tables import cells
 from gelog.task.tables.database import literal
@@ -19,22 +19,33 @@ BLANKS = (
     *("?", "–", "—", ".", "na", "n/a", "n.a.", "<na>", "nan", "-nan", "nat", "null", "none"),
     *("missing", "unknown", "\\n", "#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!"),
 )
+INFINITE = [sign + word for sign in ("", "+", "-") for word in ("inf", "infinity")]
+CONSTANTS = "_gelog_characters"  # a step with one row, which holds the long texts that cells need
+NESTED_CALLS = 10  # SQLite's parser has a small stack
+TWO = "[0-9][0-9]"
 
 
 def let(result: str, *stages: dict[str, str]) -> str:
-    """An expression that names its parts. Each stage may use the names of those before it."""
+    """An expression that names its parts. Each stage may use the names of those before it.
+
+    LIMIT keeps the planner from computing a part again wherever it is named.
+    """
     parts = []
     for number, stage in enumerate(stages):
         fields = ", ".join(f"{value} AS {name}" for name, value in stage.items())
         select = f"*, {fields} FROM s{number - 1}" if number else fields
-        parts.append(f"s{number} AS (SELECT {select})")
+        parts.append(f"s{number} AS (SELECT {select} LIMIT 1)")
     return f"(WITH {', '.join(parts)}\n      SELECT {result} FROM s{len(stages) - 1})"
 
 
-class Portable(Dialect, ABC):
-    """A database with no regular expressions or date formats like DuckDB's.
+def constant(name: str) -> str:
+    return f"(SELECT {name} FROM {CONSTANTS})"
 
-    In all that it writes, `t` is the cell as trimmed text.
+
+class Portable(Dialect, ABC):
+    """A database with no regular expressions, date formats or Unicode tables like DuckDB's.
+
+    In all that it writes, `t` is the cell as trimmed text, on which lower() changes only A to Z.
     """
 
     @abstractmethod
@@ -42,137 +53,198 @@ class Portable(Dialect, ABC):
         """The cell as text, without spaces round it."""
 
     @abstractmethod
-    def character(self, code: int) -> str: ...
+    def unsure(self, cell: str) -> str:
+        """Whether `t` may differ from the text that gelog would make of the cell."""
 
     @abstractmethod
     def matches(self, text: str, glob: str) -> str:
         """Whether all of the text fits a pattern of `*`, `?`, `[...]` and plain characters."""
 
     @abstractmethod
-    def position(self, part: str, text: str) -> str:
-        """From 1, or 0 if it is not there."""
+    def has_word(self, text: str, word: str) -> str:
+        """Whether the word is in the text, between characters that fit the constant `gap`."""
 
     @abstractmethod
-    def leading_integer(self, text: str) -> str:
-        """NULL unless the text starts with a digit."""
-
-    @abstractmethod
-    def typed_number(self, cell: str, kind: str) -> str:
-        """The `WHEN ... THEN ...` for a cell that has a numeric type."""
+    def is_typed_number(self, cell: str) -> str: ...
 
     @abstractmethod
     def is_number(self, text: str) -> str: ...
 
     @abstractmethod
-    def words(self, capitals: str, small: str) -> str:
-        """The words of `t` in lower case, each between spaces. It needs to fold no other letters."""
+    def as_double(self, cell: str) -> str:
+        """Of a typed number, or of one that `t` spells, which may be too large or be `inf`."""
+
+    @abstractmethod
+    def fits_whole(self, text: str) -> str:
+        """Whether NUMERIC holds these digits exactly."""
 
     @abstractmethod
     def moment_text(self, column: Column, cell: str) -> str:
         """As `text`, but in ISO's notation if the cell has the type of a date."""
 
     @abstractmethod
-    def in_utc(self, parts: Sequence[str], offset: str) -> str:
-        """YYYYMMDDHHMMSS, for the six parts of a time that is `offset` minutes ahead of UTC."""
+    def in_utc(self, moment: str, minutes: str) -> str:
+        """YYYYMMDDHHMMSS, for a time in ISO's notation that is so many minutes ahead of UTC."""
 
     @abstractmethod
     def error(self, message: str) -> str:
         """An integer expression that stops the query."""
 
+    def constants(self, columns: Sequence[Column]) -> dict[str, str]:
+        found = {"spaces": "".join(map(chr, characters.SPACES))}
+        if any(column.kind == "text" for column in columns):
+            found["gap"] = f"[^{characters.word_characters()}]"
+        return found
+
     def cell(self, column: Column) -> str:
         return super().cell(Column(column.name, column.kind))
 
-    def reads(self, column: Column) -> bool:
-        return not (column.kind == "category" and column.notation == cells.DURATION)
+    def cannot_read(self, column: Column) -> str:
+        if column.notation == cells.DURATION:
+            return "holds durations"
+        if column.kind == "date" and column.notation.startswith("%Y-%d"):
+            return "has dates that look like ISO's, but with the day before the month"
+        return ""
 
-    def key(self, cell: str) -> str:
-        return let(_key(cells.UNKNOWN), {"t": self.text(cell)})
+    def key(self, name: str, cell: str, any_case: bool = False) -> str:
+        result = _key(cells.UNKNOWN)
+        if any_case:
+            capital = f"*[{characters.as_class(map(ord, characters.capitals()))}]*"
+            refusal = self._refusal(name, "with a capital letter that is not one of A to Z")
+            result = f"CASE WHEN {self.matches('t', capital)} THEN {refusal} ELSE {result} END"
+        return let(self._exactly(name, cell, result), {"t": self.text(cell)})
 
     def value(self, column: Column, cell: str) -> str:
-        if column.kind == "date" or column.notation == cells.DURATION:
-            read = times.date if column.kind == "date" else times.duration
-            cases, stages = read(self, column)
-            text = {"t": f"lower({self.moment_text(column, cell)})"}
-            return let(self.checked(column, cases), text, *stages)
+        if column.kind == "date":
+            return self._date(column, cell)
         if column.kind == "number":
             return self._number(column, cell)
-        if column.kind == "text":
-            letters = sorted({c for word in column.seen for c in word if not c.isascii()})
-            small = "".join(c for c in letters if len(c.upper()) == 1 and c.upper() != c)
-            return let(self.words(small.upper(), small), {"t": self.text(cell)})
-        return let(_category(column), {"t": self.text(cell)})
+        result, texts = self._words(column) if column.kind == "text" else self._category(column)
+        stages = _lower_case(texts) if texts else []
+        return let(self._exactly(column.name, cell, result), {"t": self.text(cell)}, *stages)
 
-    def checked(self, column: Column, cases: str) -> str:
-        """NULL for a blank cell, else the first of the cases that holds, or else an error."""
+    def _refusal(self, name: str, why: str, kind: str = "TEXT") -> str:
+        complaint = literal(f"{name} holds a cell {why}: ")
+        return f"CAST({self.error(f'{complaint} || t')} AS {kind})"
+
+    def _exactly(self, name: str, cell: str, result: str) -> str:
+        refusal = self._refusal(name, "that must be stored as text, in Unicode's form NFC")
+        return f"CASE WHEN {self.unsure(cell)} THEN {refusal} ELSE {result} END"
+
+    def _checked(self, column: Column, valid: str, result: str, wanted: str) -> str:
+        """NULL for a blank cell, the result for a valid one, and else an error."""
         blank = f"t IS NULL OR trim(t, '-') = '' OR lower(t) IN {cells.one_of(BLANKS)}"
-        complaint = literal(f"{column.name} holds a cell that is not read as a {column.kind}: ")
-        return f"CASE WHEN {blank} THEN NULL {cases} ELSE {self.error(f'{complaint} || t')} END"
+        refusal = self._refusal(column.name, f"that is not {wanted}", "INTEGER")
+        return f"CASE WHEN {valid} THEN {result} WHEN {blank} THEN NULL ELSE {refusal} END"
 
     def _number(self, column: Column, cell: str) -> str:
-        kind = "NUMERIC" if column.notation == cells.WHOLE else "DOUBLE PRECISION"
-        stages, valid = [{"t": self.text(cell)}, {"plain": "t"}], [self.is_number("plain")]
-        if column.notation in (cells.POINT, cells.COMMA):
-            group, mark = column.notation[1], column.notation[5]
-            bare = _replaced("t", {literal(column.unit): "''"} if column.unit else {})
-            bare = _replaced(bare, {self.character(160): "' '", self.character(8239): "' '"})
-            signs = {"'−'": "'-'", "'–'": "'-'", "'('": "'-'", "')'": "''", "'- '": "'-'"}
-            groups = dict.fromkeys(["' '", "''''", "'’'"], literal(group))
-            stages[1:] = [
-                {"bare": f"trim({bare})"},
-                {"signed": f"trim({_replaced('bare', signs)})"},
-                {"grouped": _replaced("signed", groups)},
-                {"plain": _replaced("grouped", {literal(group): "''", literal(mark): "'.'"})},
-            ]
-            wrong = [f"{group}{gap}[^0-9]" for gap in ("", "?", "??")]
-            wrong += [group + "[0-9]" * 4, f"{mark}*{group}", f"[^0-9]0{group}"]
-            padded = "(' ' || grouped || '   ')"
-            valid += [f"NOT {self.matches(padded, f'*{each}*')}" for each in wrong]
-        cases = self.typed_number(cell, kind)
-        cases += f" WHEN {' AND '.join(valid)} THEN CAST(plain AS {kind})"
-        if column.unit != "%":
-            return let(self.checked(column, cases), *stages)
-        # A bare 0.45 is how spreadsheets store 45%.
-        sure = f"{self.matches('t', '*%*')} OR number = 0 OR abs(number) > 1"
-        stages.append({"number": f"CASE {cases} END"})
-        return let(
-            self.checked(column, f"WHEN number IS NOT NULL AND ({sure}) THEN number"), *stages
+        stages = [{"t": self.text(cell)}]
+        if column.notation == cells.WHOLE:
+            stages.append({"bare": _key(("",))})
+            valid = f"{self._is_integer('bare')} AND {self.fits_whole('bare')}"
+            return let(self._checked(column, valid, "CAST(bare AS NUMERIC)", "whole"), *stages)
+        plain = f"({self.is_number('t')} OR lower(t) IN {cells.one_of(INFINITE)})"
+        if column.notation == cells.COMMA:  # in which a point parts the thousands
+            plain += " AND t NOT LIKE '%.%'"
+        found = f"CASE WHEN {self.is_typed_number(cell)} OR {plain} THEN {self.as_double(cell)} END"
+        valid = "number IS NOT NULL"
+        if column.unit == "%":  # a bare 0.45 is how spreadsheets store 45%
+            valid = "(number = 0 OR abs(number) > 1)"
+        result = self._checked(column, valid, "number", "a plain number")
+        return let(result, *stages, {"number": found})
+
+    def _is_integer(self, text: str) -> str:
+        return f"{self.is_number(text)} AND ltrim({text}, '+-{digits}') = ''"
+
+    def _date(self, column: Column, cell: str) -> str:
+        """From `YYYY-MM-DD`, with any `HH:MM`, `:SS`, fraction and offset after it."""
+        iso = "t"
+        if column.notation == "%Y%m%d":
+            dashed = "substr(t, 1, 4) || '-' || substr(t, 5, 2) || '-' || substr(t, 7)"
+            iso = f"CASE WHEN {self.matches('t', TWO * 4)} THEN {dashed} ELSE t END"
+        timed = (
+            "CASE WHEN length(iso) = 10 THEN iso || ' 00:00:00' WHEN substr(iso, 17, 1) = ':' "
+            "THEN iso ELSE substr(iso, 1, 16) || ':00' || substr(iso, 17) END"
         )
+        zone = (
+            f"CASE WHEN {self.matches('substr(timed, 20)', '.[0-9]*')} "
+            f"THEN ltrim(substr(timed, 21), '{digits}') ELSE substr(timed, 20) END"
+        )
+        stages = [{"t": self.moment_text(column, cell)}, {"iso": iso}, {"timed": timed}]
+        stages.append({"moment": "replace(substr(timed, 1, 19), 'T', ' ')", "zone": zone})
+        zones = ["Z", f"[-+]{TWO}", f"[-+]{TWO}:{TWO}", f"[-+]{TWO}{TWO}"]
+        zoned = " OR ".join(self.matches("zone", each) for each in zones)
+        if column.zone == "UTC":
+            number = self.in_utc("moment", _MINUTES_AHEAD)
+        else:
+            number = "CAST(replace(replace(replace(moment, '-', ''), ' ', ''), ':', '') AS BIGINT)"
+            zoned += " OR zone = ''"
+        shape = self.matches("moment", f"[1-9][0-9]{TWO}-{TWO}-{TWO} {TWO}:[0-5][0-9]:[0-5][0-9]")
+        valid = f"CASE WHEN {shape} AND ({zoned}) THEN {_EXISTS} END"
+        wanted = "an ISO time with its offset" if column.zone == "UTC" else "an ISO date"
+        result = number if column.timed else f"{number} / 1000000"
+        return let(self._checked(column, valid, result, wanted), *stages)
+
+    def _words(self, column: Column) -> tuple[str, Sequence[str]]:
+        """Those of the column's words that the cell has, each between spaces."""
+        padded = "(' ' || small || ' ')"
+        found = [
+            f"CASE WHEN {self.has_word(padded, word)} THEN {literal(word + ' ')} ELSE '' END"
+            for word in column.seen
+        ]
+        return " || ".join(["' '", *found]), column.seen
+
+    def _category(self, column: Column) -> tuple[str, Sequence[str]]:
+        """Its value, and the texts that `small` is compared with."""
+        unknown = cells.unknown(column)
+        if column.notation == cells.WHOLE:
+            return _key(unknown), ()
+        cases = [f"WHEN t = {literal(a)} THEN {literal(b)}" for a, b in column.slips.items()]
+        cases.append(f"WHEN t IN {cells.one_of(unknown)} THEN NULL")
+        spelt: dict[str, Sequence[str]] = {}
+        if "/" in column.notation:
+            spelt = dict(zip(column.notation.split("/"), cells.TRUTHS))
+        elif usual := cells.spellings(column):
+            cases.append(f"WHEN t IN {cells.one_of(column.seen)} THEN t")
+            spelt = {value: [small] for small, value in usual.items()}
+        cases += [f"WHEN small IN {cells.one_of(a)} THEN {literal(b)}" for b, a in spelt.items()]
+        return f"CASE {' '.join(cases)} ELSE t END", [t for each in spelt.values() for t in each]
 
 
-def _replaced(text: str, changes: dict[str, str]) -> str:
-    for old, new in changes.items():
-        text = f"replace({text}, {old}, {new})"
-    return text
+def _part(text: str, start: int, length: int = 2) -> str:
+    return f"CAST('0' || substr({text}, {start}, {length}) AS INTEGER)"
+
+
+_YEAR, _MONTH = _part("moment", 1, 4), _part("moment", 6)
+_LEAP = f"{_YEAR} % 4 = 0 AND ({_YEAR} % 100 > 0 OR {_YEAR} % 400 = 0)"
+_EXISTS = (
+    f"{_MONTH} BETWEEN 1 AND 12 AND {_part('moment', 12)} < 24 "
+    f"AND {_part('moment', 9)} BETWEEN 1 AND CASE WHEN {_MONTH} IN (4, 6, 9, 11) THEN 30 "
+    f"WHEN {_MONTH} <> 2 THEN 31 WHEN {_LEAP} THEN 29 ELSE 28 END"
+)
+_MINUTES = _part("zone", 2) + " * 60 + " + _part("replace(zone, ':', '')", 4)
+_MINUTES_AHEAD = f"(CASE WHEN zone LIKE '-%' THEN -1 ELSE 1 END * ({_MINUTES}))"
+
+
+def _lower_case(texts: Iterable[str]) -> list[dict[str, str]]:
+    """Stages that end in `small`: `t`, with those letters in lower case that the texts have."""
+    letters = set("".join(texts))
+    pairs = [(big, small) for big, small in characters.capitals().items() if small in letters]
+    stages, text = list[dict[str, str]](), "lower(t)"
+    for number, (big, small) in enumerate(pairs):
+        if number and not number % NESTED_CALLS:
+            stages.append({f"small_{number}": text})
+            text = f"small_{number}"
+        text = f"replace({text}, '{big}', '{small}')"
+    return [*stages, {"small": text}]
 
 
 def _key(unknown: tuple[str, ...]) -> str:
     """Tools write the 7 of a column with gaps as 7.0."""
-    fraction = f"ltrim(ltrim(t, '-'), '{digits}')"
+    unsigned = "CASE WHEN t LIKE '-%' THEN substr(t, 2) ELSE t END"
+    fraction = f"ltrim({unsigned}, '{digits}')"
     return (
-        f"CASE WHEN t IN {cells.one_of(unknown)} THEN NULL "
-        f"WHEN t LIKE '_%.0%' AND rtrim({fraction}, '0') = '.' THEN rtrim(rtrim(t, '0'), '.') "
-        "ELSE t END"
+        f"CASE WHEN t IN {cells.one_of(unknown)} THEN NULL WHEN t LIKE '%.%0' "
+        f"AND ltrim(t, '-') NOT LIKE '.%' AND rtrim({fraction}, '0') = '.' "
+        "THEN rtrim(rtrim(t, '0'), '.') ELSE t END"
     )
-
-
-def _category(column: Column) -> str:
-    unknown = cells.unknown(column)
-    if column.notation == cells.WHOLE:
-        return _key(unknown)
-    cases = [f"WHEN t = {literal(a)} THEN {literal(b)}" for a, b in column.slips.items()]
-    spelt: dict[str, tuple[str, ...]] = {}
-    if "/" in column.notation:
-        spelt = dict(zip(column.notation.split("/"), cells.TRUTHS))
-    elif usual := cells.spellings(column):
-        cases.append(f"WHEN t IN {cells.one_of(column.seen)} THEN t")
-        cases.append(f"WHEN t IN {cells.one_of(unknown)} THEN NULL")
-        spelt = {value: _lowered(value) for value in usual.values()}
-    cases += [f"WHEN lower(t) IN {cells.one_of(a)} THEN {literal(b)}" for b, a in spelt.items()]
-    cases.append(f"WHEN t NOT IN {cells.one_of(unknown)} THEN t")
-    return f"CASE {' '.join(cases)} END"
-
-
-def _lowered(value: str) -> tuple[str, ...]:
-    """What SQLite's lower(), which changes only A to Z, makes of the usual ways to write a value."""
-    ways = value.lower(), value.upper(), value.title(), value.capitalize()
-    return tuple(dict.fromkeys(way.encode().lower().decode() for way in ways))

@@ -6,7 +6,7 @@ import numpy as np
 
 from gelog.coverage.arrays import Ids
 from gelog.logic.programs import Clause, Predicate
-from gelog.model.model import Rule
+from gelog.model.model import Points, Rule
 from gelog.model.sql.aggregates import with_aggregates
 from gelog.model.sql.conditions import Sources, Translator
 from gelog.model.sql.select import Bound, Row, conjunction, double, with_clause
@@ -31,28 +31,45 @@ def rule_numbers(
     return f"CASE{''.join(cases)}\n    ELSE 0\n  END" if cases else "0"
 
 
-def points_sql(
-    rule: Rule,
-    schema: Schema,
-    relations: Mapping[str, str],
-    aggregates: Mapping[Predicate, str] = {},
-) -> str:
-    """The points of a weighted rule, or NULL if it does not hold."""
-    assert rule.points
-    translator, cases = Translator(Sources(schema, relations, aggregates)), []
-    for selects in translator.alternatives(rule.clause.body, _row(rule.clause)):
-        points, variable = double(rule.points.weight), rule.points.variable
-        if variable is not None:
-            select = next(each for each in selects if variable in each.bound)
-            value = select.cell(variable).sql
-            if select.tables:
-                value = f"(SELECT max({value}) {select.source()})"
-            if rule.points.origin:
-                value = f"({value} - {double(rule.points.origin)})"
-            points = f"{points} * {value}"
-        holds = conjunction([each.condition() for each in selects], _AND)
-        cases.append(f" WHEN {holds}\n      THEN {points}")
-    return f"CASE{''.join(cases)} END"
+def points_sql(rules: Sequence[Rule], sources: Sources) -> tuple[list[str], str]:
+    """The points of each weighted rule, or NULL where it does not hold; and their `FROM`."""
+    fields, joins = [], [sources.rows]
+    for rule in rules:
+        assert rule.points
+        variable, cases = rule.points.variable, []
+        for selects in Translator(sources).alternatives(rule.clause.body, _row(rule.clause)):
+            points = double(rule.points.weight)
+            tests = [each.condition() for each in selects]
+            if variable is not None:
+                place = next(n for n, each in enumerate(selects) if variable in each.bound)
+                select = selects[place]
+                value = select.cell(variable).sql
+                if select.tables:  # a subquery would be run for each row
+                    name = f"v{len(joins)}"
+                    values = f"SELECT r.{ROW}, max({value}) AS found {select.for_all_rows()}"
+                    joins.append(
+                        f"LEFT JOIN ({values} GROUP BY r.{ROW}) AS {name} ON {name}.{ROW} = r.{ROW}"
+                    )
+                    value, tests[place] = f"{name}.found", f"{name}.found IS NOT NULL"
+                points = f"{points} * {_distance(value, rule.points)}"
+            cases.append(f" WHEN {conjunction(tests, _AND)}\n      THEN {points}")
+        fields.append(f"CASE{''.join(cases)} END")
+    return fields, "\n  ".join(joins)
+
+
+def clipped(value: str, low: float, high: float) -> str:
+    least, most = double(low), double(high)
+    return f"CASE WHEN {value} < {least} THEN {least} WHEN {value} > {most} THEN {most} ELSE {value} END"
+
+
+def _distance(value: str, points: Points) -> str:
+    """From the slope's origin, within its range."""
+    within = clipped(value, points.low, points.high)
+    if points.origin:
+        return f"({within} - {double(points.origin)})"
+    # PostgreSQL raises an error where a product would round to 0.
+    nearest = double(min(max(0.0, points.low), points.high))
+    return f"CASE WHEN abs({value}) < 1e-200 THEN {nearest} ELSE {within} END"
 
 
 def sources_for(clauses: Sequence[Clause], dataset: Dataset) -> tuple[str, Sources]:

@@ -1,13 +1,13 @@
 """The parts of a SELECT, as they are gathered from the literals of a rule."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple, TypeAlias
 
 from gelog.logic.programs import Argument
 from gelog.logic.terms import Variable
 from gelog.task.tables.database import literal
-from gelog.task.tables.queries import Query
+from gelog.task.tables.queries import ROW, Query
 
 
 class Row(NamedTuple):
@@ -21,6 +21,7 @@ class Cell(NamedTuple):
 
     sql: str
     numeric: bool
+    row: Row  # that it belongs to
 
 
 Bound: TypeAlias = dict[Variable, Row | Cell]
@@ -46,6 +47,7 @@ class Select:
     tests: list[str] = field(default_factory=list)
     unchecked: list[Cell] = field(default_factory=list)  # may be NULL, as no test mentions them
     anchored: bool = False  # only its first link mentions a row from outside
+    outer: tuple[Row, str] | None = None  # if it depends on just one row: that, and its `FROM`
 
     def cell(self, variable: Argument) -> Cell:
         assert isinstance(variable, int)
@@ -65,15 +67,30 @@ class Select:
         return [*(f"{cell.sql} IS NOT NULL" for cell in self.unchecked), *self.tests]
 
     def source(self, links: Sequence[Link] | None = None) -> str:
-        tests = [*map(str, self.links if links is None else links), *self.filters()]
+        filters = self.filters()
+        if len(self.tables) > 1:
+            # PostgreSQL expects a bare test to leave next to no rows, and then joins them by loops.
+            filters = [f"coalesce({each}, false)" for each in filters]
+        tests = [*map(str, self.links if links is None else links), *filters]
         tables = f"FROM {', '.join(self.tables)}"
         return f"{tables} WHERE {conjunction(tests)}" if tests else tables
 
+    def for_all_rows(self) -> str:
+        """As `source`, but with the whole table of the outer row, under that row's own alias."""
+        assert self.outer
+        return replace(self, tables=[self.outer[1], *self.tables]).source()
+
     def condition(self) -> str:
-        """IN is run once for all rows. DuckDB can take minutes to plan dozens of EXISTS."""
+        """IN is run once for all rows, and EXISTS for each, if DuckDB can plan dozens at all.
+
+        Without DISTINCT, PostgreSQL takes a long list for too long to hash, and scans it.
+        """
         if self.anchored:
             first, *others = self.links
-            return f"{first.known} IN (SELECT {first.new} {self.source(others)})"
+            return f"{first.known} IN (SELECT DISTINCT {first.new} {self.source(others)})"
+        if self.tables and self.outer:
+            number = f"{self.outer[0].alias}.{ROW}"
+            return f"{number} IN (SELECT DISTINCT {number} {self.for_all_rows()})"
         if self.tables:
             return f"EXISTS (SELECT 1 {self.source()})"
         return conjunction([*map(str, self.links), *self.filters()])
@@ -96,5 +113,6 @@ def with_clause(steps: Sequence[Query]) -> str:
     parts = []
     for name, fields, source in steps:
         listed = ",\n    ".join(fields)
-        parts.append(f"{name} AS MATERIALIZED (\n  SELECT\n    {listed}\n  FROM {source}\n)")
+        origin = f"\n  FROM {source}" if source else ""
+        parts.append(f"{name} AS MATERIALIZED (\n  SELECT\n    {listed}{origin}\n)")
     return f"WITH {', '.join(parts)}\n" if parts else ""

@@ -62,11 +62,14 @@ def write_atomically(path: Path, content: str | bytes) -> None:
     draft.replace(path)
 
 
-def csv_text(rows: Iterable[Iterable[object]]) -> str:
-    """CSV in which no cell is a formula: those that would be get a leading apostrophe."""
+def csv_text(rows: Iterable[Iterable[object]], raw: bool = False) -> str:
+    """CSV in which no cell is a formula: those that would be get a leading apostrophe, unless `raw`."""
     text = io.StringIO()
     csv.writer(text, lineterminator="\n").writerows(
-        ["'" + cell if type(cell) is str and _FORMULA.match(cell) else cell for cell in row]
+        [
+            "'" + cell if type(cell) is str and not raw and _FORMULA.match(cell) else cell
+            for cell in row
+        ]
         for row in rows
     )
     return text.getvalue()

@@ -185,7 +185,9 @@ def _settings(
 def load(run: str | os.PathLike[str]) -> Result:
     """The result in a run folder."""
     folder = Folder.open(Path(run))
-    return Result(Outcome(folder.path, folder.model(), folder.read("summary.json", Summary)))
+    return Result(
+        Outcome(folder.path, folder.unedited_model(), folder.read("summary.json", Summary))
+    )
 
 
 def write_frames(frames: Any, folder: Path) -> Path:

@@ -10,6 +10,6 @@ from gelog.runs.folder import Folder
 
 def command(args: Namespace) -> None:
     folder = Folder.open(Path(args.run))
-    model = folder.model()
+    model = folder.unedited_model()
     data = args.data or (folder.training_data() if model.schema else None)
     print(explain(model, args.example, data, kb_of(folder.path, model, args.bk), args.process))

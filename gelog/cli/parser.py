@@ -47,6 +47,11 @@ def build_parser() -> argparse.ArgumentParser:
     predict.add_argument(
         "--probabilities", action="store_true", help="add a column p_CLASS for each class"
     )
+    predict.add_argument(
+        "--raw",
+        action="store_true",
+        help="exact text: put no apostrophe before cells that a spreadsheet would run",
+    )
 
     explain = command(
         "explain",

@@ -20,19 +20,19 @@ HEADING = re.compile(rb',prediction,rule(,"?p_.*)?\n')
 def command(args: Namespace) -> None:
     run, data, out = Path(args.run), Path(args.new_data), args.out and Path(args.out)
     folder = Folder.open(run)
-    model = folder.model()
+    model = folder.unedited_model()
     if out and out.is_file():
         _check_replaceable(out, folder, [run, data, *map(Path, args.bk)])
     if args.probabilities:
         check_probabilities(model)
     if model.is_sql and args.bk:
         print("Note: the rules speak only of columns, so --bk is not read.", file=sys.stderr)
-    if model.is_sql and not (model.link or args.probabilities):
+    if model.is_sql and not (model.link or args.probabilities or args.raw):
         with sql_predictions(model, data, args.clock) as path, path.open("rb") as file:
             _deliver(file, out)
         return
     found = predict_or_compute(model, args.new_data, kb_of(run, model, args.bk), args.clock)
-    _deliver(BytesIO(found.csv(args.probabilities).encode()), out)
+    _deliver(BytesIO(found.csv(args.probabilities, args.raw).encode()), out)
     if found.in_doubt:
         print(
             f"Note: for {found.in_doubt:,} examples a proof raised an error or was cut short, and "

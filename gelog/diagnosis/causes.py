@@ -103,7 +103,7 @@ def _shown(trials: Trials, found: Found, cause: str) -> str:
         text = f"{text[:MAX_SHOWN]}..."
     return (
         f"{cause}: a short trial then cut the errors from {trials.current.counts.errors:,} to "
-        f"{found.counts.errors:,}, with {text}"
+        f"{found.counts.errors:,}{trials.sampled}, with {text}"
     )
 
 

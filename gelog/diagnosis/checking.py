@@ -68,7 +68,7 @@ def _search_line(trials: Trials) -> str:
         "presumed negatives" if trials.examples.positives == len(trials.examples) else "negatives"
     )
     against = f", and {fp:,} of {tn + fp:,} {kind}" if tn + fp else ""
-    return f"  a short search covers {tp:,} of {tp + fn:,} positives{against}"
+    return f"  a short search covers {tp:,} of {tp + fn:,} positives{against}{trials.sampled}"
 
 
 def _counts(task: Task, examples: Examples) -> str:

@@ -46,8 +46,8 @@ def endless_proof(trials: Trials) -> str | None:
         return None
     return (
         f"A proof that never ends is in the way. This program would cut the errors from "
-        f"{trials.current.counts.errors:,} to {found.counts.errors:,}, but its proof of "
-        f"{problem.examples[endless[:1]].goals()[0]} does not end within "
+        f"{trials.current.counts.errors:,} to {found.counts.errors:,}{trials.sampled}, but its "
+        f"proof of {problem.examples[endless[:1]].goals()[0]} does not end within "
         f"{problem.oracle.limit:,} inferences: {program_text(program)} Make the predicates that "
         "lead to the recursive call fail at some bound, or give a predicate that tests for it."
     )

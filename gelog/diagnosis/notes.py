@@ -10,7 +10,7 @@ from gelog.diagnosis.trials import Trials
 from gelog.learning.chance import LEAST_BITS, evidence
 from gelog.learning.learning import Learning
 from gelog.learning.stages import without_negatives
-from gelog.learning.summary import Summary
+from gelog.learning.summary import Summary, contradicts_the_verdict
 
 MAX_NAMED = 5  # classes
 HURRIED = ("interrupted", "time_limit")
@@ -67,7 +67,7 @@ def _shortfall(summary: Summary, learning: Learning) -> list[str]:
             own = [each.text for each in causes(trials, thorough, cut_short)]
             found += own
             if thorough and not own and not learning.task.tables:
-                unexplained = unexplained or _unknown(trials)
+                unexplained = unexplained or _unknown(trials, summary, learning)
     except Stopped:
         unexplained = "There was no time to look for the cause."
     if found:
@@ -91,22 +91,32 @@ def _trials(summary: Summary, learning: Learning) -> Iterator[tuple[Trials, bool
             yield Trials(*setting, window, stage.rules.program, earlier), thorough
 
 
-def _unknown(trials: Trials) -> str:
-    counts = trials.current.counts
+def _unknown(trials: Trials, summary: Summary, learning: Learning) -> str:
+    """With the counts of the table of scores, if that is about this program alone."""
+    counts, sampled = trials.current.counts, trials.sampled
+    if summary.train and len(learning.stages) == 1:
+        counts, sampled = summary.train.counts, ""
+        if guessed := summary.presumed:
+            counts = counts._replace(tn=guessed.negatives - guessed.covered, fp=guessed.covered)
     fault = f"misses {counts.fn:,} of {counts.tp + counts.fn:,} positives"
     if counts.consistency < counts.completeness:
         presumed = "presumed " if trials.examples.positives == len(trials.examples) else ""
         fault = f"covers {counts.fp:,} of {counts.tn + counts.fp:,} {presumed}negatives"
     return (
-        f"The program for {trials.language.target} {fault}, and the cause is unknown: short trials "
-        "with a wider bias did not find a much better one."
+        f"The program for {trials.language.target} {fault}{sampled}, and the cause is unknown: "
+        "short trials with a wider bias did not find a much better one."
     )
 
 
 def _verdict(summary: Summary, learning: Learning) -> str:
     if summary.generalises:
         return ""
-    if any(each.generalises for each in learning.progress.learned):
+    trusted = any(each.generalises for each in learning.progress.learned)
+    if trusted and summary.clauses and contradicts_the_verdict(summary):
+        if not (summary.test and summary.test.auc is not None and summary.test.auc <= 0.5):
+            return "The program is wrong on most examples, so it is not taken to generalise."
+        return "The rules do not generalise: they rank the held-out examples no better than chance."
+    if trusted:
         return (
             "The labels are not random: the search met a rule that tells them apart better than "
             "chance. But none gains enough to pay for its size. Lower fitness.size to see such rules."

@@ -52,6 +52,8 @@ class Trials:
         self.session, self.bias, self.language, self._earlier = session, bias, language, earlier
         self.head = next(head for head in bias.heads if head.predicate == language.target)
         self.examples = examples[examples.sample(SAMPLE, settings.seed)]
+        # The words that go with its counts, so that they are not taken for those of all examples.
+        self.sampled = f" in a sample of {len(self.examples):,}" if len(examples) > SAMPLE else ""
         self._settings = Settings(seed=settings.seed, evaluation=settings.evaluation)
         self.problem = self._problem(language)
         self.current = Found(program, self.problem.counts(self.problem.engine.coverage(program)))

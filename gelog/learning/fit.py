@@ -5,7 +5,13 @@ from gelog.learning.checkpoint import Checkpoint
 from gelog.learning.evaluation import Evaluation
 from gelog.learning.learning import Learning
 from gelog.learning.search import Recorder
-from gelog.learning.summary import Summary, score_held_out, score_training, unconfirmed_summary
+from gelog.learning.summary import (
+    Summary,
+    contradicts_the_verdict,
+    score_held_out,
+    score_training,
+    unconfirmed_summary,
+)
 from gelog.model.model import Model
 from gelog.model.tables import with_schema
 from gelog.parallel.workers import Workers
@@ -73,6 +79,7 @@ class Fit:
                     score_held_out(summary, evaluation, self.task.test)
             except Stopped as stop:
                 self.learning.stuck = stop.busy
+        summary.generalises &= not contradicts_the_verdict(summary)
         return summary
 
     def _time_is_short(self) -> bool:

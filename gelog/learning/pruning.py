@@ -24,6 +24,20 @@ def pruned(problem: Problem, best: Individual) -> Individual:
     return best
 
 
+def without_idle_clauses(problem: Problem, best: Individual) -> Individual:
+    """Without the clauses on which no example's answer depends, such as those that never hold."""
+    given = problem.language.given
+    for index in reversed(range(len(best.program.clauses))):
+        if len(best.program.clauses) < 2 or (given and best.program == given.program):
+            break
+        shorter = best.program.splice(index)
+        fitness, counts, is_function = problem.judge(shorter)
+        as_right = counts.tp >= best.counts.tp and counts.fp <= best.counts.fp
+        if as_right and fitness >= best.fitness and is_function == best.is_function:
+            best = replace(best, program=shorter, fitness=fitness, counts=counts)
+    return best
+
+
 def _with_wider(problem: Problem, best: Individual, clause: Clause) -> Individual:
     """Drop the clause's literals that keep out no negative, if it then does another's work too."""
     clauses = best.program.clauses

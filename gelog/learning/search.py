@@ -18,7 +18,7 @@ from gelog.learning.checkpoint import Checkpoint, Learned
 from gelog.learning.islands import Assignment, Islands
 from gelog.learning.keeping import found_or_given
 from gelog.learning.pacing import Pace
-from gelog.learning.pruning import pruned
+from gelog.learning.pruning import pruned, without_idle_clauses
 from gelog.logic.programs import Program
 from gelog.model.model import RuleSet
 from gelog.parallel.workers import Workers
@@ -110,6 +110,8 @@ class Search:
         nothing = Individual(0, Program(), 0.0, Confusion(0, problem.positives, problem.negatives))
         found = [state.best for state in states if state.best]
         best = max(found, key=lambda each: each.fitness, default=nothing)
+        if reason in FINISHED and self.settings.fitness.measure != "paper":
+            best = without_idle_clauses(problem, best)
         if functions.is_result(problem, best):
             return functions.result(problem, states, best, self.settings, reason)
         floor = problem.length.fitness(nothing.counts, Program())

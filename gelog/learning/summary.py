@@ -106,6 +106,18 @@ def unconfirmed_summary(learning: Learning) -> Summary:
     )
 
 
+def contradicts_the_verdict(summary: Summary) -> bool:
+    """Whether the scores show that the model does not hold, whatever the search met.
+
+    That is so of a program that misses most of its examples where all are positives or outputs,
+    and of one that ranks held-out examples no better than a coin.
+    """
+    for scores in filter(None, (summary.train, summary.test)):
+        if (scores.function or scores.positives_only) and scores.completeness < 0.5:
+            return True
+    return summary.test is not None and summary.test.auc is not None and summary.test.auc <= 0.5
+
+
 def _real_counts(learned: Learned, presumed: set[Predicate]) -> Confusion:
     counts = learned.counts
     return Confusion(counts.tp, counts.fn) if learned.rules.target in presumed else counts

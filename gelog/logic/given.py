@@ -12,3 +12,4 @@ class Given(NamedTuple):
     program: Program
     modes: dict[Predicate, list[Mode]]
     tabled: bool  # its target
+    text: str = ""  # the user's file, if that defines just this program and can be loaded as it is

@@ -56,11 +56,11 @@ class Computed(NamedTuple):
     def in_doubt(self) -> int:
         return sum(each.rule == IN_DOUBT for each in self.answers)
 
-    def csv(self, probabilities: bool = False) -> str:
+    def csv(self, probabilities: bool = False, raw: bool = False) -> str:
         if probabilities:
             raise GelogError(NO_PROBABILITIES)
         rows = ((each.question, each.text, max(each.rule, NO_RULE)) for each in self.answers)
-        return csv_text(itertools.chain([("example", "prediction", "rule")], rows))
+        return csv_text(itertools.chain([("example", "prediction", "rule")], rows), raw)
 
 
 def function_of(model: Model, target: Predicate) -> RuleSet | None:

@@ -1,5 +1,6 @@
 """What a run learns, as `model.json` stores it and `best.pl` shows it."""
 
+import re
 from collections.abc import Container, Iterable, Iterator, Sequence
 from typing import Literal, NamedTuple
 
@@ -27,6 +28,7 @@ from gelog.task.tables.schema import Schema
 
 FORMAT = 2  # it only adds to format 1, with defaults that mean what that format meant
 UNBOUNDED = 1e100  # where a slope ends if it was stored with no range, so that sums stay numbers
+_OWN_LINE = re.compile(r"% Rule \d+: |:- encoding\(utf8\)\.$")  # that gelog writes anew
 
 
 class Points(Struct, frozen=True):
@@ -71,6 +73,7 @@ class RuleSet(Struct, frozen=True):
     intercept: float = 0.0
     outputs: tuple[int, ...] = ()  # the head's, if it is a function: its first answer counts
     extends_facts: bool = False  # its rules call the kb's facts of the target, and add to them
+    written: str = ""  # the user's own text, if it is the theory that the run started from
 
     @classmethod
     def of(
@@ -79,7 +82,14 @@ class RuleSet(Struct, frozen=True):
         names = [readable_names(clause, language, head_names) for clause in program.all_clauses]
         tabled = language.tabled(program)
         extends = tabled and language.extends_facts
-        return cls(language.target, program, names, tabled, label, extends_facts=extends)
+        given = language.given
+        unchanged = (
+            given and program == given.program and (tabled, extends) == (given.tabled, False)
+        )
+        written = given.text if given and unchanged else ""
+        return cls(
+            language.target, program, names, tabled, label, extends_facts=extends, written=written
+        )
 
 
 class Rule(NamedTuple):
@@ -227,6 +237,9 @@ class Model(Struct, frozen=True):
 
     def text(self, comments: Sequence[str] = ()) -> str:
         """The model as Prolog, with a comment above each rule if they are given."""
+        if not self.link and len(self.rule_sets) == 1 and (written := self.rule_sets[0].written):
+            own = [line for line in written.splitlines() if not _OWN_LINE.match(line)]
+            return _file_text([*(f"% {comment}" for comment in comments), *own])
         lines = self._weighted_lines(self.link, comments) if self.link else self._lines(comments)
         return _file_text([*lines, *helper_lines(self.helpers(), self.helper_names())])
 

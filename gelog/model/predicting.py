@@ -61,7 +61,7 @@ class Predictions(NamedTuple):
         """The examples on which a proof raised or was cut short, and proved nothing."""
         return int(self.estimates.doubtful.sum())
 
-    def csv(self, probabilities: bool = False) -> str:
+    def csv(self, probabilities: bool = False, raw: bool = False) -> str:
         header = [self.heading, "prediction", "rule"]
         columns = [self.examples.tolist(), self.answers.tolist(), self.rules.tolist()]
         if probabilities:
@@ -69,7 +69,7 @@ class Predictions(NamedTuple):
             assert shares is not None
             header += [f"p_{name}" for name in self.classes]
             columns += shares.T.tolist()
-        return csv_text(itertools.chain([header], zip(*columns)))
+        return csv_text(itertools.chain([header], zip(*columns)), raw)
 
 
 def check_probabilities(model: Model) -> None:

@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 from pathlib import Path
 
 from gelog.errors import GelogError, suggestion
+from gelog.files import read_text
 from gelog.finding import Finding
 from gelog.logic.given import Given
 from gelog.logic.helpers import NotStratified, definitions_from, renamed
@@ -38,6 +39,7 @@ class StartTheory:
         self.tabled: set[Predicate] = set()
         self.findings: list[Finding] = []
         declared: set[Predicate] = set()
+        self._loadable = len(targets) == 1
         for term, place in prolog.read_terms(path):
             if directive := directive_of(term):
                 named = _indicated(directive) if directive.name in ("table", "dynamic") else set()
@@ -45,12 +47,15 @@ class StartTheory:
                 if directive.name == "table":
                     self.tabled |= named
                 self._check_directive(directive, place)
+                self._loadable &= directive.name != "module"
             elif as_compound(term).name in ("-->", "=>"):
                 arrow = as_compound(term).name
                 raise GelogError(
                     f"{place}: gelog cannot start from {arrow} rules. Write it with :-."
                 )
-            elif predicate_of(term) not in DECLARATIONS:
+            elif predicate_of(term) in DECLARATIONS:
+                self._loadable = False
+            else:
                 self.rules.append(rule_of(term, place))
         defined = {rule.predicate for rule in self.rules}
         if (defined | declared).isdisjoint(targets):
@@ -87,7 +92,9 @@ class StartTheory:
                     raise GelogError(f"{self.path}: {error}. Write it without that.") from None
                 cyclic.append(error.predicate)
             else:
-                return Given(program, undeclared_modes(program, language), target in tabled)
+                whole = self._loadable and label is None and not self.findings
+                text = read_text(self.path) if whole else ""
+                return Given(program, undeclared_modes(program, language), target in tabled, text)
 
     def _check_directive(self, directive: Compound, place: str) -> None:
         library = (

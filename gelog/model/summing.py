@@ -60,11 +60,7 @@ def amount_lines(target: Predicate, link: Link, last_rule: int) -> Iterator[str]
         yield "% The points add up to the logarithm of the amount."
     else:
         yield "% The points add up to the amount."
-    amount = (
-        f"Amount is exp(max(min(Score, {MAX_EXPONENT}), -{MAX_EXPONENT}))"
-        if link == "log"
-        else "Amount = Score"
-    )
+    amount = "Amount is exp(Score)" if link == "log" else "Amount = Score"
     yield rule_text(call(target, "", "Row", "Amount"), [*_sum(target, ["Row"], last_rule), amount])
 
 

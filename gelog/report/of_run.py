@@ -50,7 +50,7 @@ class Totals(NamedTuple):
 
 
 def contents(folder: Folder) -> dict[str, Any]:
-    path, model = folder.path, folder.model()
+    path, model = folder.path, folder.unedited_model()
     if not (path / "summary.json").exists():
         raise GelogError(f"{path} has no summary yet. Finish it with `gelog resume {path}`.")
     summary = folder.read("summary.json", Summary)

@@ -18,6 +18,7 @@ from gelog.learning.checkpoint import Checkpoint
 from gelog.logic.terms import atom
 from gelog.model.applying import ORIGINS
 from gelog.model.model import FORMAT, Model
+from gelog.runs.edits import refuse_edits
 from gelog.settings import LanguageSettings, ModelSettings, Settings, TaskSettings
 
 _T = TypeVar("_T")
@@ -125,6 +126,12 @@ class Folder:
                 f"{self.path} has no model yet. Finish it with `gelog resume {self.path}`."
             )
         return self.read("model.json", Model)
+
+    def unedited_model(self) -> Model:
+        """The model to answer with, which must be the one that best.pl shows."""
+        model = self.model()
+        refuse_edits(self.path, model)
+        return model
 
     def training_data(self) -> Path | list[Path] | dict[str, Path]:
         """The rows that a run on tables learned from, as `data` for `explain`."""

@@ -21,6 +21,7 @@ from gelog.model.cell_text import category_text
 from gelog.model.model import Model, Rule
 from gelog.parallel.workers import Workers
 from gelog.prolog.process import Process
+from gelog.runs.edits import set_edits_aside
 from gelog.runs.exports import write_exports
 from gelog.runs.folder import Folder
 from gelog.runs.records import Records, Watcher
@@ -115,11 +116,12 @@ def _run(folder: Folder, settings: Settings, checkpoint: Checkpoint, options: Op
     places = folder.keep_inputs(task.kb_files, inputs)
     kb = [places[file.absolute()] for file in task.kb]
     earlier = folder.model() if (folder.path / "model.json").exists() else None
+    notes = set_edits_aside(folder.path, earlier) if earlier else []
     folder.remove_exports()
     observers = observers_for(settings, task, clock)
     presumed = set(map(str, without_negatives(task)))
     records = Records(folder, settings, clock, checkpoint, options.watcher, observers, presumed)
-    notes = [finding.text for finding in task_findings(session, task)]
+    notes += [finding.text for finding in task_findings(session, task)]
     with Workers(options.workers, options.scheduler, clock) as workers:
         fit = Fit(session, settings, task, records, workers, checkpoint)
         try:

@@ -109,7 +109,9 @@ class Session:
         if self.task.tables:
             from gelog.bias.derived import with_derived
 
-            language = with_derived(language, self.oracle, self.task.tables.schema, examples)
+            schema = self.task.tables.schema
+            language, left_out = with_derived(language, self.oracle, schema, examples)
+            survey.findings += left_out
             self._surveyed = _Surveyed(bias, head, examples, language, survey.findings)
         else:
             language = with_outputs(language, bias, examples)

@@ -57,9 +57,12 @@ class TaskSettings(Section, frozen=True):
     as_of: Annotated[
         tuple[str, ...],
         _is(
-            "The target table's date: related rows dated after it are unseen. Also name, as "
-            "`TABLE.COLUMN`, the date of any related table that has several."
+            "The target table's time: related rows dated after it are unseen. Also name, as "
+            "`TABLE.COLUMN`, the time of any related table that has several."
         ),
+    ] = ()
+    timeless: Annotated[
+        tuple[str, ...], _is("Related tables whose rows are always known, whatever `as_of` is.")
     ] = ()
     tables: Annotated[tuple[str, ...], _is("Files that each hold one of several tables.")] = ()
     columns: Annotated[

@@ -172,6 +172,44 @@ def test_one_rule_over_one_table_is_learned(tmp_path, holds, text):
     assert [row[0] == "yes" for row in answers] == [row[-1] == "yes" for row in rows]
 
 
+@pytest.mark.parametrize(
+    ("extra", "others"),
+    [([999999999999], 0), slow([10**17], 0), slow([1.5] * 70_000, 0), slow([], 30)],
+    ids=["a huge cell", "a longer one", "a busy customer", "many tables"],
+)
+def test_the_right_sum_is_not_crowded_out(tmp_path, extra, others):
+    draw = random.Random(1)
+    amounts = [[draw.randrange(100, 9999) / 10**4 for _ in range(n % 5)] for n in range(60)]
+    amounts[0] += extra
+    labels = [[f"c{n}", "yes" if sum(own) > 1.2 else "no"] for n, own in enumerate(amounts)]
+    write_csv(tmp_path / "db/customers.csv", [["id", "y"], *labels])
+    orders = [[f"c{n}", amount] for n, own in enumerate(amounts) for amount in own]
+    write_csv(tmp_path / "db/orders.csv", [["customer_id", "amount"], *orders])
+    for table in range(others):
+        logged = [[f"x{table}_{n}", f"c{draw.randrange(60)}"] for n in range(30)]
+        write_csv(tmp_path / f"db/log{table}.csv", [["id", "customer_id"], *logged])
+    outcome = learn(tmp_path / "db", "y", tmp_path / "run")
+    (rule,) = outcome.model.rules()
+    assert "sum_orders_amount(" in rule.text()
+    assert (len(rule.clause.body), outcome.summary.train.accuracy) == (2, 1)
+
+
+def test_a_bound_that_is_met_is_named(tmp_path, monkeypatch):
+    monkeypatch.setattr("gelog.bias.derived.related.MAX_ROWS_PER_EXAMPLE", 1)
+    write_csv(
+        tmp_path / "users.csv", [["id", "town_id", "y"], *([n, "t", n % 2] for n in range(9))]
+    )
+    write_csv(tmp_path / "towns.csv", [["id"], ["t"]])
+    write_csv(tmp_path / "shops.csv", [["town_id", "size"], *(["t", n * n] for n in range(9))])
+    write_csv(tmp_path / "bills.csv", [["user_id", "owed"], [1, 5.5], [1, "inf"], [2, 7]])
+    with opened(tmp_path, "y") as session:
+        task = session.task
+        _, findings = session.language(task.bias, task.bias.heads[0], *task.train.values())
+    notes = " ".join(each.text for each in findings if each.serious)
+    assert "the rows of shops through towns" in notes
+    assert "the sum or the mean of bills.owed" in notes
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("offered", [True, False], ids=["offered", "outside the language"])
 def test_a_run_starts_from_rules_with_aggregates(tmp_path, offered):

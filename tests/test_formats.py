@@ -235,3 +235,51 @@ def test_a_misspelt_declaration(popper):
     assert "enable_recusion is not a declaration. Did you mean enable_recursion?" in notes(
         gelog.learn(popper("enable_recusion."))
     )
+
+
+@pytest.mark.parametrize("length", ["2 + 2", "max(4, 2)", "8 / 2.0", "+inf"])
+def test_a_setting_may_be_arithmetic(aleph, length):
+    assert exact(gelog.learn(aleph(f":- set(clauselength, {length}).")))
+
+
+def test_a_predicate_with_only_an_output_and_many_answers_is_a_test(write):
+    things = range(600)
+    kb = "".join(f"weight(x{n}, {n % 2}).\n" for n in things)
+    kb += "".join(f"rests_on(y{n}, x{n}).\n" for n in things)
+    write("t/bk.pl", kb + "soft(X) :- weight(X, W), W < 1.\n")
+    write("t/exs.pl", labelled({f"wobbly(y{n})": n % 2 == 0 for n in range(40)}))
+    bias = "head_pred(wobbly,1). body_pred(rests_on,2). body_pred(soft,1). direction(soft,(out,))."
+    task = write(
+        "t/bias.pl", bias + "direction(wobbly,(in,)). direction(rests_on,(in,out))."
+    ).parent
+    result = gelog.learn(task)
+    assert (result.train.accuracy, notes(result)) == (1, "")
+
+
+@pytest.mark.parametrize("unbound", ["fail", "C is A * B"])
+def test_a_magic_constant_is_solved_for(write, unbound):
+    write("t/bk.pl", f"times(A,B,C) :- nonvar(B) -> C is A*B ; nonvar(C) -> B is C/A ; {unbound}.")
+    goals = {f"f({n}, {n * (37 if n % 2 else n + 40)})": n % 2 == 1 for n in range(2, 22)}
+    write("t/exs.pl", labelled(goals))
+    bias = """
+        head_pred(f,2). body_pred(times,3). magic_value_type(factor). max_body(1).
+        type(f,(number,number)). type(times,(number,factor,number)).
+        direction(f,(in,out)). direction(times,(in,out,out)).
+    """
+    result = gelog.learn(write("t/bias.pl", bias).parent)
+    assert ", 37, " in result.program
+    assert notes(result) == ""
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "cause"),
+    [
+        ("t.las", "plant(fern).\n", "format of ILASP"),
+        ("t.lp", "plant(fern).\n#modeh(thrives(var(plant))).\n", "format of ILASP"),
+        ("t.pl", "plant(fern).\n0.3::shaded(fern).\n", r"t\.pl:2: this line is of ProbLog"),
+        ("t.lp", "plant(fern).\n#show plant/1.\n", "2: this line is of an answer-set program"),
+    ],
+)
+def test_another_tools_format_is_named(write, name, text, cause):
+    with pytest.raises(gelog.GelogError, match=cause):
+        gelog.learn(write(name, text))

@@ -105,8 +105,8 @@ def test_a_row_sees_just_the_related_rows_up_to_its_date(bank):
 def test_a_task_that_may_need_a_date_is_pointed_out(bank):
     with opened(bank[0], "bad") as session:
         assert "--set 'task.as_of=granted'" in "\n".join(session.task.bias.notes)
-    with pytest.raises(GelogError, match=r"names payments\.paid, which is not read as a date"):
-        opened(bank[0], "bad", as_of="paid")
+    with pytest.raises(GelogError, match=r"names accounts\.branch, which is read as neither"):
+        opened(bank[0], "bad", as_of="branch")
 
 
 @pytest.mark.slow
@@ -119,3 +119,13 @@ def test_of_two_dates_the_user_names_one_and_the_other_is_hidden_until_it_has_pa
         opened(tmp_path / "db", "bad", as_of="granted")
     with opened(tmp_path / "db", "bad", as_of=["granted", "claims.made"]) as session:
         assert (len(facts(session)["made"]), facts(session)["paid"]) == (2, {"2": "20200301"})
+
+
+@pytest.mark.slow
+def test_folds_that_are_grouped_by_a_link_keep_the_link_and_not_its_values(tmp_path, gelog):
+    loans = [[f"c{n % 20}", "yes" if n % 2 else "no"] for n in range(200)]
+    write_csv(tmp_path / "db/loans.csv", [["customer_id", "bad"], *loans])
+    customers = [[f"c{n}", n % 2 * 50 + n] for n in range(20)]
+    write_csv(tmp_path / "db/customers.csv", [["id", "debt"], *customers])
+    text = gelog("cv", "db", "--target", "bad", "--folds", 2, "--group", "customer_id")
+    assert float(text.splitlines()[-2].split()[-2]) > 0.9  # the mean AUC

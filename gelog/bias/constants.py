@@ -6,11 +6,12 @@ from collections import Counter
 from typing import TypeAlias
 
 import numpy as np
+from msgspec.structs import replace
 
 from gelog.bias.sample import Probe, Sample
 from gelog.coverage.arrays import spread
-from gelog.coverage.oracle import COMPARISONS, Oracle
-from gelog.logic.modes import CONSTANT, INPUT, Mode
+from gelog.coverage.oracle import COMPARISONS, Oracle, Runaway
+from gelog.logic.modes import CONSTANT, INPUT, OUTPUT, Mode
 from gelog.logic.terms import Constant
 from gelog.task.examples import Examples
 
@@ -49,17 +50,35 @@ def recurring(oracle: Oracle, mode: Mode, probe: Probe) -> Choices:
 
 
 def by_trial(sample: Sample, mode: Mode, probe: Probe) -> Choices:
-    """For a predicate that needs its constants bound: the values of their types that work."""
+    """For a predicate that needs its constants bound: the values of their types that work.
+
+    Those that it gives when its outputs are known come first.
+    """
     oracle, places, rows = sample.oracle, mode.positions(CONSTANT), len(probe.rows)
     fallback = [text for i in mode.positions(INPUT) for text in sample.values(mode.types[i])]
     pools = [(sample.values(mode.types[i]) or fallback)[:VALUES_TRIED] for i in places]
+    options = itertools.chain(_solved_for(sample, mode), itertools.product(*pools))
     useful = []
-    for constants in itertools.islice(itertools.product(*pools), MAX_CONSTANTS):
+    for constants in dict.fromkeys(itertools.islice(options, MAX_CONSTANTS)):
         given = {i: oracle.symbols.constant(text, rows) for i, text in zip(places, constants)}
         args = [given.get(i, arg) for i, arg in enumerate(probe.args)]
         if np.count_nonzero(oracle.call(mode.predicate, args, rows).counts) > 1:
             useful.append(constants)
     return useful
+
+
+def _solved_for(sample: Sample, mode: Mode) -> Choices:
+    """The 37 of times(2, C, 74), as MagicPopper finds it: by a call with the examples' own outputs."""
+    backward = replace(mode, marks=mode.marks.replace(OUTPUT, INPUT))
+    if backward == mode or sample.lacking(backward):
+        return []
+    errors = dict(sample.oracle.errors)
+    try:
+        return recurring(sample.oracle, backward, sample.probe(backward))[:VALUES_TRIED]
+    except Runaway:
+        return []
+    finally:
+        sample.oracle.errors = errors  # no rule need make these calls
 
 
 def as_threshold(sample: Sample, mode: Mode) -> tuple[str, Choices] | None:

@@ -43,6 +43,8 @@ class Survey:
         self.findings: list[Finding] = []
         self.sample = Sample(oracle, head, examples)
         self.usable: dict[Mode, list[Mode]] = {}  # the ways to call each declared mode
+        self._answered: set[Predicate] = set()  # in some mode
+        self._failed: list[Mode] = []
         # These become the fields of `Language` that have their names.
         self.constants = {head: constants.of_head(head, examples)}
         self.comparisons: dict[Mode, str] = {}
@@ -56,6 +58,16 @@ class Survey:
         waiting = [mode for mode in declared if mode.predicate != target and self._defined(mode)]
         while done := {mode for mode in waiting if self._settle(mode)}:
             waiting = [mode for mode in waiting if mode not in done]
+        for mode in (each for each in self._failed if each.predicate not in self._answered):
+            text = "always fails: it failed on every call from a sample."
+            self._note(mode, Kind.ALWAYS_FAILS, text, serious=False)
+        # A predicate that needs its magic constant is not left out for failing without it.
+        magic = {mode.predicate for mode in self.bias.optional if self.usable.get(mode)}
+        self.findings = [
+            each
+            for each in self.findings
+            if each.kind is not Kind.LEFT_OUT or each.predicate not in magic
+        ]
         for mode in waiting:
             self._note_never_used(mode)
         facts = {m.predicate for m in self.usable if self.oracle.kind(m.predicate) == "facts"}
@@ -131,8 +143,9 @@ class Survey:
                 return False
         trials = self._try_each(ways, kind)
         unbound = (predicate, declared.positions(INPUT)) in self.oracle.partly_bound
-        if unbound and Trial.ANSWERED not in trials.values():
-            # An answer such as seat(3, _) still works as a test.
+        no_input = INPUT not in declared.marks and OUTPUT in declared.marks and kind != "facts"
+        if (unbound or no_input) and Trial.ANSWERED not in trials.values():
+            # It may still work as a test: with an answer such as seat(3, _), or with too many.
             ways = _with_free_directions(declared, declared.positions(OUTPUT))
             if self.sample.lacking(ways[-1]):
                 return False
@@ -145,14 +158,20 @@ class Survey:
         ) or declared in self.bias.optional:
             self.oracle.errors.pop(predicate, None)  # it came from ways that are not used
         if not usable:
-            cause = "leaves an output unbound" if unbound else "has no constants to use"
+            cause = "leaves an output unbound" if unbound else self._why_unusable(declared)
             self._note(declared, Kind.LEFT_OUT, f"is left out: it {trouble or cause}.")
         elif kind == "facts" and not clauses:
             self._note(declared, Kind.ALWAYS_FAILS, "always fails: it has no clauses.")
-        elif Trial.ANSWERED not in trials.values() and not self._holds_elsewhere(usable[-1]):
-            text = "always fails: it failed on every call from a sample."
-            self._note(declared, Kind.ALWAYS_FAILS, text, serious=False)
+        elif Trial.ANSWERED in trials.values() or self._holds_elsewhere(usable[-1]):
+            self._answered.add(predicate)
+        else:
+            self._failed.append(declared)
         return True
+
+    def _why_unusable(self, mode: Mode) -> str:
+        if INPUT not in mode.marks:
+            return f"has no input, and over {FEW_ANSWERS} answers"
+        return "gave no answer that could be used, on any call from a sample"
 
     def _as_called(self, mode: Mode) -> Mode:
         """A constant that cannot be asked for is an input."""

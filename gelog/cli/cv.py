@@ -13,7 +13,6 @@ from gelog.files import csv_text
 from gelog.parallel.workers import Workers
 from gelog.report.text import figure_text, figures_of, table_text
 from gelog.session import Session
-from gelog.task.tables.formats import names_tables
 
 COLUMNS = (
     *("accuracy", "balanced_accuracy", "completeness", "r2", "mae"),
@@ -25,9 +24,6 @@ def command(args: Namespace) -> None:
     settings = override(settings_of(args), {"task.holdout": 0, "task.test": None})
     if args.out and Path(args.out).exists():
         raise GelogError(f"--out {args.out} exists, and gelog overwrites nothing. Name a new file.")
-    if names_tables(settings.task):  # a column that makes the folds must not make the rules
-        columns = [name for name in (args.group, args.folds) if name and not name.isdecimal()]
-        settings = override(settings, {f"task.columns.{name}": "ignore" for name in columns})
 
     def announce(fold: Fold) -> None:
         if not args.quiet:

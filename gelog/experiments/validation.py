@@ -62,10 +62,14 @@ def cross_validate(
         )
     seconds = (settings.stop.seconds or math.inf) - workers.clock.elapsed()
     share = SEARCHING * seconds / math.ceil(len(names) / workers.count)
-    jobs = [
-        Job(settings, (name, {target: own == number for target, own in numbers.items()}, share))
-        for number, name in enumerate(names)
-    ]
+    columns = [name for name in (group, folds) if name and not name.isdecimal()]
+    barred = (
+        {each for name in columns for each in task.tables.tests(name)} if task.tables else set()
+    )
+    jobs = []
+    for number, name in enumerate(names):
+        held = {target: own == number for target, own in numbers.items()}
+        jobs.append(Job(settings, (name, held, barred, share)))
     results = {}
     for number, fold in shared(workers, _run_fold, jobs):
         results[number] = fold
@@ -74,12 +78,19 @@ def cross_validate(
 
 
 def _run_fold(
-    session: Session, settings: Settings, name: str, held: dict[Predicate, Flags], seconds: float
+    session: Session,
+    settings: Settings,
+    name: str,
+    held: dict[Predicate, Flags],
+    barred: set[Predicate],
+    seconds: float,
 ) -> Fold:
+    """A column that makes the folds is `barred` from the rules. As a link or a cutoff it stays."""
     everything, clock = session.task.train, session.prolog.process.clock
     train = {target: examples[~held[target]] for target, examples in everything.items()}
     test = {target: examples[held[target]] for target, examples in everything.items()}
     task = configured(replace(session.task, train=train, test=test), settings)
+    task.bias.body = [mode for mode in task.bias.body if mode.predicate not in barred]
     fit = Fit(session, settings, task)
     with clock.within(seconds * SEARCHING):
         fit.learn()

@@ -35,12 +35,24 @@ aleph_predicate(Predicate) :-
                            induce/0, induce/1 ]).
 
 aleph_call(Goal, File, Line) :-
-    declare(Goal, File, Line),
+    evaluated(Goal, Declared),
+    declare(Declared, File, Line),
     (   Goal =.. [read_all, Stems|_]
     ->  forall(( is_list(Stems) -> element(Stem, Stems) ; Stem = Stems ),
                ( atom_concat(Stem, '.b', Background), load_files(user:Background, []) ))
     ;   true
     ).
+
+% Aleph compares a setting arithmetically, so its value may be an expression such as 2 + 1.
+evaluated(Goal, Declared) :-
+    Goal =.. [Setter, Name, Expression],
+    memberchk(Setter, [set, aleph_set]),
+    compound(Expression),
+    \+ is_list(Expression),
+    catch(Value is Expression, error(_, _), fail),
+    !,
+    Declared =.. [Setter, Name, Value].
+evaluated(Goal, Goal).
 
 section_mark(aleph).
 section_mark(aleph_read_all).

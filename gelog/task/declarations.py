@@ -221,7 +221,7 @@ def _apply(bias: Bias, name: str, declaration: Declaration) -> bool:
         raise _refusal(declaration, f"set({name}, {value}) asks for a regression or model tree")
     if name not in (*LIMITS, *RESTRICTIONS, "dependent"):
         return name in FILE_SETTINGS
-    if show(value) in ("inf", "+(inf)"):
+    if show(value) in ("inf", "1.0Inf"):
         return True
     number = _number(name, value, declaration.place)
     if name == "dependent":  # a classification tree's class is a constant of the head
@@ -237,12 +237,13 @@ def _apply(bias: Bias, name: str, declaration: Declaration) -> bool:
 
 def _number(name: str, value: Term, place: str) -> float:
     try:
-        number = float(show(value)) if name == "minacc" else int(show(value))
+        number = float(show(value))
     except ValueError:
         number = -1
-    if not 0 <= number < 1e9:
-        raise GelogError(f"{place}: {name} takes a number of 0 or more, not {show(value)}.")
-    return number
+    if not 0 <= number < 1e9 or (name != "minacc" and number != int(number)):
+        kind = "a number" if name == "minacc" else "a whole number"
+        raise GelogError(f"{place}: {name} takes {kind} of 0 or more, not {show(value)}.")
+    return number if name == "minacc" else int(number)
 
 
 def _with_constant(head: Mode, position: int) -> Mode:

@@ -29,6 +29,7 @@ from gelog.task.examples import (
     read_examples,
 )
 from gelog.task.held_out import read_held_out
+from gelog.task.other_tools import refuse_ilasp, refuse_other_language
 from gelog.task.task import Bias, Task
 
 MAX_BIAS_BYTES = 64 << 20
@@ -38,10 +39,13 @@ _ALEPHS = re.compile(r"(?m)^[^%\n]*\b(mode[hb]?\s*\((?!\s*[a-z]\w*\s*,\s*\d)|det
 
 def read_prolog_task(settings: TaskSettings, prolog: Prolog) -> Task:
     kb, examples, bias_file, dialect = _locate(settings)
+    given = [*kb, *(file for file, _ in examples), *filter(None, [bias_file])]
+    refuse_ilasp(given)
     try:
         files, declarations = prolog.load(kb, dialect)
     except LoadError as error:
         refuse_unsupported(error.declarations)  # mending the error would not help
+        refuse_other_language(given, str(error))
         raise
     inline = parse_examples(prolog.inline_examples())
     examples += _named_files(declarations, "train") + _files_read_by_aleph(declarations)

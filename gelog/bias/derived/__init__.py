@@ -4,25 +4,28 @@ There are far more of these than a search could try, so each kind is screened ag
 """
 
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
 import numpy as np
 from msgspec import structs
 
-from gelog.bias.derived.aggregates import Candidate, Proposer
+from gelog.bias.derived.aggregates import MAX_USUAL, Candidate, Proposer
 from gelog.bias.derived.comparisons import comparison_modes
-from gelog.bias.derived.related import Attribute, Walker
+from gelog.bias.derived.related import MAX_ROWS_PER_EXAMPLE, Attribute, Walker
 from gelog.bias.derived.screen import Screen
 from gelog.bias.derived.sets import useful_sets
 from gelog.coverage.aggregates import bulk_answers, number_text
 from gelog.coverage.arrays import Floats
 from gelog.coverage.oracle import Oracle
+from gelog.finding import Finding
 from gelog.logic.language import Language
 from gelog.logic.modes import CONSTANT, INPUT, OUTPUT, Mode
 from gelog.logic.programs import member_of
 from gelog.logic.terms import Constant
 from gelog.task.examples import Examples
+from gelog.task.tables.locating import listed
 from gelog.task.tables.schema import ABOVE, AT_MOST, Column, Schema
 
 SAMPLE = 3000  # examples to screen on
@@ -31,17 +34,17 @@ THRESHOLDS = 32  # for each aggregate, for the operators that draw constants at 
 
 def with_derived(
     language: Language, oracle: Oracle, schema: Schema, examples: Examples
-) -> Language:
-    """The language, with modes for what is worth deriving from the columns that it has."""
+) -> tuple[Language, list[Finding]]:
+    """The language with modes for what is worth deriving from its columns, and what is left out."""
     sample = examples[examples.sample(SAMPLE, 0)]
     screen = Screen(sample, oracle.prolog.process.clock)
     walker = Walker(oracle, language, schema, oracle.symbols.intern(sample.args[:, 0].tolist()))
-    own, paths = walker.attributes, list(walker.paths())
+    own = walker.attributes
     additions = _Additions(language)
 
-    aggregates = []
+    aggregates, proposer = [], Proposer(oracle, screen, own)
     if language.limits.aggregates is not False:
-        for candidate in Proposer(oracle, screen, own).candidates(paths):
+        for candidate in proposer.candidates(list(walker.paths())):
             mode = candidate.mode(walker.types)
             assert mode.predicate.aggregate
             oracle.in_bulk[mode.predicate] = partial(bulk_answers, oracle, mode.predicate.aggregate)
@@ -61,8 +64,34 @@ def with_derived(
     oracle.declare([mode for mode in additions.modes if mode.predicate.aggregate])
     columns = [each.column for each in aggregates]
     columns += [column for table in schema.tables for column in table.spoken]
-    dates = frozenset(column.type for column in columns if column.kind == "date")
-    return replace(additions.language(), ordinal=dates)
+    dates = frozenset(column.type for column in columns if column.is_time)
+    return replace(additions.language(), ordinal=dates), list(_left_out(walker, proposer))
+
+
+def _left_out(walker: Walker, proposer: Proposer) -> Iterator[Finding]:
+    if walker.too_wide:
+        yield Finding(
+            f"No rule counts or sums the rows of {listed(walker.too_wide)}: the examples share "
+            f"them, and each has over {MAX_ROWS_PER_EXAMPLE:,} on average. To use them, add their "
+            "totals as columns of the table that they link to."
+        )
+    if proposer.unsummed:
+        yield Finding(
+            f"No rule takes the sum or the mean of {listed(proposer.unsummed)}, whose numbers are "
+            "too large to add exactly. Give them in a larger unit, and empty any infinite cell."
+        )
+    if proposer.unfinished:
+        yield Finding(
+            f"For {listed(proposer.unfinished)}, there are too many rows to try every aggregate of "
+            "some of them, such as a sum for one category. Those of all the rows were tried.",
+            serious=False,
+        )
+    if proposer.weaker:
+        yield Finding(
+            f"Only the {MAX_USUAL} aggregates that say most about the target were searched, and "
+            f"{proposer.weaker:,} others were not. To make room, ignore columns in task.columns.",
+            serious=False,
+        )
 
 
 def _as_attribute(candidate: Candidate, mode: Mode) -> Attribute:

@@ -10,14 +10,13 @@ import numpy as np
 from gelog.bias.derived.comparisons import comparisons
 from gelog.bias.derived.related import EXAMPLE, Attribute, Related, Subset
 from gelog.bias.derived.screen import Screen, chance, distinct, highest
-from gelog.coverage.aggregates import decimals_for, reduce
+from gelog.coverage.aggregates import decimals_for, reduce, usual_size
 from gelog.coverage.arrays import Floats, Ids
 from gelog.coverage.oracle import COMPARISONS, Oracle
 from gelog.logic.aggregates import aggregate_mode
 from gelog.logic.modes import Mode
 from gelog.logic.programs import Argument, Literal, Predicate
 from gelog.logic.terms import Variable, unquote
-from gelog.task.tables.cells import WHOLE
 from gelog.task.tables.names import words
 from gelog.task.tables.schema import ABOVE, AT_MOST, DIFFERS, EQUALS
 
@@ -26,11 +25,12 @@ MAX_USUAL = 120  # aggregates of all related rows, and counts by category
 MAX_FILTERED = 24  # others, of some of the rows
 MAX_VALUES = 12  # of a category, commonest first
 MAX_COMPARED = 12  # columns of one path
-MAX_CELLS = 60_000_000  # candidates times related rows, in all
+MAX_CELLS = 60_000_000  # related rows times candidates of a subset, in all
 CUTS = 7  # thresholds tried at a time, before the search narrows to the best one's neighbours
 
-MAX_SUMMED = 1e11  # larger numbers are seldom amounts, and their sums would not stay exact
-# A sum of values that vary by less than this share of their mean, as years do, is just a count.
+MAX_SUMMED = 1e13  # numbers that are usually larger are seldom amounts, and no sum of them is exact
+MAX_CELL = 1e250  # a sum of larger ones, in units, would overflow
+# A sum of values that vary by less than this share of their mean, as years do, is nearly a count.
 MIN_VARIATION = 0.05
 WORDS = {ABOVE: "above", AT_MOST: "at_most", EQUALS: "same_as", DIFFERS: "other_than"}
 
@@ -68,25 +68,38 @@ class Proposer:
         self._symbols = oracle.symbols
         self._screen, self._own = screen, own
         self._cells = 0
+        # What the bounds have left out:
+        self.unfinished: list[str] = []  # paths, some of whose subsets were not tried
+        self.unsummed: list[str] = []  # columns
+        self.weaker = 0  # usual aggregates
 
     def candidates(self, paths: Sequence[Related]) -> list[Candidate]:
         usual, filtered = list[Candidate](), list[Candidate]()
         for share, related in enumerate(paths, 1):
-            allowed = MAX_CELLS * share / len(paths)
-            plain = list(self._within(allowed, self._usual(related)))
-            tried = list(self._within(allowed, self._filtered(related)))
+            spent, plain = self._cells, list(self._usual(related))
+            self._cells, tried = spent, []
+            for candidate in self._filtered(related):
+                tried.append(candidate)
+                if self._cells > MAX_CELLS * share / len(paths):
+                    self.unfinished.append(related.name)
+                    break
             usual += plain
             filtered += [each for each in tried if each.gain > _to_beat(each, plain, len(tried))]
-        return _varied([*_best(_varied(usual), MAX_USUAL), *_best(filtered, MAX_FILTERED)])
-
-    def _within(self, cells: float, candidates: Iterator[Candidate]) -> Iterator[Candidate]:
-        return itertools.takewhile(lambda _: self._cells <= cells, candidates)
+        usual = _varied(usual)
+        self.weaker = max(len(usual) - MAX_USUAL, 0)
+        return _varied([*_best(usual, MAX_USUAL), *_best(filtered, MAX_FILTERED)])
 
     def _usual(self, related: Related) -> Iterator[Candidate]:
-        yield self._candidate("count", related, None, None)
+        yield (count := self._candidate("count", related, None, None))
         for attribute in related.own:
-            for reducer in _reducers(attribute):
-                yield self._candidate(reducer, related, attribute, None)
+            reducers = _reducers(attribute)
+            if reducers and "sum" not in reducers and not attribute.column.is_time:
+                self.unsummed.append(f"{related.name}.{attribute.column.name}")
+            for reducer in reducers:
+                found = self._candidate(reducer, related, attribute, None)
+                like_count = reducer == "sum" and _hardly_varies(attribute)
+                if not like_count or found.gain > count.gain + chance(1):
+                    yield found
         for subset in self._by_category(related):
             yield self._candidate("count", related, None, subset)
 
@@ -197,12 +210,17 @@ def _reducers(attribute: Attribute) -> tuple[str, ...]:
     known = attribute.numbers[~np.isnan(attribute.numbers)]
     if not len(known):
         return ()
-    large = attribute.column.notation == WHOLE or np.abs(known).max() > MAX_SUMMED
-    if large or attribute.column.kind == "date":
+    if attribute.column.is_time or not can_be_summed(known):
         return "max", "min"
-    if known.std() < MIN_VARIATION * abs(known.mean()):
-        return "max", "min", "mean"
     return "max", "min", "mean", "sum"
+
+
+def can_be_summed(known: Floats) -> bool:
+    return bool(usual_size(known) <= MAX_SUMMED and np.abs(known).max() <= MAX_CELL)
+
+
+def _hardly_varies(attribute: Attribute) -> bool:
+    return bool(np.nanstd(attribute.numbers) < MIN_VARIATION * abs(np.nanmean(attribute.numbers)))
 
 
 def _to_beat(candidate: Candidate, usual: Sequence[Candidate], tries: int) -> float:

@@ -1,5 +1,6 @@
 """The rows that each example's links lead to, with their cells."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -17,8 +18,8 @@ from gelog.task.tables.schema import Column, Schema, Table
 
 EXAMPLE: Variable = 0
 MAX_LINKS = 2
-MAX_PATHS = 24  # the shortest are kept
-# A path that fans out further would cost Prolog seconds for each rule that it proves again.
+# Beyond one pass over a table, for rows that many examples share. A path that fans out further
+# would cost Prolog seconds for each rule that it proves again.
 MAX_ROWS_PER_EXAMPLE = 1000
 
 
@@ -75,6 +76,10 @@ class Walker:
         self._oracle, self._schema = oracle, schema
         self._columns = {p: pair for p, pair in schema.predicates().items() if p in language.modes}
         self.types = {EXAMPLE: schema.main.type}  # of each variable that has been used
+        self._steps_from = defaultdict(list)
+        for step in schema.steps():
+            self._steps_from[step.start].append(step)
+        self.too_wide: list[str] = []  # the paths that were given up
         self._start = start({EXAMPLE: keys}, len(keys))
         self.attributes = self._with_lookups(schema.main, EXAMPLE, keys, None)
 
@@ -84,20 +89,21 @@ class Walker:
         for path in paths:  # which grows meanwhile
             if len(path) < MAX_LINKS:
                 paths += [[*path, step] for step in self._steps(path[-1].table, path[-1])]
-        paths = [path for path in paths if path[-1].backward][:MAX_PATHS]
+        paths = [path for path in paths if path[-1].backward]
         ends = [path[-1].name for path in paths]
         for path in paths:
             named = path if ends.count(path[-1].name) > 1 else path[-1:]
             try:
                 yield self._follow(path, "_".join(step.name for step in named))
             except TooLarge:
-                continue
+                through = "".join(f" through {step.table.name}" for step in path[:-1])
+                self.too_wide.append(path[-1].table.name + through)
 
     def _steps(self, table: Table, arrival: Hop | None) -> Iterator[Hop]:
         """The steps on from a table, but for the one straight back to the row that we came from."""
-        for step in self._schema.steps():
+        for step in self._steps_from[table.name]:
             predicate = Predicate(step.column.predicate, 2)
-            if step.start != table.name or step.end == self._schema.main.name:
+            if step.end == self._schema.main.name:
                 continue
             back = arrival and arrival.backward and arrival.predicate == predicate
             if predicate in self._columns and not (back and not step.backward):
@@ -111,6 +117,7 @@ class Walker:
             rows.append(self._variable(step.table.type))
             links.append(_link(step, rows[-2], rows[-1]))
             most = MAX_ROWS_PER_EXAMPLE * len(self._start.origins)
+            most += self._oracle.prolog.definition(step.predicate).clauses
             bindings = join(self._oracle, bindings, links[-1], most)[0]
         own = self._with_lookups(path[-1].table, rows[-1], bindings.columns[rows[-1]], path[-1])
         passed = [

@@ -77,6 +77,9 @@ class SQLite(Portable):
     def in_utc(self, moment: str, minutes: str) -> str:
         return f"CAST(strftime('%Y%m%d%H%M%S', {moment}, -{minutes} || ' minutes') AS INTEGER)"
 
+    def seconds(self, moment: str) -> str:
+        return f"unixepoch({moment})"
+
     def error(self, message: str) -> str:
         """The message is no JSON path, so SQLite quotes it in an error."""
         return f"json_extract('{{}}', ' ' || {message})"
@@ -137,6 +140,9 @@ class PostgreSQL(Portable):
     def in_utc(self, moment: str, minutes: str) -> str:
         instant = f"CAST({moment} AS TIMESTAMP) - {minutes} * INTERVAL '1 minute'"
         return f"CAST(to_char({instant}, 'YYYYMMDDHH24MISS') AS BIGINT)"
+
+    def seconds(self, moment: str) -> str:
+        return f"CAST(extract(epoch FROM CAST({moment} AS TIMESTAMP)) AS BIGINT)"
 
     def error(self, message: str) -> str:
         return f"CAST({message} AS INTEGER)"

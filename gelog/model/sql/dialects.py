@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from gelog.task.tables import cells
+from gelog.task.tables import cells, times
 from gelog.task.tables.database import identifier
 from gelog.task.tables.schema import Column
 
@@ -46,6 +46,10 @@ class Dialect:
             return text
         typed = cells.value(column, cell, "DECIMAL", strays=False)  # its point is no separator
         return f"CASE WHEN typeof({cell}) = 'VARCHAR' THEN {text} ELSE {typed} END"
+
+    def ticks(self, column: Column, cell: str) -> str:
+        """The time in a cell, as task.as_of compares it."""
+        return times.ticks(column, cell)
 
 
 DUCKDB = Dialect()

@@ -15,7 +15,7 @@ from gelog.model.sql.portable import CONSTANTS
 from gelog.model.sql.rules import clipped, points_sql, rule_numbers
 from gelog.model.sql.select import double, with_clause
 from gelog.model.summing import MAX_EXPONENT
-from gelog.task.tables import cells, queries
+from gelog.task.tables import cells, queries, views
 from gelog.task.tables.database import identifier, literal
 from gelog.task.tables.queries import KEY, ROW, Query
 from gelog.task.tables.schema import Column, Schema, Table
@@ -51,7 +51,7 @@ class _Export:
     def query(self) -> str:
         steps = [self._reading(table) for table in self.schema.tables]
         read = {table.name: step.name for table, step in zip(self.schema.tables, steps)}
-        derived, relations = queries.derived(self.schema, read, self._name)
+        derived, _, relations = views.derived(self.schema, read, self._name)
         steps += derived
         clauses = [rule.clause for rule in self.model.rules()]
         grouping, sources = with_aggregates(clauses, Sources(self.schema, relations), self._name)
@@ -120,13 +120,16 @@ class _Export:
             cell = dialect.cell(columns.get(name) or Column(name, "key"))
             return dialect.key(name, cell, name in any_case)
 
+        def time(column: Column) -> str:
+            return dialect.ticks(column, dialect.cell(column))
+
         def value(column: Column) -> str:
             if column.kind == "text":
                 column = replace(column, seen=self._words(column))
             return dialect.value(column, dialect.cell(column))
 
         fields = [f"{number} AS {ROW}", f"{key(table.key) if table.key else number} AS {KEY}"]
-        fields += queries.fields(table, self.schema.incoming(table), key, value)
+        fields += queries.fields(table, self.schema.incoming(table), key, value, time)
         if self._shows_cells and table is self.schema.main:
             fields.append("coalesce(given.*) AS _cells")  # the whole row, as one value
         source = f"{identifier(table.name)} AS given{dialect.scan}"

@@ -11,7 +11,7 @@ from string import digits
 
 from gelog.model.sql import characters
 from gelog.model.sql.dialects import Dialect
-from gelog.task.tables import cells
+from gelog.task.tables import cells, times
 from gelog.task.tables.database import literal
 from gelog.task.tables.schema import Column
 
@@ -87,6 +87,10 @@ class Portable(Dialect, ABC):
         """YYYYMMDDHHMMSS, for a time in ISO's notation that is so many minutes ahead of UTC."""
 
     @abstractmethod
+    def seconds(self, moment: str) -> str:
+        """Since 1970, as a whole number, for a time in ISO's notation."""
+
+    @abstractmethod
     def error(self, message: str) -> str:
         """An integer expression that stops the query."""
 
@@ -156,7 +160,30 @@ class Portable(Dialect, ABC):
     def _is_integer(self, text: str) -> str:
         return f"{self.is_number(text)} AND ltrim({text}, '+-{digits}') = ''"
 
-    def _date(self, column: Column, cell: str) -> str:
+    def ticks(self, column: Column, cell: str) -> str:
+        if column.kind == "date":
+            return self._date(column, cell, in_ticks=True)
+        number = {"n": self._number(column, cell)}
+        if column.clock in times.TICKS:
+            return let(times.of_number(column, "n"), number)
+        size = len(column.clock)
+        written = f"CASE WHEN n >= 1e{size - 1} AND n < 1e{size} THEN CAST(n AS BIGINT) END"
+        marks = zip((5, 7, 9, 11, 13), "-- ::")
+        parts = "".join(f" || '{mark}' || substr(padded, {at}, 2)" for at, mark in marks)
+        padded = f"CAST({written} AS TEXT) || '{'00001231235959'[size:]}'"
+        stages = [number, {"padded": padded}, {"moment": f"substr(padded, 1, 4){parts}"}]
+        if column.clock == "YYYYMM":
+            last = f"substr(dashed, 1, 8) || CAST({_days_in('dashed')} AS TEXT) || ' 23:59:59'"
+            stages[-1:] = {"dashed": stages[-1]["moment"]}, {"moment": last}
+        rest = 0 if size == 14 else times.SECOND - 1
+        result = f"{self.seconds('moment')} * {times.SECOND} + {rest}"
+        return let(f"CASE WHEN {self._is_moment()} THEN {result} END", *stages)
+
+    def _is_moment(self) -> str:
+        shape = self.matches("moment", f"[1-9][0-9]{TWO}-{TWO}-{TWO} {TWO}:[0-5][0-9]:[0-5][0-9]")
+        return f"CASE WHEN {shape} THEN {_EXISTS} END"
+
+    def _date(self, column: Column, cell: str, in_ticks: bool = False) -> str:
         """From `YYYY-MM-DD`, with any `HH:MM`, `:SS`, fraction and offset after it."""
         iso = "t"
         if column.notation == "%Y%m%d":
@@ -179,10 +206,12 @@ class Portable(Dialect, ABC):
         else:
             number = "CAST(replace(replace(replace(moment, '-', ''), ' ', ''), ':', '') AS BIGINT)"
             zoned += " OR zone = ''"
-        shape = self.matches("moment", f"[1-9][0-9]{TWO}-{TWO}-{TWO} {TWO}:[0-5][0-9]:[0-5][0-9]")
-        valid = f"CASE WHEN {shape} AND ({zoned}) THEN {_EXISTS} END"
+        valid = f"CASE WHEN {zoned} THEN {self._is_moment()} END"
         wanted = "an ISO time with its offset" if column.zone == "UTC" else "an ISO date"
         result = number if column.timed else f"{number} / 1000000"
+        if in_ticks:
+            ahead = f" - 60 * {_MINUTES_AHEAD}" if column.zone == "UTC" else ""
+            result = f"({self.seconds('moment')}{ahead}) * {times.SECOND} + {_PAST_THE_SECOND}"
         return let(self._checked(column, valid, result, wanted), *stages)
 
     def _words(self, column: Column) -> tuple[str, Sequence[str]]:
@@ -215,12 +244,23 @@ def _part(text: str, start: int, length: int = 2) -> str:
     return f"CAST('0' || substr({text}, {start}, {length}) AS INTEGER)"
 
 
-_YEAR, _MONTH = _part("moment", 1, 4), _part("moment", 6)
-_LEAP = f"{_YEAR} % 4 = 0 AND ({_YEAR} % 100 > 0 OR {_YEAR} % 400 = 0)"
+def _days_in(moment: str) -> str:
+    """The number of days in its month."""
+    year, month = _part(moment, 1, 4), _part(moment, 6)
+    leap = f"{year} % 4 = 0 AND ({year} % 100 > 0 OR {year} % 400 = 0)"
+    return (
+        f"CASE WHEN {month} IN (4, 6, 9, 11) THEN 30 WHEN {month} <> 2 THEN 31 "
+        f"WHEN {leap} THEN 29 ELSE 28 END"
+    )
+
+
 _EXISTS = (
-    f"{_MONTH} BETWEEN 1 AND 12 AND {_part('moment', 12)} < 24 "
-    f"AND {_part('moment', 9)} BETWEEN 1 AND CASE WHEN {_MONTH} IN (4, 6, 9, 11) THEN 30 "
-    f"WHEN {_MONTH} <> 2 THEN 31 WHEN {_LEAP} THEN 29 ELSE 28 END"
+    f"{_part('moment', 6)} BETWEEN 1 AND 12 AND {_part('moment', 12)} < 24 "
+    f"AND {_part('moment', 9)} BETWEEN 1 AND {_days_in('moment')}"
+)
+_FRACTION = "substr(substr(timed, 1, length(timed) - length(zone)), 21) || '000000'"
+_PAST_THE_SECOND = (
+    f"CASE WHEN length(iso) = 10 THEN {times.DAY - 1} ELSE {_part(_FRACTION, 1, 6)} END"
 )
 _MINUTES = _part("zone", 2) + " * 60 + " + _part("replace(zone, ':', '')", 4)
 _MINUTES_AHEAD = f"(CASE WHEN zone LIKE '-%' THEN -1 ELSE 1 END * ({_MINUTES}))"

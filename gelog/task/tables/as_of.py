@@ -1,122 +1,205 @@
-"""task.as_of: which tables have rows that a target row may not see yet."""
+"""task.as_of: what dates each table's rows, so that a target row sees none from its future."""
 
-from gelog.errors import GelogError
-from gelog.task.tables.dataset import Dataset
+from collections.abc import Iterator
+
+from gelog.errors import GelogError, suggestion
+from gelog.settings import TaskSettings
+from gelog.task.tables import cells
+from gelog.task.tables.clocks import Clocks
+from gelog.task.tables.database import Database
 from gelog.task.tables.locating import listed, locate
-from gelog.task.tables.queries import KEY, field
+from gelog.task.tables.names import find
 from gelog.task.tables.raw import Raw
 from gelog.task.tables.schema import Column, Schema, Table
 
 
-def set_dates(schema: Schema, raws: list[Raw], names: tuple[str, ...]) -> None:
-    """Put in the schema the column that dates each table, and the tables that this bears on."""
-    for name in names:
-        places = locate(name, raws, "task.as_of")
-        if not schema.main.dated:  # a bare name is first of all the target table's
-            places = [each for each in places if each[0].name == schema.main.name] or places
-        for raw, own in places:
-            _set_date(schema.table(raw.name), own)
-    if not schema.main.dated:
+def set_dates(
+    schema: Schema, raws: list[Raw], database: Database, settings: TaskSettings
+) -> list[str]:
+    """Put in the schema what dates each table. Returns notes on what was assumed."""
+    return _Dating(schema, raws, database, settings).notes
+
+
+class _Dating:
+    """A table is dated by a column of its own, by the dated rows that it links to, or by both."""
+
+    def __init__(
+        self, schema: Schema, raws: list[Raw], database: Database, settings: TaskSettings
+    ) -> None:
+        self._schema, self._database = schema, database
+        self._raws = {raw.name: raw for raw in raws}
+        self._timeless = set(map(self._related_table, settings.timeless))
+        self.notes: list[str] = []
+        self._take_stated(raws, settings.as_of)
+        self._find_times()
+        related, depths = schema.tables[1:], schema.depths()
+        for table in related:
+            table.depth = depths[table.name]
+        datable = [table for table in related if table.name not in self._timeless]
+        for table in datable:
+            table.dated = table.dated or self._only_time(table)
+        self._inherit(datable)
+        for table in datable:
+            self._check_dated(table)
+        timed = self._timed()
+        for table in related:
+            if table.name not in timed:
+                table.depth = 0
+
+    def _related_table(self, name: str) -> str:
+        names = [table.name for table in self._schema.tables[1:]]
+        if found := find(name, names):
+            return found
         raise GelogError(
-            f"task.as_of names no column of {schema.main.name}. Name the date on which each of its "
-            "rows is to be predicted."
+            f"task.timeless names {name}, which is no table linked to {self._schema.main.name}."
+            + (suggestion(name, names) or " Take it off the list.")
         )
-    depths = _depths(schema)
-    for table in schema.tables[1:]:
-        table.depth = depths[table.name]
-    for table in schema.tables[1:]:
-        table.dated = table.dated or _only_date(schema, table)
-    timed = _timed(schema)
-    if not timed:
-        raise GelogError(
-            f"task.as_of would hide nothing, as no table linked to {schema.main.name} has a date. "
-            "`gelog check`, without it, shows what each column was taken for."
-        )
-    for table in schema.tables[1:]:
-        if table.name not in timed:
-            table.depth = 0
 
+    def _take_stated(self, raws: list[Raw], names: tuple[str, ...]) -> None:
+        main = self._schema.main
+        for name in names:
+            places = locate(name, raws, "task.as_of")
+            if not main.dated:  # a bare name is first of all the target table's
+                places = [each for each in places if each[0].name == main.name] or places
+            for raw, own in places:
+                self._set_date(self._schema.table(raw.name), own)
+        if not main.dated:
+            raise GelogError(
+                f"task.as_of names no column of {main.name}. Name the time at which each of its "
+                "rows is to be predicted."
+            )
 
-def future_note(dataset: Dataset) -> str | None:
-    """For a task with no as_of, a note if some rows are dated after the target row they bear on."""
-    schema = dataset.schema
-    paths = {schema.main.name: f"{dataset.main} AS t0"}
-    aliases, waiting = {schema.main.name: "t0"}, [schema.main.name] if _dates(schema.main) else []
-    for start in waiting:
-        for step in schema.steps():
-            if step.start != start or step.end in paths:
-                continue
-            near, far = aliases[start], f"t{len(aliases)}"
-            holder, named = (far, near) if step.backward else (near, far)
-            join = f"{holder}.{field(step.column)} = {named}.{KEY}"
-            paths[step.end] = f"{paths[start]} JOIN {dataset.relations[step.end]} {far} ON {join}"
-            aliases[step.end] = far
-            waiting.append(step.end)
-            if note := _later(dataset, schema.table(step.end), far, paths[step.end]):
-                return note
-    return None
+    def _set_date(self, table: Table, name: str) -> None:
+        if name not in (column.name for column in _measured(table)):
+            raise GelogError(
+                f"task.as_of names {table.name}.{name}, which is read as neither a date nor a "
+                f"number. Name another column, or say what it is, as in --set "
+                f"'task.columns.{name}=number' or 'task.columns.{name}=%d/%m/%Y'."
+            )
+        if table.dated not in ("", name):
+            raise GelogError(f"task.as_of names two dates of {table.name}. Keep one.")
+        if table.name in self._timeless:
+            raise GelogError(f"{table.name} is in both task.as_of and task.timeless. Keep one.")
+        table.dated = name
 
+    def _find_times(self) -> None:
+        main = self._schema.main
+        cutoff = next(column for column in _measured(main) if column.name == main.dated)
+        clocks = Clocks(self._database, self._raws[main.name], cutoff)
+        for table in self._schema.tables:
+            raw = self._raws[table.name]
+            for column in (each for each in _measured(table) if each is not cutoff):
+                if column.name == table.dated:
+                    column.clock = clocks.stated(raw, column)
+                elif column.kind == "number":
+                    column.clock = clocks.guess(raw, column)
+                elif clocks.counted:
+                    column.kind, column.why = "ignore", f"a date, where {cutoff.name} is a number"
+                    self.notes.append(
+                        f"{table.name}.{column.name} is not used: it holds dates, which cannot be "
+                        f"compared with the numbers in {cutoff.name}."
+                    )
 
-def _later(dataset: Dataset, table: Table, alias: str, joined: str) -> str | None:
-    main = dataset.schema.main
-    for own in _dates(main):
-        for other in _dates(table):
-            later = f"{_day(alias, other)} > {_day('t0', own)}"
-            if dataset.database.rows(f"SELECT 1 FROM {joined} WHERE {later} LIMIT 1"):
-                return (
-                    f"In {table.name}, {other.name} is sometimes later than {own.name} in "
-                    f"{main.name}. If those rows would not be known when a prediction is needed, "
-                    f"hide them with --set 'task.as_of={own.name}'."
-                )
-    return None
+    def _only_time(self, table: Table) -> str:
+        """A row that is looked up needs no date of its own: its later dates are hidden anyway."""
+        times = _times(table)
+        if len(times) > 1 and self._schema.is_collected(table):
+            raise self._several_times(table)
+        if len(times) != 1:
+            return ""
+        if times[0].clock:
+            self.notes.append(
+                f"The rows of {table.name} are dated by the numbers in {times[0].name}. If that is "
+                "wrong, name their time in task.as_of."
+            )
+        return times[0].name
 
-
-def _day(alias: str, date: Column) -> str:
-    return f"{alias}.{field(date)} // 1000000" if date.timed else f"{alias}.{field(date)}"
-
-
-def _dates(table: Table) -> list[Column]:
-    return [column for column in table.columns if column.kind == "date"]
-
-
-def _set_date(table: Table, name: str) -> None:
-    if name not in (column.name for column in _dates(table)):
-        raise GelogError(
-            f"task.as_of names {table.name}.{name}, which is not read as a date. Name another "
-            f"column, or say how it is written, as in --set 'task.columns.{name}=%Y%m%d'."
-        )
-    if table.dated not in ("", name):
-        raise GelogError(f"task.as_of names two dates of {table.name}. Keep one.")
-    table.dated = name
-
-
-def _only_date(schema: Schema, table: Table) -> str:
-    """A row that a target row names needs no date of its own: its later dates are hidden anyway."""
-    names = [column.name for column in _dates(table)]
-    if len(names) > 1 and any(step.backward for step in schema.approaches(table)):
-        raise GelogError(
+    def _several_times(self, table: Table) -> GelogError:
+        names = [column.name for column in _times(table)]
+        return GelogError(
             f"{table.name} has the dates {listed(names)}. Say which tells when a row became known, "
-            f"as in --set 'task.as_of=[{schema.main.dated}, {table.name}.{names[0]}]'."
+            f"as in --set 'task.as_of=[{self._schema.main.dated}, {table.name}.{names[0]}]'."
         )
-    return names[0] if len(names) == 1 else ""
+
+    def _inherit(self, tables: list[Table]) -> None:
+        """A row is no older than a dated row that it links to, however many links away."""
+        dated = [table.name for table in tables if table.dated]
+        for name in dated:  # which grows meanwhile
+            for table in tables:
+                links = [link.name for link in self._dating_links(table) if link.link == name]
+                # In a circle of links, only a date of a table's own can be passed on.
+                if self._schema.table(name).dated or not self._depends(name, table.name):
+                    table.inherits += tuple(links)
+                if table.inherits and table.name not in dated:
+                    dated.append(table.name)
+
+    def _depends(self, name: str, other: str) -> bool:
+        """Whether a table without a date of its own takes its time from the other, or is it."""
+        table = self._schema.table(name)
+        sources = [] if table.dated else [link.link for link in table.dating_links]
+        return name == other or any(self._depends(each, other) for each in sources)
+
+    def _dating_links(self, table: Table) -> Iterator[Column]:
+        """All but the way back to the one whose history it is.
+
+        That a call is no older than its customer says nothing of when it was made.
+        """
+        first, *others = self._schema.approaches(table)
+        owner = self._schema.table(first.start)
+        sole = first.backward and not others and not self._schema.is_collected(owner)
+        for column in table.columns:
+            way_back = sole and column is first.column
+            if column.link not in ("", self._schema.main.name) and not way_back:
+                yield column
+
+    def _check_dated(self, table: Table) -> None:
+        schema = self._schema
+        if table.dated or not schema.is_collected(table):
+            return
+        if table.inherits:
+            if not schema.parent_links(table):
+                sources = listed([link.link for link in table.dating_links])
+                self.notes.append(
+                    f"{table.name} has no time of its own, so each row is taken to be known as "
+                    f"soon as its row of {sources} is. If it came later, rules see the future."
+                )
+            return
+        for link in self._dating_links(table):
+            if len(_times(schema.table(link.link))) > 1 and link.link not in self._timeless:
+                raise self._several_times(schema.table(link.link))
+        if self._has_several_rows(table):
+            raise GelogError(
+                f"{table.name} gives a row of {schema.main.name} several rows, and nothing tells "
+                f"when each became known. Name its time column, as in --set 'task.as_of="
+                f"[{schema.main.dated}, {table.name}.COLUMN]'. If all its rows are always known, "
+                f"declare that with --set 'task.timeless={table.name}'."
+            )
+        self.notes.append(f"{table.name} has no time, so its rows are always seen.")
+
+    def _has_several_rows(self, table: Table) -> bool:
+        raw = self._raws[table.name]
+        for step in (each for each in self._schema.approaches(table) if each.backward):
+            keys = [cells.key(raw.cell(name)) for name in step.column.sources]
+            link = cells.match(step.column.notation, keys)
+            query = f"SELECT count({link}) > count(DISTINCT {link}) FROM {raw.relation}"
+            if self._database.rows(query)[0][0]:
+                return True
+        return False
+
+    def _timed(self) -> set[str]:
+        """The related tables that have times, lie on the way to such a table, or link to one."""
+        schema = self._schema
+        timed = [table.name for table in schema.tables[1:] if _times(table)]
+        for name in timed:
+            nearer = {step.start for step in schema.approaches(schema.table(name))}
+            linking = {table.name for table, column in schema.links() if column.link == name}
+            timed += (nearer | linking) - {schema.main.name, *timed}
+        return set(timed)
 
 
-def _depths(schema: Schema) -> dict[str, int]:
-    """The fewest links from the target's table to each."""
-    depths, waiting = {schema.main.name: 0}, [schema.main.name]
-    for start in waiting:
-        for step in schema.all_steps():
-            if step.start == start and step.end not in depths:
-                depths[step.end] = depths[start] + 1
-                waiting.append(step.end)
-    return depths
+def _measured(table: Table) -> list[Column]:
+    return [column for column in table.columns if column.kind in ("date", "number")]
 
 
-def _timed(schema: Schema) -> set[str]:
-    """The related tables that have dates, lie on the way to such a table, or link to one."""
-    timed = [table.name for table in schema.tables[1:] if _dates(table)]
-    for name in timed:
-        nearer = {step.start for step in schema.approaches(schema.table(name))}
-        linking = {table.name for table, column in schema.links() if column.link == name}
-        timed += (nearer | linking) - {schema.main.name, *timed}
-    return set(timed)
+def _times(table: Table) -> list[Column]:
+    return [column for column in table.columns if column.is_time]

@@ -17,9 +17,11 @@ from gelog.task.tables.margins import margins
 from gelog.task.tables.matching import key_of
 from gelog.task.tables.misfits import complaint, misfit
 from gelog.task.tables.new_data import check_notation
-from gelog.task.tables.queries import KEY, ROW, derived, field, fields
+from gelog.task.tables.queries import KEY, ROW, field, fields
 from gelog.task.tables.raw import Raw
 from gelog.task.tables.schema import Column, Schema, Table
+from gelog.task.tables.times import ticks
+from gelog.task.tables.views import derived
 
 __all__ = ["KEY", "ROW", "Dataset", "clean_fields", "field", "term"]
 
@@ -42,7 +44,14 @@ def clean_fields(
         reading = replace(column, seen=()) if training else column
         return cells.value(reading, raw.cell(name), raw.type(name), strays)
 
-    return fields(table, incoming, lambda name: cells.key(raw.cell(raw.named(name))), value)
+    def key(name: str) -> str:
+        return cells.key(raw.cell(raw.named(name)))
+
+    def time(column: Column) -> str:
+        name = raw.named(column.name)
+        return ticks(column, raw.cell(name), raw.type(name), strays)
+
+    return fields(table, incoming, key, value, time)
 
 
 class Dataset:
@@ -62,7 +71,7 @@ class Dataset:
         self.database, self.schema, self.raws = database, schema, raws
         self._keyed, self._training = keyed, training
         read = {table.name: self._clean(table) for table in schema.tables}
-        queries, self.relations = derived(schema, read, lambda _: database.name())
+        queries, self.dated, self.relations = derived(schema, read, lambda _: database.name())
         for name, selected, source in queries:
             database.run(f"CREATE TABLE {name} AS SELECT {', '.join(selected)} FROM {source}")
         self.main = self.relations[schema.main.name]

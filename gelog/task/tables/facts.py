@@ -67,7 +67,7 @@ def _blocks(dataset: Dataset, relations: Mapping[str, str], names: set[str]) -> 
     """Each predicate's facts come in the order of the rows."""
     database = dataset.database
     for table in dataset.schema.tables:
-        columns = [column for column in table.spoken if column.predicate in names]
+        columns = [column for column in (*table.spoken, *table.times) if column.predicate in names]
         if not columns:
             continue
         rows = f"(FROM {relations[table.name]} ORDER BY {ROW})"
@@ -115,4 +115,4 @@ def _known(column: Column, relations: Mapping[str, str]) -> str:
 def _form(column: Column) -> str:
     if column.kind == "number":
         return "whole" if column.notation == cells.WHOLE else "number"
-    return {"date": "whole", "text": "words"}.get(column.kind, "term")
+    return {"date": "whole", "time": "whole", "text": "words"}.get(column.kind, "term")

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from gelog.errors import GelogError, suggestion
 from gelog.task.tables import cells
-from gelog.task.tables.database import Database
+from gelog.task.tables.database import Database, literal
 from gelog.task.tables.keys import OWN_ID, Keys, Stated, repeated
 from gelog.task.tables.names import find, singular, without_id, words
 from gelog.task.tables.raw import Link, Raw
@@ -33,6 +33,7 @@ class Linker:
         self.database, self.raws, self.stated = database, raws, stated
         self.overlap = functools.cache(self._count_overlap)
         self._values = functools.cache(self._store_values)
+        self._holders = functools.cache(self._find_holders)
         self._by_name = {raw.name: raw for raw in raws}
         self.finder = finder
         self.keys = {raw.name: key for raw in raws if (key := self.finder.key(raw))}
@@ -44,9 +45,11 @@ class Linker:
         for raw in raws:
             for link in self._guessed(raw):
                 self._add(raw, link)
+        reachable = set(self.reachable())
         for raw, other in itertools.permutations(raws, 2):
-            if shared := self._shared_columns(raw, other):
+            if shared := self._shared_columns(raw, other, reachable):
                 self._add(raw, shared)
+                reachable = set(self.reachable())
         self._drop_borrowed_keys()
 
     def reachable(self) -> list[Raw]:
@@ -186,16 +189,31 @@ class Linker:
             elif other is raw and _UPWARD.fullmatch(stem) and without_id(name) != words(name):
                 yield 1, other
             elif self.finder.is_text(other, key) and self.finder.is_text(raw, name):
-                yield 0, other
+                if other.name in self._holders(raw, name):
+                    yield 0, other
             elif is_key and words(name) == words(key) and _extends(raw, other):
                 yield 1, other
 
-    def _shared_columns(self, raw: Raw, other: Raw) -> Link | None:
+    def _find_holders(self, raw: Raw, name: str) -> set[str]:
+        """The tables whose keys of text have any of a column's values: one query for them all."""
+        own = self._distinct(raw.name, (name,), "")
+        query = f"SELECT DISTINCT holder FROM {self._text_keys} SEMI JOIN ({own}) USING (k)"
+        return {holder for (holder,) in self.database.rows(query)}
+
+    @functools.cached_property
+    def _text_keys(self) -> str:
+        parts = [
+            f"SELECT {literal(table)} AS holder, k FROM {self._values(table, (key,), '')}"
+            for table, key in self.keys.items()
+            if self.finder.is_text(self._by_name[table], key)
+        ]
+        return self.database.store(" UNION ALL ".join(parts))
+
+    def _shared_columns(self, raw: Raw, other: Raw, reachable: set[Raw]) -> Link | None:
         """A link by the columns that two tables share, such as `store` and `day`.
 
         It is looked for from the target's table, and to or from a table that nothing else reaches.
         """
-        reachable = self.reachable()
         if raw is not self.raws[0] and (raw in reachable) == (other in reachable):
             return None
         for one, another in ((raw, other), (other, raw)):

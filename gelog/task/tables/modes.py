@@ -46,7 +46,7 @@ def body_modes(schema: Schema, own: list[Mode]) -> list[Mode]:
                 modes.append(Mode(DIFFERS, "+#", pair))
         elif column.kind == "text":
             modes.append(Mode(predicate, "+#", types))
-        else:
+        elif column.kind != "time":
             modes += [output, Mode(AT_MOST, "+#", pair), Mode(ABOVE, "+#", pair)]
     negated = [replace(mode, negated=True) for mode in own if mode.predicate not in columns]
     return list(dict.fromkeys([*modes, *own, *negated]))

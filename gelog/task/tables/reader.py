@@ -11,11 +11,12 @@ from gelog.logic.terms import unquote
 from gelog.prolog.session import Prolog
 from gelog.settings import TaskSettings
 from gelog.task.declarations import read_declarations
-from gelog.task.tables.as_of import future_note, set_dates
+from gelog.task.tables.as_of import set_dates
 from gelog.task.tables.database import Database
 from gelog.task.tables.dataset import Dataset
 from gelog.task.tables.files import Opener
 from gelog.task.tables.formats import table_files
+from gelog.task.tables.future import as_of_notes, future_note
 from gelog.task.tables.inference import Inference
 from gelog.task.tables.labels import HeldOut, Labels
 from gelog.task.tables.margins import drop_margins
@@ -102,7 +103,9 @@ def _inferred(
     inference = Inference(database, raws, settings, types)
     schema, by_name = inference.schema(), {raw.name: raw for raw in inference.raws}
     if settings.as_of:
-        set_dates(schema, inference.raws, settings.as_of)
+        inference.notes += set_dates(schema, inference.raws, database, settings)
+    elif settings.timeless:
+        raise GelogError("task.timeless needs task.as_of. Set that too, or neither.")
     adopt_types(schema, by_name, database, own, prolog)
     name_predicates(schema, prolog)
     schema.kb_compares = any(schema.expresses({mode.predicate}) for mode in own)
@@ -112,7 +115,9 @@ def _inferred(
         )
     labels = Labels(Dataset(database, schema, by_name, training=True))
     labels.define_target(settings)
-    if not settings.as_of and (note := future_note(labels.dataset)):
+    if settings.as_of:
+        inference.notes += as_of_notes(labels.dataset)
+    elif note := future_note(labels.dataset):
         inference.notes.append(note)
     return labels, inference.notes
 

@@ -94,5 +94,11 @@ class Tables:
         found: list[str] = rows.dataset.database.arrays(query)[0][rows.positions(examples)].tolist()
         return found
 
+    def tests(self, name: str) -> list[Predicate]:
+        """The predicates for the values in a column of the target's table."""
+        main = self.schema.main
+        own = locate(name, [self.train.dataset.raws[main.name]], name)[0][1]
+        return [Predicate(c.predicate, 2) for c in main.spoken if c.name == own and not c.link]
+
     def close(self) -> None:
         self.train.dataset.database.close()

@@ -7,8 +7,11 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from gelog.logic.programs import Predicate, is_member
+from gelog.logic.terms import atom, unquote
 
-Kind: TypeAlias = Literal["number", "date", "category", "text", "link", "key", "target", "ignore"]
+Kind: TypeAlias = Literal[
+    "number", "date", "category", "text", "link", "key", "target", "ignore", "time"
+]
 AT_MOST, ABOVE, DIFFERS = Predicate("=<", 2), Predicate(">", 2), Predicate("\\=", 2)
 EQUALS = Predicate("==", 2)
 AFFIRMATIVE = ("true", "t", "yes", "y", "1", "1.0", "pos", "positive")
@@ -36,11 +39,21 @@ class Column(Struct, omit_defaults=True):
     to: tuple[str, ...] = ()  # the columns that a link matches, unless that is the key
     complete: bool = False  # every link led to a row
     place: int = 0  # from 1, if the file's header does not spell the name exactly
+    clock: str = ""  # how a number tells the time, under task.as_of: see times.py
 
     @property
     def sources(self) -> tuple[str, ...]:
         """The file's columns that this is read from."""
-        return self.parts or (self.name,)
+        return self.parts or ((self.name,) if self.name else ())
+
+    @property
+    def is_time(self) -> bool:
+        return self.kind == "date" or (self.kind == "number" and bool(self.clock))
+
+    @property
+    def time(self) -> "Column":
+        """The same cells in ticks. No other predicate's name has two underscores in a row."""
+        return Column(self.name, "time", atom(f"{unquote(self.predicate)}__time"), "time")
 
     @property
     def indirect(self) -> bool:
@@ -57,6 +70,7 @@ class Table(Struct, omit_defaults=True):
     type: str = ""  # of its rows, in the modes
     dated: str = ""  # the column that dates its rows, under task.as_of
     depth: int = 0  # links from the target's table, if task.as_of decides which rows are seen
+    inherits: tuple[str, ...] = ()  # the links to dated rows, than which its own are no older
 
     def column(self, name: str) -> Column:
         return next(column for column in self.columns if column.name == name)
@@ -65,6 +79,32 @@ class Table(Struct, omit_defaults=True):
     def spoken(self) -> list[Column]:
         """The columns that have a predicate."""
         return [column for column in self.columns if column.predicate]
+
+    @property
+    def dating_links(self) -> list[Column]:
+        return [each for each in self.columns if each.link and each.name in self.inherits]
+
+    @property
+    def timing(self) -> list[Column]:
+        """The dates and numbered times that task.as_of compares with the cutoff."""
+        return [each for each in self.spoken if each.is_time] if self.dated or self.depth else []
+
+    @property
+    def own_time(self) -> Column | None:
+        return next((each.time for each in self.timing if each.name == self.dated), None)
+
+    @property
+    def known(self) -> Column | None:
+        """When each row became known. For the target's table, that is the cutoff."""
+        if self.inherits:
+            return Column("", "time", atom(f"{unquote(self.type)}__known"), "time")
+        return self.own_time
+
+    @property
+    def times(self) -> list[Column]:
+        """The further columns, all in ticks, that task.as_of gives the table."""
+        known = [self.known] if self.inherits and self.known else []
+        return [*(column.time for column in self.timing), *known]
 
 
 class Step(NamedTuple):
@@ -102,7 +142,8 @@ class Schema(Struct, omit_defaults=True):
         return next(table for table in self.tables if table.name == name)
 
     def predicates(self) -> dict[Predicate, tuple[Table, Column]]:
-        return {Predicate(c.predicate, 2): (t, c) for t in self.tables for c in t.spoken}
+        pairs = ((table, each) for table in self.tables for each in (*table.spoken, *table.times))
+        return {Predicate(column.predicate, 2): (table, column) for table, column in pairs}
 
     def expresses(self, called: set[Predicate]) -> bool:
         """Whether these are all columns and comparisons, and none is the kb's."""
@@ -168,6 +209,30 @@ class Schema(Struct, omit_defaults=True):
 
         return list(filter(allowed, self.all_steps()))
 
+    def depths(self) -> dict[str, int]:
+        """The fewest links from the target's table to each."""
+        depths, waiting, steps = {self.main.name: 0}, [self.main.name], self.all_steps()
+        for start in waiting:
+            for step in steps:
+                if step.start == start and step.end not in depths:
+                    depths[step.end] = depths[start] + 1
+                    waiting.append(step.end)
+        return depths
+
+    def is_collected(self, table: Table) -> bool:
+        """Under task.as_of, whether its rows are gathered by their links, and not looked up."""
+        return any(step.backward for step in self.approaches(table))
+
+    def parent_links(self, table: Table) -> list[Column]:
+        """The links by which its rows belong to dated rows of a history, as items do to orders."""
+        return [
+            step.column
+            for step in self.approaches(table)
+            if step.backward
+            and step.column.name in table.inherits
+            and self.is_collected(self.table(step.start))
+        ]
+
     def approaches(self, table: Table) -> list[Step]:
         """Under task.as_of, the steps by which a table's rows are reached from a target row."""
         nearer = {each.name for each in self.tables if 0 < each.depth < table.depth}
@@ -179,16 +244,23 @@ class Schema(Struct, omit_defaults=True):
     def narrowed(self, called: set[Predicate]) -> "Schema":
         """Just the tables and columns behind these predicates."""
         wanted = {predicate.name for predicate in called if predicate.arity == 2}
-        needed = {self.main.name}
-        for table in self.tables:
-            for column in (each for each in table.spoken if each.predicate in wanted):
+        needed, dated = {self.main.name}, False
+        for table, column in self.predicates().values():
+            if column.predicate in wanted:
                 needed |= {table.name, column.link or table.name}
-        dated = any(self.table(name).depth for name in needed)
-        for table in sorted(self.tables, key=lambda each: -each.depth) if dated else ():
-            if table.name in needed:
-                wanted |= {each.predicate for each in table.spoken if each.name == table.dated}
-                wanted |= {step.column.predicate for step in self.approaches(table)}
-                needed |= {step.start for step in self.approaches(table)}
+                dated |= column.kind == "time"
+        dated |= any(self.table(name).depth for name in needed)
+        waiting = list(needed) if dated else []
+        for table in map(self.table, waiting):  # which grows meanwhile
+            for column in table.timing:
+                if column.name == table.dated or column.time.predicate in wanted:
+                    wanted.add(column.predicate)
+            approaches = self.approaches(table)
+            links = [*(step.column for step in approaches), *table.dating_links]
+            wanted |= {link.predicate for link in links}
+            others = {step.start for step in approaches} | {link.link for link in links}
+            waiting += others - needed
+            needed |= others
         used = [column for _, column in self.links() if column.predicate in wanted]
         tables = []
         for table in (each for each in self.tables if each.name in needed):
@@ -205,7 +277,8 @@ class Schema(Struct, omit_defaults=True):
         return "\n".join(line for table in self.tables for line in self._lines(table))
 
     def _lines(self, table: Table) -> Iterator[str]:
-        dated = f", dated by {table.dated}" if table.dated else ""
+        dates = [*filter(None, [table.dated]), *(link.link for link in table.dating_links)]
+        dated = f", dated by {' and '.join(dict.fromkeys(dates))}" if dates else ""
         yield f"Table {table.name}, with rows by {table.key or 'number'}{dated}:"
         names = [" ".join(column.name.split()) for column in table.columns]
         meanings = list(map(self._meaning, table.columns))
@@ -226,7 +299,7 @@ class Schema(Struct, omit_defaults=True):
         meaning: str = f"link to {column.link}" if column.link else column.kind
         if column.to:
             meaning += "." + "+".join(column.to)
-        details = [column.notation, column.unit]
+        details = [column.notation, column.unit, column.clock]
         if column.century:
             details.append(f"from {column.century}")
         if column.zone == "UTC":

@@ -99,6 +99,10 @@ class Session:
                 self.install(rules)
                 others.remove(rules.target)
         body = [mode for mode in bias.body if mode.predicate not in others]
+        if self.task.tables:
+            from gelog.task.tables.modes import searched_modes
+
+            body = searched_modes(self.task.tables.schema, body)
         survey = Survey(self.oracle, replace(bias, body=body), head, examples)
         language = survey.language()
         suggest = bool(bias.limits.aggregates) and not self.task.tables
@@ -109,8 +113,8 @@ class Session:
         if self.task.tables:
             from gelog.bias.derived import with_derived
 
-            schema = self.task.tables.schema
-            language, left_out = with_derived(language, self.oracle, schema, examples)
+            rows = self.task.tables.rows_of(examples)
+            language, left_out = with_derived(language, self.oracle, rows, examples, bias.body)
             survey.findings += left_out
             self._surveyed = _Surveyed(bias, head, examples, language, survey.findings)
         else:

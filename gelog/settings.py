@@ -64,6 +64,14 @@ class TaskSettings(Section, frozen=True):
     timeless: Annotated[
         tuple[str, ...], _is("Related tables whose rows are always known, whatever `as_of` is.")
     ] = ()
+    absolute: Annotated[
+        tuple[str, ...],
+        _is("With `as_of`, the columns whose calendar dates or single keys rules may still test."),
+    ] = ()
+    split: Annotated[
+        Literal["time", "random"] | None,
+        _is("How `holdout` and `cv` part the rows. Unset: `time` with `as_of`, and else `random`."),
+    ] = None
     tables: Annotated[tuple[str, ...], _is("Files that each hold one of several tables.")] = ()
     columns: Annotated[
         dict[str, str],

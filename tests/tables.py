@@ -45,7 +45,8 @@ def facts(session):
     (examples,) = session.task.train.values()
     session.admit(examples)
     found = {}
-    for predicate in session.task.tables.schema.predicates():
+    schema = session.task.tables.schema
+    for predicate in filter(schema.open_predicates().__contains__, schema.predicates()):
         cells = session.prolog.all_facts(predicate)
         found[predicate.name] = dict(zip(cells[::2], cells[1::2]))
     return found

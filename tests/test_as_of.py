@@ -1,11 +1,16 @@
 """task.as_of: what dates a row, and that nothing after a cutoff reaches its answer."""
 
 import datetime
+import itertools
 import random
+from collections import defaultdict
 
 import pytest
+from msgspec.structs import replace
 
+from gelog.bias.derived.past import Past, own_gaps
 from gelog.errors import GelogError
+from gelog.logic.histories import Test as RowTest
 from gelog.logic.printing import readable_names
 from gelog.logic.programs import Clause, Literal, Program
 from gelog.model.contributions import by_prolog, by_sql
@@ -13,7 +18,9 @@ from gelog.model.model import Model, Points, RuleSet
 from gelog.model.predicting import predict
 from gelog.model.sql import model_sql
 from gelog.task.tables.facts import facts_text
-from gelog.task.tables.schema import ABOVE
+from gelog.task.tables.histories.definitions import history_mode
+from gelog.task.tables.histories.measuring import Measurer
+from gelog.task.tables.histories.paths import paths
 from tests.databases import database  # noqa: F401
 from tests.tables import by_swipl, constants_by_type, opened, random_clause, write_csv
 
@@ -115,7 +122,7 @@ def write_bank(folder, seed, notations, future):
     cutoffs = [LAST if number % 2 else hour() for number in range(40)]
     tables = {
         "loans": [["id", "account_id", "cycle", "y"]],
-        "accounts": [["id", "size"], *([each, draw.randrange(3)] for each in accounts)],
+        "accounts": [["id", "size", "cycle"]],
         "orders": [["id", "account_id", "start_cycle", "end_cycle", "amount", "kind"]],
         "items": [["order_id", "weight"]],
         "calls": [["loan_id", "cycle", "minutes"]],
@@ -123,6 +130,9 @@ def write_bank(folder, seed, notations, future):
         "batches": [["id", "period_id"]],
         "statements": [["account_id", "batch_id", "late"]],
     }
+    for account, at in zip(accounts, [LAST + 26, *range(7)]):
+        late = ends(at, notations[2]) > limit
+        tables["accounts"] += rows(late, [account], range(3), [of_periods(START + at * HOUR)])
     for number, at in enumerate(cutoffs):
         loan = [f"l{number}", draw.choice(accounts), own(START + at * HOUR), draw.random()]
         tables["loans"].append(loan)
@@ -147,20 +157,41 @@ def write_bank(folder, seed, notations, future):
     return [ends(at, notations[0]) <= limit for at in cutoffs]
 
 
+def all_histories(session):
+    """By their kind, those that screening could try."""
+    dataset, found = session.task.tables.train.dataset, defaultdict(list)
+    measurer = Measurer(dataset.arrays, dataset.row_numbers)
+    columns = {each.name for each in dataset.schema.predicates()}
+    found["gap"] += own_gaps(measurer, columns)
+    for past in (Past(measurer, path, columns) for path in paths(dataset.schema)):
+        tests = [*past.categories, *(RowTest(each, ">", "3") for each in past.numbers)]
+        plain = [replace(past.count, reducer=r) for r in ("count", "since_last", "since_first")]
+        plain += [replace(past.count, reducer="share", share=test) for test in past.categories]
+        plain += [each for number in past.numbers for each in past.reductions(number)]
+        for history in [
+            *plain,
+            *(replace(each, where=(test,)) for each in plain for test in tests),
+        ]:
+            for each in itertools.chain([history], *past.spans(history)):
+                found[each.reducer, not each.within, not each.last, not each.force].append(each)
+    return list(found.values())
+
+
 def random_model(session, draw):
-    """Each rule adds another power of two, so that the answer tells which of them hold."""
+    """A slope on each of many histories, and some random rules: any change moves the answer."""
     task = session.task
     language, _ = session.language(task.bias, task.bias.heads[0], *task.train.values())
+    head, clauses, points = Literal(language.target, (0,)), [], []
+    for kind in all_histories(session):
+        history = history_mode(draw.choice(kind), task.tables.schema).predicate
+        clauses.append(Clause(head, (Literal(history, (0, 1)),)))
+        points.append(Points(draw.uniform(1, 2), 1, -7.0))
     constants = constants_by_type(session, language)
-    head = Literal(language.target, (0,))
-    clauses = tuple(random_clause(draw, language, constants, 3) for _ in range(6))
-    for mode in draw.sample([each for each in language.body if each.predicate.aggregate], 10):
-        values = constants[mode.types[1]]
-        test = Literal(ABOVE, (1, values[len(values) // 2]))
-        clauses += (Clause(head, (Literal(mode.predicate, (0, 1)), test)),)
-    names = [readable_names(each, language, ()) for each in Program(clauses).all_clauses]
-    points = [Points(2.0**power) for power in range(len(clauses))]
-    rules = RuleSet(language.target, Program(clauses), names, points=points)
+    clauses += [random_clause(draw, language, constants, 4) for _ in range(4)]
+    points += [Points(draw.uniform(1, 2)) for _ in range(4)]
+    program = Program(tuple(clauses))
+    names = [readable_names(each, language, ()) for each in program.all_clauses]
+    rules = RuleSet(language.target, program, names, points=points)
     return Model([rules], schema=task.tables.schema, link="identity")
 
 
@@ -168,25 +199,25 @@ def answers(session, model, folder, database):  # noqa: F811
     """Those of training, which all the other ways of answering must give too."""
     (examples,), dataset = session.task.train.values(), session.task.tables.train.dataset
     found = sum(each.points for each in by_sql(dataset, model).by_rule).tolist()
+    expected = pytest.approx(found, rel=1e-12)
     database.load_folder(folder)
-    assert [float(row[1]) for row in database.query(model_sql(model, database.dialect))] == found
+    assert [float(row[1]) for row in database.query(model_sql(model, database.dialect))] == expected
     if database.dialect.name == "DuckDB":
         proved = by_prolog(session.admit(examples), model, examples)
-        assert sum(each.points for each in proved.by_rule).tolist() == found
-        assert predict(model, folder).answers.tolist() == found
-        (folder / "facts.pl").write_text(facts_text(dataset))
-        (folder / "best.pl").write_text(model.text())
-        keys = examples.args[:, 0]
-        assert (
-            list(map(float, by_swipl("y", keys, folder / "facts.pl", folder / "best.pl"))) == found
-        )
+        assert sum(each.points for each in proved.by_rule).tolist() == expected
+        assert predict(model, folder).answers.tolist() == expected
+        (facts := folder / "facts.pl").write_text(facts_text(dataset))
+        (best := folder / "best.pl").write_text(model.text())
+        assert list(map(float, by_swipl("y", examples.args[:, 0], facts, best))) == expected
     return found
 
 
 @pytest.mark.parametrize(
-    "seed", [0, *(pytest.param(n, marks=pytest.mark.slow) for n in range(1, 8))]
+    "seed", [0, *(pytest.param(n, marks=pytest.mark.slow) for n in range(1, 9))]
 )
-def test_no_row_after_a_cutoff_changes_its_answer(tmp_path, database, seed):  # noqa: F811
+def test_no_row_after_a_cutoff_changes_its_answer(tmp_path, monkeypatch, database, seed):  # noqa: F811
+    copies = seed % 3 == 1  # of the rows that each loan sees, as short histories have
+    monkeypatch.setattr("gelog.task.tables.reader.COPIES_A_ROW", 1000 if copies else 0)
     draw, names = random.Random(seed), list(NOTATIONS)
     notations = [names[seed % len(names)], *draw.choices(names[:-1], k=2)]
     if notations[0] == "cycle":

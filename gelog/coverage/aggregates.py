@@ -8,10 +8,10 @@ import numpy as np
 from gelog.coverage.arrays import Floats, Ids
 from gelog.coverage.bindings import MAX_ROWS, TooLarge, join_all, start
 from gelog.coverage.oracle import Oracle
+from gelog.logic.numbers import EXACT, number_texts
 from gelog.logic.programs import Aggregate
 from gelog.prolog.session import Answers
 
-EXACT = 1e15  # below this, whole numbers add up without rounding
 # Of a fractional column's usual values. That leaves room for 100,000 such values in an exact sum.
 SUMMED_DIGITS = 10
 USUAL = 0.9  # the quantile up to which values are usual, so that a few huge cells change nothing
@@ -78,11 +78,13 @@ def bulk_answers(oracle: Oracle, aggregate: Aggregate, keys: Ids) -> Answers | N
     if not _exact(aggregate, values):
         return None
     found = reduce(aggregate.reducer, aggregate.decimals, solutions.origins, values, len(keys))
-    known = ~np.isnan(found)
-    floats = aggregate.reducer == "mean" or aggregate.decimals is not None
-    distinct, places = np.unique(found[known], return_inverse=True)
-    texts = np.array([number_text(each, floats) for each in distinct.tolist()], object)
-    return Answers(texts[places].tolist(), known.astype(np.intp).tolist(), "")
+    return as_answers(found, aggregate.reducer == "mean" or aggregate.decimals is not None)
+
+
+def as_answers(values: Floats, as_floats: bool = False) -> Answers:
+    """One answer for each number, and none for NaN."""
+    known = ~np.isnan(values)
+    return Answers(number_texts(values[known], as_floats), known.astype(np.intp).tolist(), "")
 
 
 def _in_halves(oracle: Oracle, aggregate: Aggregate, keys: Ids) -> Answers | None:
@@ -100,12 +102,3 @@ def _exact(aggregate: Aggregate, values: Floats) -> bool:
         return True
     summands = in_units(values, aggregate.decimals)
     return bool((summands == np.trunc(summands)).all())
-
-
-def number_text(number: float, as_float: bool = False) -> str:
-    """As Prolog writes it. Among the facts of tables, a whole number is an integer."""
-    if abs(number) < EXACT and number.is_integer() and not as_float:
-        return str(int(number))
-    if number == 0 or 1e-4 <= abs(number) < EXACT:
-        return repr(number + 0.0)
-    return np.format_float_scientific(number, trim="0", exp_digits=1)

@@ -43,6 +43,10 @@ def score(program: Path, settings: Settings, process: Process | None = None) -> 
     model = _model_beside(program)
     reading = StoredReading(model.schema, model.called()) if model and model.schema else None
     with Session(settings, process, reading) as session:
+        if session.task.tables and not (model and _says_the_same(model, program)):
+            session.task.tables.schema.copies = (
+                True  # it may look at any row, with no regard to time
+            )
         theory = Theory(program, session, configured(session.task, settings))
         train, test = theory.task.train, theory.task.test
         parts = {"training": train}
@@ -88,11 +92,15 @@ def _if_unedited(model: Model | None, theory: Theory) -> Model | None:
         getattr(model.schema, name) == getattr(tables.schema, name)
         for name in ("predicate", "classes", "positive", "amount")
     )
+    return model if same_target and model.is_sql and _says_the_same(model, theory.path) else None
+
+
+def _says_the_same(model: Model, program: Path) -> bool:
     written, given = (
         [line for line in text.split("\n") if not line.startswith("%")]
-        for text in (model.text(), read_text(theory.path))
+        for text in (model.text(), read_text(program))
     )
-    return model if same_target and model.is_sql and written == given else None
+    return written == given
 
 
 class _Scoring:

@@ -1,5 +1,6 @@
 """Cross-validation. Each fold is learned from its own training examples alone."""
 
+import logging
 import math
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
@@ -28,6 +29,9 @@ SEARCHING = (
     0.8  # of a time limit, and again of each fold's share; the rest is for loading and scoring
 )
 ByExample = dict[Predicate, Ids]
+Split = dict[Predicate, tuple[Flags, Flags]]  # the examples to learn from, and those to test on
+
+_log = logging.getLogger("gelog")
 
 
 class Fold(NamedTuple):
@@ -49,9 +53,49 @@ def cross_validate(
 ) -> list[Fold]:
     """`folds` is how many, or the file or column that gives each example's."""
     task = workers.session(settings).task
+    splits = _in_time(task, int(folds), settings) if folds.isdecimal() and not group else {}
+    splits = splits or _each_against_the_rest(task, folds, group, settings.seed)
+    seconds = (settings.stop.seconds or math.inf) - workers.clock.elapsed()
+    share = SEARCHING * seconds / math.ceil(len(splits) / workers.count)
+    columns = [name for name in (group, folds) if name and not name.isdecimal()]
+    barred = (
+        {each for name in columns for each in task.tables.tests(name)} if task.tables else set()
+    )
+    jobs = [Job(settings, (name, split, barred, share)) for name, split in splits.items()]
+    results = {}
+    for number, fold in shared(workers, _run_fold, jobs):
+        results[number] = fold
+        done(fold)
+    return [results[number] for number in range(len(jobs))]
+
+
+def _in_time(task: Task, count: int, settings: Settings) -> dict[str, Split]:
+    """With task.as_of, each period but the first is tested after learning from all before it."""
+    if not (task.tables and task.tables.schema.main.dated and count > 1):
+        return {}
+    from gelog.task.tables.histories import splitting
+
+    ((target, examples),) = task.train.items()
+    cutoffs = splitting.cutoffs_to_split(task.tables, examples, settings.task)
+    if cutoffs is None:
+        return {}
+    parts = min(count + 1, len(examples))
+    periods = splitting.periods(cutoffs, [number / parts for number in range(1, parts)])
+    splitting.check_classes(examples[periods == 0])
+    if (made := int(periods.max())) < count:
+        _log.warning(
+            f"Note: rows with one cutoff stay together, so there {'are' if made > 1 else 'is'} "
+            f"{made} of the {count} folds. {splitting.AT_RANDOM}"
+        )
+    return {str(n): {target: (periods < n, periods == n)} for n in range(1, made + 1)}
+
+
+def _each_against_the_rest(
+    task: Task, folds: str, group: str | None, seed: int
+) -> dict[str, Split]:
     if folds.isdecimal():
         names = [str(number + 1) for number in range(min(int(folds), _size(task) + 1))]
-        numbers = _dealt(task, len(names), group, settings.seed)
+        numbers = _dealt(task, len(names), group, seed)
     else:
         names, numbers = _supplied(task, folds)
     used = union(list(numbers.values()))
@@ -60,35 +104,24 @@ def cross_validate(
         raise GelogError(
             f"--folds {folds}: there must be 2 folds or more, and no more than {kind}."
         )
-    seconds = (settings.stop.seconds or math.inf) - workers.clock.elapsed()
-    share = SEARCHING * seconds / math.ceil(len(names) / workers.count)
-    columns = [name for name in (group, folds) if name and not name.isdecimal()]
-    barred = (
-        {each for name in columns for each in task.tables.tests(name)} if task.tables else set()
-    )
-    jobs = []
-    for number, name in enumerate(names):
-        held = {target: own == number for target, own in numbers.items()}
-        jobs.append(Job(settings, (name, held, barred, share)))
-    results = {}
-    for number, fold in shared(workers, _run_fold, jobs):
-        results[number] = fold
-        done(fold)
-    return [results[number] for number in range(len(jobs))]
+    return {
+        name: {target: (own != number, own == number) for target, own in numbers.items()}
+        for number, name in enumerate(names)
+    }
 
 
 def _run_fold(
     session: Session,
     settings: Settings,
     name: str,
-    held: dict[Predicate, Flags],
+    split: Split,
     barred: set[Predicate],
     seconds: float,
 ) -> Fold:
     """A column that makes the folds is `barred` from the rules. As a link or a cutoff it stays."""
     everything, clock = session.task.train, session.prolog.process.clock
-    train = {target: examples[~held[target]] for target, examples in everything.items()}
-    test = {target: examples[held[target]] for target, examples in everything.items()}
+    train = {target: examples[split[target][0]] for target, examples in everything.items()}
+    test = {target: examples[split[target][1]] for target, examples in everything.items()}
     task = configured(replace(session.task, train=train, test=test), settings)
     task.bias.body = [mode for mode in task.bias.body if mode.predicate not in barred]
     fit = Fit(session, settings, task)

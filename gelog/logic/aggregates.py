@@ -14,6 +14,7 @@ from collections.abc import Mapping, Sequence
 from msgspec.structs import replace
 
 from gelog.logic.helpers import mutual_helpers
+from gelog.logic.histories import History
 from gelog.logic.modes import INPUT, OUTPUT, Mode
 from gelog.logic.naming import MAX_WORDS, SYMBOLS
 from gelog.logic.printing import literal_text
@@ -33,14 +34,19 @@ def aggregate_mode(
     types: Mapping[Variable, str],
     decimals: int | None = None,
     result_type: str = "",
+    history: History | None = None,
+    goals: Sequence[str] = (),
 ) -> Mode:
-    """The mode of a new aggregate, `name(+input, ..., -result)`. The result's type is the name."""
-    local = [each for each in variables_of(body) if each not in inputs]
-    result = max([*inputs, *local], default=0) + 1
+    """The mode of a new aggregate, `name(+input, ..., -result)`. The result's type is the name.
+
+    A history has `goals` that do more than its body: text, in which variables are `marked`.
+    """
+    result = max([*inputs, *variables_of(body), *(types if goals else ())], default=0) + 1
     total, count = result + 1, result + 2
     head = Literal(Predicate("aggregate", len(inputs) + 1), (*inputs, result))
-    goal = ", ".join(literal_text(each, {v: _marked(v) for v in each.variables}) for each in body)
-    steps = _steps(reducer, f"({goal})" if len(body) > 1 else goal, value, result, decimals)
+    goals = goals or [literal_text(each, {v: marked(v) for v in each.variables}) for each in body]
+    goal = f"({', '.join(goals)})" if len(goals) > 1 else goals[0]
+    steps = _steps(reducer, goal, value, result, decimals)
     clause = Clause(head, tuple(_literal(*step) for step in steps))
 
     numbers: dict[Argument, Argument] = {old: new for new, old in enumerate(clause.variables)}
@@ -51,6 +57,7 @@ def aggregate_mode(
         None if value is None else int(numbers[value]),
         tuple(named.get(each, "") for each in clause.variables),
         decimals,
+        history,
     )
     kinds = (*(types[each] for each in inputs), result_type or atom(name))
     mode = Mode(head.predicate, INPUT * len(inputs) + OUTPUT, kinds)
@@ -79,26 +86,26 @@ def literal_of(goal: Compound) -> Literal:
     if len(flat) == len(goal.args):
         return Literal(Predicate(goal.name, len(flat)), tuple(flat))
 
-    def marked(term: Term) -> Term:
+    def with_marks(term: Term) -> Term:
         if isinstance(term, Compound):
-            return Compound(term.name, tuple(map(marked, term.args)))
-        return _marked(term) if isinstance(term, int) else term
+            return Compound(term.name, tuple(map(with_marks, term.args)))
+        return marked(term) if isinstance(term, int) else term
 
-    return _literal(goal.name, show(marked(goal)))
+    return _literal(goal.name, show(with_marks(goal)))
 
 
 def _steps(
     reducer: str, goal: str, value: Variable | None, result: Variable, decimals: int | None
 ) -> list[tuple[str, str]]:
     """The name and the text of each goal that computes the result."""
-    answer, total, count = (_marked(result + n) for n in range(3))
+    answer, total, count = (marked(result + n) for n in range(3))
 
     def reduced(template: str, into: str) -> tuple[str, str]:
         return "aggregate_all", f"aggregate_all({template}, {goal}, {into})"
 
     if value is None:
         return [reduced("count", answer)]
-    term = _marked(value)
+    term = marked(value)
     if reducer != "mean" and decimals is None:
         return [reduced(f"{reducer}({term})", answer)]
     divisor = f"float({count})"
@@ -113,7 +120,7 @@ def _steps(
     ]
 
 
-def _marked(variable: Variable) -> str:
+def marked(variable: Variable) -> str:
     return f"{_MARK}{variable}{_MARK}"
 
 

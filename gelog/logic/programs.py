@@ -6,6 +6,7 @@ from typing import TypeAlias
 
 from msgspec import Struct
 
+from gelog.logic.histories import History
 from gelog.logic.terms import Constant, Variable
 
 Argument: TypeAlias = Variable | Constant
@@ -99,6 +100,7 @@ class Aggregate(Node, frozen=True):
     decimals: int | None = (
         None  # values are rounded to so many, so that sums are exact in any order
     )
+    history: History | None = None  # if set, this says what it is, and `body` just what it calls
 
 
 class Definition(Node, frozen=True):

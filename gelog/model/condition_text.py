@@ -15,6 +15,7 @@ from gelog.logic.printing import letter
 from gelog.logic.programs import Aggregate, Argument, Literal, Predicate, is_member
 from gelog.logic.terms import unquote
 from gelog.model.cell_text import name_text, value_text
+from gelog.model.history_text import HistoryText
 from gelog.model.model import Rule
 from gelog.model.tables import latest_date
 from gelog.task.tables.schema import ABOVE, AT_MOST, Column, Schema, Table
@@ -44,7 +45,8 @@ def aggregate_name(call: Literal, rule: Rule, schema: Schema) -> tuple[str, Colu
     """What an aggregate of the rule's row is, and the column whose notation its value has."""
     assert call.predicate.aggregate
     scope = _Scope({call.args[0]: _Row("")})
-    return _Wording(schema, rule).aggregate(call.predicate.aggregate, [call.args[0]], scope)
+    value = _Wording(schema, rule).aggregate(call.predicate.aggregate, [call.args[0]], scope)
+    return value.name, value.column
 
 
 class _Row(NamedTuple):
@@ -58,6 +60,7 @@ class _Row(NamedTuple):
 class _Value(NamedTuple):
     name: str
     column: Column | None = None  # whose notation its constants have
+    as_test: tuple[str, str] | None = None  # if it is 1 or 0: the words for each
 
 
 @dataclass
@@ -68,6 +71,7 @@ class _Scope:
     rows: list[str] = field(default_factory=list)  # the names of rows that the body looks for
     links: int = 0  # that it has followed
     names: list[str] = field(default_factory=list)  # that a new row must be told from
+    through: list[str] = field(default_factory=list)  # which of two links led to the rows' owner
 
     def new_row(self, variable: Argument, name: str) -> str:
         self.names.append(name)
@@ -91,7 +95,7 @@ class _Wording:
             inner = _Scope(scope.terms, names=[each.name for each in given])
             tests = self._tests([body[index] for index in part], inner)
             if inner.rows:
-                tests = [_existence(inner.rows, tests)]
+                tests = [_existence(inner.rows, tests, inner.through)]
             if tests:
                 found += [tests[0]._replace(tests=tests[0].tests + inner.links), *tests[1:]]
         return found
@@ -130,7 +134,7 @@ class _Wording:
         inner = _Scope(dict(scope.terms), names=list(scope.names))
         tests = self._tests([Literal(literal.predicate, literal.args)], inner)
         if inner.rows:
-            tests = [_existence(inner.rows, tests)]
+            tests = [_existence(inner.rows, tests, scope.through)]
         count = sum(each.tests for each in tests) + inner.links
         if len(tests) == 1 and tests[0].opposite:
             return [Condition(tests[0].opposite, count)]
@@ -172,6 +176,8 @@ class _Wording:
         elif named not in scope.terms and holder in scope.terms:
             by_column = several or column.link == self._schema.main.name
             scope.new_row(named, name_text(column.name if by_column else column.link))
+            if several and not scope.rows:
+                scope.through.append(name_text(column.name))
         else:
             return [self._call(call, scope)]
         return []
@@ -184,6 +190,9 @@ class _Wording:
         is_hinge = is_threshold and points and self._scales(left) and float(right) == points.origin
         if is_threshold and column and column.kind == "date":
             right = latest_date(int(float(right)), column.timed)
+        value = scope.terms.get(left)
+        if is_threshold and isinstance(value, _Value) and value.as_test and 0 <= float(right) < 1:
+            return Condition(value.as_test[literal.predicate == AT_MOST])
         sides = [_operand(each, column, scope) for each in (left, right)]
         text = f" {SIGNS[literal.predicate.name]} ".join(sides)
         if is_hinge:
@@ -197,6 +206,9 @@ class _Wording:
         )
 
     def aggregate(self, aggregate: Aggregate, inputs: list[Argument], scope: _Scope) -> _Value:
+        if aggregate.history:
+            text = HistoryText(aggregate.history, self._schema)
+            return _Value(text.name(), text.column(), text.as_test())
         given = [scope.terms.get(arg) or _Value(_operand(arg, None, scope)) for arg in inputs]
         inner = _Scope(dict(enumerate(given)), names=[each.name for each in given])
         filters = self._tests(aggregate.body, inner, aggregate.value)
@@ -206,6 +218,8 @@ class _Wording:
         else:
             name = f"{REDUCERS[aggregate.reducer]} {_operand(aggregate.value, None, inner)}"
             column = inner.column(aggregate.value)
+        if inner.through:
+            name += f" by {' and '.join(inner.through)}"
         if owners := [each.name for each in given if each.name]:
             name += f" of the {' and '.join(owners)} row"
         if filters:
@@ -244,8 +258,10 @@ def _operand(arg: Argument, column: Column | None, scope: _Scope) -> str:
     return scope.terms[arg].name or "row" if arg in scope.terms else letter(arg)
 
 
-def _existence(rows: list[str], tests: list[Condition]) -> Condition:
+def _existence(rows: list[str], tests: list[Condition], through: list[str]) -> Condition:
     subject = f"{' row with some '.join(rows)} row"
+    if through:
+        subject += f" by {' and '.join(through)}"
     if not tests:
         return Condition(f"there is some {subject}", 0, opposite=f"there is no {subject}")
     text = tests[0].text if len(tests) == 1 else f"({conjunction(tests)})"

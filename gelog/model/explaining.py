@@ -137,6 +137,8 @@ def _admit_row(rules: Applied, example: str, data: Any) -> str:
             if key in rows.terms:
                 args = np.array([[key]], object)
                 rows.load(prolog, Examples(rules.targets[0], args, np.zeros(1, np.intp)))
+                for helper in rules.model.helper_names():  # histories need the tables to be open
+                    prolog.definition(helper)
                 return key
     by = f"its {schema.main.key}" if schema.main.key else "its number, from 1"
     raise GelogError(

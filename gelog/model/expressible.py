@@ -91,6 +91,8 @@ class _Checker:
         starts = first.predicate in self._columns and self._columns[first.predicate][1].link
         if len(call.args) != 2 or scope.get(call.args[0]) != self._main:
             return False
+        if aggregate.history:
+            return _binds(call.args[1], Value.NUMBER, scope)
         if not starts or first.negated or len(set(first.variables)) < 2:
             return False
         if not self.body(aggregate.body, inner):

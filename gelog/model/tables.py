@@ -24,7 +24,24 @@ def with_schema(model: Model, task: Task) -> Model:
         replace(each, program=Program(tuple(map(tidy, each.program.clauses))))
         for each in model.rule_sets
     ]
+    if schema.main.dated and schema.copies and not task.kb:
+        uncopied = replace(schema, copies=False)
+        if replace(model, schema=schema).is_sql and _can_do_without_copies(model, uncopied):
+            schema = uncopied
     return replace(model, rule_sets=rule_sets, schema=schema)
+
+
+def _can_do_without_copies(model: Model, schema: Schema) -> bool:
+    """Whether only histories read the dated rows, so that new data of any size can be predicted."""
+    clauses = [clause for each in model.rule_sets for clause in each.program.all_clauses]
+    bodies = []
+    for clause in clauses:
+        aggregate = clause.head.predicate.aggregate
+        bodies.append(() if aggregate and aggregate.history else (aggregate or clause).body)
+    columns, steps = schema.predicates(), schema.open_steps()
+    called = {call.predicate for body in bodies for call in body}.intersection(columns)
+    closed = {step.column.predicate for step in schema.steps() if step not in steps}
+    return called <= schema.open_predicates() and closed.isdisjoint(each.name for each in called)
 
 
 def _dated(clause: Clause, schema: Schema) -> Clause:
@@ -47,6 +64,8 @@ def _dated(clause: Clause, schema: Schema) -> Clause:
 def _date(predicate: Predicate, schema: Schema) -> Column | None:
     """The column of dates from which the predicate's last argument comes, if there is one."""
     if aggregate := predicate.aggregate:
+        if aggregate.history:
+            return None
         binding = [each for each in aggregate.body if each.args[-1] == aggregate.value]
         extreme = binding and aggregate.reducer in ("min", "max")
         return _date(binding[0].predicate, schema) if extreme else None

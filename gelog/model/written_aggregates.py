@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from gelog.logic.aggregates import REDUCERS, aggregate_mode, literal_of
-from gelog.logic.helpers import own_clauses
+from gelog.logic.helpers import own_clauses, signature_of
 from gelog.logic.language import Language
 from gelog.logic.printing import clause_text, with_names
 from gelog.logic.programs import Literal, Predicate
@@ -24,11 +24,21 @@ def written_aggregates(
     """For each predicate that is defined as one: the language's own if it has it, or a new one."""
     clauses, found = Counter(rule.predicate for rule in rules), {}
     offered = {_meaning(each): each for each in language.modes if each.aggregate is not None}
+    histories = {
+        signature_of(each).label: each
+        for each in language.modes
+        if each.aggregate and each.aggregate.history
+    }
     own = {language.target.name, *(rule.head.name for rule in rules)}
     for rule in rules:
         names = {as_compound(term).name for term in subterms(rule.goals)}
         alone = clauses[rule.predicate] == 1 and own.isdisjoint(names)
-        if alone and "aggregate_all" in names and (new := _recognised(prolog, rule, language)):
+        if not (alone and "aggregate_all" in names):
+            continue
+        history = histories.get(rule.head.name)
+        if history and _is_written_as(prolog, history, rule):
+            found[rule.predicate] = history
+        elif new := _recognised(prolog, rule, language):
             found[rule.predicate] = offered.get(_meaning(new), new)
     return found
 
@@ -37,6 +47,8 @@ def _meaning(predicate: Predicate) -> object:
     """All that decides its answers."""
     aggregate = predicate.aggregate
     assert aggregate
+    if aggregate.history:
+        return aggregate.history
     return predicate.arity, aggregate.reducer, aggregate.body, aggregate.value, aggregate.decimals
 
 
@@ -55,11 +67,15 @@ def _recognised(prolog: Prolog, rule: WrittenRule, language: Language) -> Predic
     name, types = unquote(rule.head.name), _types(body, inputs, language)
     for reducer in REDUCERS[:1] if value is None else REDUCERS[1:]:
         mode = aggregate_mode(name, reducer, inputs, body, value, types, _decimals(template))
-        (clause,) = own_clauses(mode.predicate)
-        written = prolog.parse(clause_text(with_names(clause, {mode.predicate: rule.head.name})))
-        if _shape(rule_of(written)) == _shape(rule):
+        if _is_written_as(prolog, mode.predicate, rule):
             return mode.predicate if _harmless(prolog, body, language) else None
     return None
+
+
+def _is_written_as(prolog: Prolog, aggregate: Predicate, rule: WrittenRule) -> bool:
+    (clause,) = own_clauses(aggregate)
+    written = prolog.parse(clause_text(with_names(clause, {aggregate: rule.head.name})))
+    return _shape(rule_of(written)) == _shape(rule)
 
 
 def _harmless(prolog: Prolog, body: list[Literal], language: Language) -> bool:

@@ -123,7 +123,7 @@ def release(owner: str) -> None:
 
 def task_key(settings: Settings) -> bytes:
     """Equal for settings that can share a session."""
-    task = msgspec.structs.replace(settings.task, holdout=0.0, predicates=())
+    task = msgspec.structs.replace(settings.task, holdout=0.0, split=None, predicates=())
     return msgspec.json.encode((task, settings.evaluation))
 
 

@@ -2,10 +2,11 @@
 
 import enum
 import itertools
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from gelog.logic.histories import History
 from gelog.logic.modes import call_text
 from gelog.logic.naming import shown
 from gelog.logic.printing import clause_text
@@ -52,6 +53,8 @@ class Prolog(Reader):
         self._definitions: dict[Predicate, Definition] = {}
         self._volatile: set[Predicate] = set()
         self._helpers: set[tuple[str, str]] = set()  # each one's module and name
+        # The keys and values of a history. They stand in for its clause, and for the rows it reads.
+        self.history_facts: Callable[[History], tuple[list[str], list[str]]] | None = None
         self._kept: dict[str, Sequence[str]] = {}  # stored goals, if facts are lent for them
         self._names = (f"goals{n}" for n in itertools.count())
 
@@ -217,12 +220,19 @@ class Prolog(Reader):
         for definition in definitions_in(clauses):
             home = module if target in background_of(definition.clauses) else "helpers"
             helpers = definition.predicates
-            if (home, helpers[0].name) not in self._helpers:
+            if (home, helpers[0].name) in self._helpers:
+                continue
+            history = definition.aggregate.history if definition.aggregate else None
+            if history and self.history_facts:
+                keys, values = self.history_facts(history)
+                self.declare_columns([helpers[0].name])
+                self.add_columns(keys, {helpers[0].name: values})
+            else:
                 names, tabled = ",".join(map(str, helpers)), str(definition.tabled).lower()
                 texts = _clause_list(definition.clauses)
                 request = f"define_helpers({home}, [{names}], {tabled}, {texts})"
                 self.process.ask(request, "defining a helper")
-                self._helpers.update((home, each.name) for each in helpers)
+            self._helpers.update((home, each.name) for each in helpers)
 
 
 def _clause_list(clauses: Sequence[Clause]) -> str:

@@ -9,6 +9,7 @@ from gelog.errors import GelogError, suggestion
 from gelog.logic.modes import Mode
 from gelog.prolog.session import Prolog
 from gelog.settings import Settings
+from gelog.task.examples import Examples
 from gelog.task.prolog_files import read_prolog_task
 from gelog.task.tables.formats import names_tables
 from gelog.task.tables.schema import StoredReading
@@ -51,15 +52,30 @@ def configured(task: Task, settings: Settings) -> Task:
             "task.function is true, but only a Prolog task with plain rules can be a function. "
             "Unset it."
         )
+    if settings.task.split == "time" and not (task.tables and task.tables.schema.main.dated):
+        raise GelogError("task.split is time, but the rows have none. Set task.as_of, or unset it.")
     train, test = dict(task.train), dict(task.test)
     if settings.task.holdout and not test:
         for target, examples in task.train.items():
-            train[target], test[target] = examples.split(settings.task.holdout, settings.seed)
+            train[target], test[target] = _split(task, examples, settings)
     train = {
         target: class_weighted(examples, task.classes, settings.task)
         for target, examples in train.items()
     }
     return replace(task, bias=bias, train=train, test=test)
+
+
+def _split(task: Task, examples: Examples, settings: Settings) -> tuple[Examples, Examples]:
+    """With task.as_of the latest rows are held out, and else a random share of each class."""
+    if task.tables and task.tables.schema.main.dated:
+        from gelog.task.tables.histories import splitting
+
+        cutoffs = splitting.cutoffs_to_split(task.tables, examples, settings.task)
+        if cutoffs is not None:
+            later = splitting.periods(cutoffs, [1 - settings.task.holdout]) > 0
+            splitting.check_classes(examples[~later])
+            return examples[~later], examples[later]
+    return examples.split(settings.task.holdout, settings.seed)
 
 
 def model_kind(task: Task, settings: Settings) -> Literal["rules", "weighted", "auto"]:

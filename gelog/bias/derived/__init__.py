@@ -4,52 +4,78 @@ There are far more of these than a search could try, so each kind is screened ag
 """
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
 import numpy as np
 from msgspec import structs
 
-from gelog.bias.derived.aggregates import MAX_USUAL, Candidate, Proposer
+from gelog.bias.derived.aggregates import Proposer
 from gelog.bias.derived.comparisons import comparison_modes
-from gelog.bias.derived.related import MAX_ROWS_PER_EXAMPLE, Attribute, Walker
+from gelog.bias.derived.histories import HistoryProposer
+from gelog.bias.derived.notes import bound_notes, closed_notes
+from gelog.bias.derived.related import Attribute, Walker
 from gelog.bias.derived.screen import Screen
 from gelog.bias.derived.sets import useful_sets
-from gelog.coverage.aggregates import bulk_answers, number_text
-from gelog.coverage.arrays import Floats
+from gelog.coverage.aggregates import as_answers, bulk_answers
+from gelog.coverage.arrays import Floats, Ids
 from gelog.coverage.oracle import Oracle
 from gelog.finding import Finding
+from gelog.logic.histories import History
 from gelog.logic.language import Language
 from gelog.logic.modes import CONSTANT, INPUT, OUTPUT, Mode
+from gelog.logic.numbers import number_text
 from gelog.logic.programs import member_of
-from gelog.logic.terms import Constant
+from gelog.logic.terms import Constant, unquote
+from gelog.prolog.session import Answers
 from gelog.task.examples import Examples
-from gelog.task.tables.locating import listed
-from gelog.task.tables.schema import ABOVE, AT_MOST, Column, Schema
+from gelog.task.tables.histories.definitions import history_mode
+from gelog.task.tables.histories.measuring import Measurer
+from gelog.task.tables.histories.paths import located
+from gelog.task.tables.rows import Rows
+from gelog.task.tables.schema import ABOVE, AT_MOST, Column
 
 SAMPLE = 3000  # examples to screen on
 THRESHOLDS = 32  # for each aggregate, for the operators that draw constants at random
 
 
 def with_derived(
-    language: Language, oracle: Oracle, schema: Schema, examples: Examples
+    language: Language, oracle: Oracle, rows: Rows, examples: Examples, declared: Sequence[Mode]
 ) -> tuple[Language, list[Finding]]:
-    """The language with modes for what is worth deriving from its columns, and what is left out."""
-    sample = examples[examples.sample(SAMPLE, 0)]
+    """The language with modes for what is worth deriving from its columns, and what is left out.
+
+    Histories may read every column that is `declared`, even if the language may not.
+    """
+    schema, sample = rows.dataset.schema, examples[examples.sample(SAMPLE, 0)]
     screen = Screen(sample, oracle.prolog.process.clock)
     walker = Walker(oracle, language, schema, oracle.symbols.intern(sample.args[:, 0].tolist()))
-    own = walker.attributes
-    additions = _Additions(language)
+    own, additions = walker.attributes, _Additions(language)
 
-    aggregates, proposer = [], Proposer(oracle, screen, own)
+    aggregates, findings = list[Attribute](), list[Finding]()
     if language.limits.aggregates is not False:
+        proposer = Proposer(oracle, screen, own)
         for candidate in proposer.candidates(list(walker.paths())):
             mode = candidate.mode(walker.types)
             assert mode.predicate.aggregate
             oracle.in_bulk[mode.predicate] = partial(bulk_answers, oracle, mode.predicate.aggregate)
             additions.add_number(mode, candidate.values)
-            aggregates.append(_as_attribute(candidate, mode))
+            column = candidate.reduced.column if candidate.reduced else None
+            aggregates.append(_as_attribute(mode, column, candidate.values))
+        findings += bound_notes(proposer.left_out, walker.too_wide)
+    if language.limits.aggregates is not False and schema.main.dated:
+        measured = _Measured(oracle, rows)
+        names = {mode.predicate.name for mode in declared}
+        histories = HistoryProposer(measured.measurer(rows.positions(sample)), screen, names)
+        for history, values, _ in histories.offers():
+            mode = history_mode(history, schema)
+            oracle.in_bulk[mode.predicate] = partial(measured.answers, history)
+            additions.add_number(mode, values)
+            cell = history.value.cell if history.value and not history.value.since else None
+            column = located(schema, cell.column)[1] if cell else None
+            aggregates.append(_as_attribute(mode, column, values))
+        findings += bound_notes(histories.left_out, ())
+        findings += closed_notes(schema)
 
     categories = {each.column.type: each for each in own if each.is_category}
     compared = comparison_modes(own, aggregates, screen)
@@ -65,39 +91,30 @@ def with_derived(
     columns = [each.column for each in aggregates]
     columns += [column for table in schema.tables for column in table.spoken]
     dates = frozenset(column.type for column in columns if column.is_time)
-    return replace(additions.language(), ordinal=dates), list(_left_out(walker, proposer))
+    return replace(additions.language(), ordinal=dates), findings
 
 
-def _left_out(walker: Walker, proposer: Proposer) -> Iterator[Finding]:
-    if walker.too_wide:
-        yield Finding(
-            f"No rule counts or sums the rows of {listed(walker.too_wide)}: the examples share "
-            f"them, and each has over {MAX_ROWS_PER_EXAMPLE:,} on average. To use them, add their "
-            "totals as columns of the table that they link to."
-        )
-    if proposer.unsummed:
-        yield Finding(
-            f"No rule takes the sum or the mean of {listed(proposer.unsummed)}, whose numbers are "
-            "too large to add exactly. Give them in a larger unit, and empty any infinite cell."
-        )
-    if proposer.unfinished:
-        yield Finding(
-            f"For {listed(proposer.unfinished)}, there are too many rows to try every aggregate of "
-            "some of them, such as a sum for one category. Those of all the rows were tried.",
-            serious=False,
-        )
-    if proposer.weaker:
-        yield Finding(
-            f"Only the {MAX_USUAL} aggregates that say most about the target were searched, and "
-            f"{proposer.weaker:,} others were not. To make room, ignore columns in task.columns.",
-            serious=False,
-        )
+def _as_attribute(mode: Mode, reduced: Column | None, values: Floats) -> Attribute:
+    name = unquote(mode.types[-1])
+    column = structs.replace(reduced or Column(name, "number"), type=mode.types[-1])
+    return Attribute(name, column, (), 0, np.empty(0, np.intp), values)
 
 
-def _as_attribute(candidate: Candidate, mode: Mode) -> Attribute:
-    column = candidate.reduced.column if candidate.reduced else Column(candidate.name, "number")
-    column = structs.replace(column, type=mode.types[-1])
-    return Attribute(candidate.name, column, (), 0, np.empty(0, np.intp), candidate.values)
+class _Measured:
+    """Answers the oracle's calls of histories. Many are asked in turn about the same rows."""
+
+    def __init__(self, oracle: Oracle, rows: Rows) -> None:
+        self._symbols, self._rows = oracle.symbols, rows
+        self._last: tuple[Ids, Measurer] | None = None
+
+    def measurer(self, positions: Ids) -> Measurer:
+        dataset = self._rows.dataset
+        return Measurer(dataset.arrays, dataset.row_numbers[positions])
+
+    def answers(self, history: History, keys: Ids) -> Answers:
+        if self._last is None or not np.array_equal(keys, self._last[0]):
+            self._last = keys, self.measurer(self._rows.positions_of(self._symbols.show(keys)))
+        return as_answers(self._last[1].values(history))
 
 
 class _Additions:

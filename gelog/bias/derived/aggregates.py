@@ -2,16 +2,17 @@
 
 import functools
 import itertools
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple, Protocol, TypeVar
 
 import numpy as np
 
 from gelog.bias.derived.comparisons import comparisons
 from gelog.bias.derived.related import EXAMPLE, Attribute, Related, Subset
-from gelog.bias.derived.screen import Screen, chance, distinct, highest
+from gelog.bias.derived.screen import Screen, best_cut, chance, distinct, highest
 from gelog.coverage.aggregates import decimals_for, reduce, usual_size
-from gelog.coverage.arrays import Floats, Ids
+from gelog.coverage.arrays import Floats
 from gelog.coverage.oracle import COMPARISONS, Oracle
 from gelog.logic.aggregates import aggregate_mode
 from gelog.logic.modes import Mode
@@ -26,7 +27,6 @@ MAX_FILTERED = 24  # others, of some of the rows
 MAX_VALUES = 12  # of a category, commonest first
 MAX_COMPARED = 12  # columns of one path
 MAX_CELLS = 60_000_000  # related rows times candidates of a subset, in all
-CUTS = 7  # thresholds tried at a time, before the search narrows to the best one's neighbours
 
 MAX_SUMMED = 1e13  # numbers that are usually larger are seldom amounts, and no sum of them is exact
 MAX_CELL = 1e250  # a sum of larger ones, in units, would overflow
@@ -61,6 +61,28 @@ class Candidate(NamedTuple):
         )
 
 
+@dataclass
+class LeftOut:
+    """What the bounds have cost."""
+
+    unfinished: list[str] = field(
+        default_factory=list
+    )  # paths, some of whose subsets were not tried
+    unsummed: list[str] = field(default_factory=list)  # columns
+    weaker: int = 0  # usual aggregates
+
+
+class _Screened(Protocol):
+    @property
+    def values(self) -> Floats: ...
+
+    @property
+    def gain(self) -> float: ...
+
+
+_S = TypeVar("_S", bound=_Screened)
+
+
 class Proposer:
     """Offers the usual aggregates of each path, and those of a subset that say more than they do."""
 
@@ -68,10 +90,7 @@ class Proposer:
         self._symbols = oracle.symbols
         self._screen, self._own = screen, own
         self._cells = 0
-        # What the bounds have left out:
-        self.unfinished: list[str] = []  # paths, some of whose subsets were not tried
-        self.unsummed: list[str] = []  # columns
-        self.weaker = 0  # usual aggregates
+        self.left_out = LeftOut()
 
     def candidates(self, paths: Sequence[Related]) -> list[Candidate]:
         usual, filtered = list[Candidate](), list[Candidate]()
@@ -81,20 +100,20 @@ class Proposer:
             for candidate in self._filtered(related):
                 tried.append(candidate)
                 if self._cells > MAX_CELLS * share / len(paths):
-                    self.unfinished.append(related.name)
+                    self.left_out.unfinished.append(related.name)
                     break
-            usual += plain
+            usual += [] if related.dated else plain
             filtered += [each for each in tried if each.gain > _to_beat(each, plain, len(tried))]
-        usual = _varied(usual)
-        self.weaker = max(len(usual) - MAX_USUAL, 0)
-        return _varied([*_best(usual, MAX_USUAL), *_best(filtered, MAX_FILTERED)])
+        usual = varied(usual)
+        self.left_out.weaker = max(len(usual) - MAX_USUAL, 0)
+        return varied([*_best(usual, MAX_USUAL), *_best(filtered, MAX_FILTERED)])
 
     def _usual(self, related: Related) -> Iterator[Candidate]:
         yield (count := self._candidate("count", related, None, None))
         for attribute in related.own:
             reducers = _reducers(attribute)
             if reducers and "sum" not in reducers and not attribute.column.is_time:
-                self.unsummed.append(f"{related.name}.{attribute.column.name}")
+                self.left_out.unsummed.append(f"{related.name}.{attribute.column.name}")
             for reducer in reducers:
                 found = self._candidate(reducer, related, attribute, None)
                 like_count = reducer == "sum" and _hardly_varies(attribute)
@@ -106,10 +125,12 @@ class Proposer:
     def _filtered(self, related: Related) -> Iterator[Candidate]:
         attributes = [*related.own, *related.passed]
         count = self._candidate("count", related, None, None)
-        for attribute in (each for each in attributes if not each.is_category):
-            yield from self._by_threshold(count, attribute)
         for subset in self._by_comparison(related):
             yield self._candidate("count", related, None, subset)
+        if related.dated:
+            return
+        for attribute in (each for each in attributes if not each.is_category):
+            yield from self._by_threshold(count, attribute)
         for subset in self._by_category(related):
             for attribute in related.own:
                 for reducer in _reducers(attribute):
@@ -154,7 +175,7 @@ class Proposer:
             return self._screen.best_threshold(counted(operator, end))
 
         for operator in (ABOVE, AT_MOST) if len(ends) else ():
-            end, best = _best_cut(
+            end, best = best_cut(
                 ends, functools.partial(gain, operator), count.gain, self._screen.size / 2
             )
             text = self._symbols.texts[attribute.ids[known[end - 1]]]
@@ -182,28 +203,6 @@ class Proposer:
         values = reduce(reducer, decimals, related.owners[rows], numbers, self._screen.size)
         gain = self._screen.best_threshold(values)
         return Candidate(reducer, related, reduced, subset, decimals, values, gain)
-
-
-def _best_cut(
-    cuts: Ids, gain: Callable[[int], float], to_beat: float, promising: float
-) -> tuple[int, float]:
-    """Try a few of the ascending cuts, and then those near the best, as long as that one pays.
-
-    The gain is jagged, so round a `promising` cut, which may be near an exact one, more are tried.
-    """
-    gains: dict[int, float] = {}
-    while len(cuts):
-        places = np.unique(cuts.searchsorted(np.linspace(cuts[0], cuts[-1], CUTS)))
-        gains |= {cut: gain(cut) for cut in cuts[places].tolist()}
-        best = max(gains, key=gains.__getitem__)
-        if gains[best] <= to_beat:
-            break
-        tried = sorted(gains)
-        place, reach = tried.index(best), CUTS if gains[best] > promising else 1
-        near = tried[max(place - reach, 0) : place + reach + 1]
-        cuts = np.delete(cuts, places)
-        cuts = cuts[(near[0] < cuts) & (cuts < near[-1])]
-    return best, gains[best]
 
 
 def _reducers(attribute: Attribute) -> tuple[str, ...]:
@@ -239,9 +238,9 @@ def _to_beat(candidate: Candidate, usual: Sequence[Candidate], tries: int) -> fl
     return max((each.gain for each in usual if simpler(each)), default=0) + chance(tries)
 
 
-def _varied(candidates: Sequence[Candidate]) -> list[Candidate]:
+def varied(candidates: Sequence[_S]) -> list[_S]:
     """Without those that are the same for all examples, or the same as an earlier one."""
-    found: dict[bytes, Candidate] = {}
+    found: dict[bytes, _S] = {}
     for each in candidates:
         if each.gain > 0:
             found.setdefault(np.nan_to_num(each.values, nan=np.inf).tobytes(), each)

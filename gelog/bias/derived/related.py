@@ -58,6 +58,7 @@ class Related(NamedTuple):
     owners: Ids  # the example of each row
     own: list[Attribute]  # of the last table, and of those that it links to
     passed: list[Attribute]  # of a table on the way, of which an example has many rows too
+    dated: bool  # if so, histories say all of them but how their cells compare
 
 
 class Hop(NamedTuple):
@@ -77,7 +78,7 @@ class Walker:
         self._columns = {p: pair for p, pair in schema.predicates().items() if p in language.modes}
         self.types = {EXAMPLE: schema.main.type}  # of each variable that has been used
         self._steps_from = defaultdict(list)
-        for step in schema.steps():
+        for step in schema.open_steps():
             self._steps_from[step.start].append(step)
         self.too_wide: list[str] = []  # the paths that were given up
         self._start = start({EXAMPLE: keys}, len(keys))
@@ -126,7 +127,8 @@ class Walker:
             if step.backward
             for attribute in self._of_table(step.table, row, bindings.columns[row], f"{step.name}_")
         ]
-        return Related(name, tuple(links), bindings.origins, own, passed)
+        dated = any(step.backward and step.table.known for step in path)
+        return Related(name, tuple(links), bindings.origins, own, passed, dated)
 
     def _with_lookups(
         self, table: Table, row: Variable, keys: Ids, arrival: Hop | None

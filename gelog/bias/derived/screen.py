@@ -1,7 +1,7 @@
 """How much a test says about the target, to choose among more candidates than a search can try."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import TypeVar
 
 import numpy as np
@@ -13,6 +13,7 @@ from gelog.coverage.symbols import MISSING
 from gelog.task.examples import Examples
 
 MAX_CLASSES = 10  # the commonest are screened for; each costs a pass over the candidates
+CUTS = 7  # thresholds tried at a time, before the search narrows to the best one's neighbours
 _T = TypeVar("_T")
 
 
@@ -84,3 +85,25 @@ def highest(items: Sequence[_T], gains: Sequence[float], count: int) -> list[_T]
 def chance(tries: int) -> float:
     """About the most that the best of so many unrelated tests gains."""
     return 2 * math.log(tries + 1)
+
+
+def best_cut(
+    cuts: Ids, gain: Callable[[int], float], to_beat: float, promising: float
+) -> tuple[int, float]:
+    """Try a few of the ascending cuts, and then those near the best, as long as that one pays.
+
+    The gain is jagged, so round a `promising` cut, which may be near an exact one, more are tried.
+    """
+    gains: dict[int, float] = {}
+    while len(cuts):
+        places = np.unique(cuts.searchsorted(np.linspace(cuts[0], cuts[-1], CUTS)))
+        gains |= {cut: gain(cut) for cut in cuts[places].tolist()}
+        best = max(gains, key=gains.__getitem__)
+        if gains[best] <= to_beat:
+            break
+        tried = sorted(gains)
+        place, reach = tried.index(best), CUTS if gains[best] > promising else 1
+        near = tried[max(place - reach, 0) : place + reach + 1]
+        cuts = np.delete(cuts, places)
+        cuts = cuts[(near[0] < cuts) & (cuts < near[-1])]
+    return best, gains[best]

@@ -8,6 +8,7 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 
 from gelog.logic.helpers import signature_of
+from gelog.logic.histories import History
 from gelog.logic.programs import Clause, Predicate, helpers_in
 from gelog.logic.terms import unquote
 from gelog.model.sql.conditions import Sources, Translator, reduced
@@ -17,24 +18,36 @@ from gelog.task.tables.dataset import ROW
 from gelog.task.tables.queries import Query
 
 
+def history_columns(clauses: Sequence[Clause]) -> dict[Predicate, tuple[History, str]]:
+    """Each history that the clauses call, with the name of a column for it."""
+    found: dict[Predicate, tuple[History, str]] = {}
+    for predicate in helpers_in(clauses):
+        if predicate.aggregate and predicate.aggregate.history:
+            found[predicate] = predicate.aggregate.history, _name(len(found), predicate)
+    return found
+
+
+def _name(place: int, aggregate: Predicate) -> str:
+    """The number comes first, since PostgreSQL cuts a long name short."""
+    return identifier(f"_{place + 1}_{unquote(signature_of(aggregate).label)}")
+
+
 def with_aggregates(
     clauses: Sequence[Clause], sources: Sources, new_name: Callable[[str], str]
 ) -> tuple[list[Query], Sources]:
-    """The steps that compute the clauses' aggregates, and the sources that then have them."""
-    columns: dict[Predicate, str] = {}
+    """The steps that compute the aggregates that the sources lack, and the sources then."""
+    columns = dict(sources.aggregates)
     by_path: dict[str, dict[Predicate, str]] = defaultdict(dict)
     for predicate in helpers_in(clauses):
-        if aggregate := predicate.aggregate:
-            # The number comes first, since PostgreSQL cuts a long name short.
-            label = unquote(signature_of(predicate).label)
-            columns[predicate] = identifier(f"_{len(columns) + 1}_{label}")
+        if (aggregate := predicate.aggregate) and predicate not in columns:
+            columns[predicate] = _name(len(columns), predicate)
             select = Translator(sources).select(aggregate.body, {0: Row("r")})
             path = f"{', '.join([sources.rows, *select.tables])}\n"
             path += f"  WHERE {conjunction(list(map(str, select.links)))}\n  GROUP BY r.{ROW}"
             if aggregate.value is not None:  # SQL's aggregates pass over NULL anyway
                 select.rely_on(select.cell(aggregate.value))
             by_path[path][predicate] = reduced(aggregate, select, select.filters())
-    if not columns:
+    if not by_path:
         return [], sources
 
     steps, fields, joins = [], ["r.*"], [sources.rows]

@@ -8,12 +8,13 @@ from gelog.logic.helpers import own_clauses
 from gelog.logic.programs import helpers_in
 from gelog.logic.terms import unquote
 from gelog.model.model import Model
-from gelog.model.sql.aggregates import with_aggregates
+from gelog.model.sql.aggregates import history_columns, with_aggregates
 from gelog.model.sql.conditions import Sources
 from gelog.model.sql.dialects import DUCKDB, Dialect
+from gelog.model.sql.histories import history_steps
 from gelog.model.sql.portable import CONSTANTS
-from gelog.model.sql.rules import clipped, points_sql, rule_numbers
-from gelog.model.sql.select import double, with_clause
+from gelog.model.sql.rules import points_sql, rule_numbers
+from gelog.model.sql.select import clipped, double, with_clause
 from gelog.model.summing import MAX_EXPONENT
 from gelog.task.tables import cells, queries, views
 from gelog.task.tables.database import identifier, literal
@@ -51,10 +52,17 @@ class _Export:
     def query(self) -> str:
         steps = [self._reading(table) for table in self.schema.tables]
         read = {table.name: step.name for table, step in zip(self.schema.tables, steps)}
-        derived, _, relations = views.derived(self.schema, read, self._name)
-        steps += derived
+        timing, dated = views.with_times(self.schema, read, self._name)
+        copying, relations = views.as_seen(self.schema, dated, self._name)
+        steps += timing + copying
         clauses = [rule.clause for rule in self.model.rules()]
-        grouping, sources = with_aggregates(clauses, Sources(self.schema, relations), self._name)
+        histories, main = history_columns(clauses), self.schema.main.name
+        if histories:
+            columns = dict(histories.values())
+            steps += history_steps(columns, self.schema, dated, relations[main], self._name)
+            relations[main] = steps[-1].name
+        plain = Sources(self.schema, relations, {p: name for p, (_, name) in histories.items()})
+        grouping, sources = with_aggregates(clauses, plain, self._name)
         steps += grouping
         steps += self._sum(sources) if self.model.link else self._first(sources)
         shown = [f"answer.{KEY} AS {identifier(key_heading(self.schema))}", "prediction", "rule"]

@@ -7,9 +7,9 @@ import numpy as np
 from gelog.coverage.arrays import Ids
 from gelog.logic.programs import Clause, Predicate
 from gelog.model.model import Points, Rule
-from gelog.model.sql.aggregates import with_aggregates
+from gelog.model.sql.aggregates import history_columns, with_aggregates
 from gelog.model.sql.conditions import Sources, Translator
-from gelog.model.sql.select import Bound, Row, conjunction, double, with_clause
+from gelog.model.sql.select import Bound, Row, clipped, conjunction, double, with_clause
 from gelog.task.tables.dataset import ROW, Dataset
 from gelog.task.tables.schema import Schema
 
@@ -57,11 +57,6 @@ def points_sql(rules: Sequence[Rule], sources: Sources) -> tuple[list[str], str]
     return fields, "\n  ".join(joins)
 
 
-def clipped(value: str, low: float, high: float) -> str:
-    least, most = double(low), double(high)
-    return f"CASE WHEN {value} < {least} THEN {least} WHEN {value} > {most} THEN {most} ELSE {value} END"
-
-
 def _distance(value: str, points: Points) -> str:
     """From the slope's origin, within its range."""
     within = clipped(value, points.low, points.high)
@@ -74,7 +69,11 @@ def _distance(value: str, points: Points) -> str:
 
 def sources_for(clauses: Sequence[Clause], dataset: Dataset) -> tuple[str, Sources]:
     """The start of a query, which computes the clauses' aggregates, and what it can then read."""
-    plain = Sources(dataset.schema, dataset.relations)
+    histories = history_columns(clauses)
+    relations, main = dict(dataset.relations), dataset.schema.main.name
+    if histories:
+        relations[main] = dataset.with_histories(dict(histories.values()))
+    plain = Sources(dataset.schema, relations, {p: name for p, (_, name) in histories.items()})
     steps, sources = with_aggregates(clauses, plain, lambda stem: stem)
     return with_clause(steps), sources
 

@@ -108,6 +108,11 @@ def double(number: object) -> str:
     return f"CAST({literal(number)} AS DOUBLE PRECISION)"
 
 
+def clipped(value: str, low: float, high: float) -> str:
+    least, most = double(low), double(high)
+    return f"CASE WHEN {value} < {least} THEN {least} WHEN {value} > {most} THEN {most} ELSE {value} END"
+
+
 def with_clause(steps: Sequence[Query]) -> str:
     """Each step is computed once, so that its rows keep their numbers wherever it is read."""
     parts = []

@@ -1,14 +1,15 @@
 """task.as_of: what dates each table's rows, so that a target row sees none from its future."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from gelog.errors import GelogError, suggestion
 from gelog.settings import TaskSettings
 from gelog.task.tables import cells
 from gelog.task.tables.clocks import Clocks
 from gelog.task.tables.database import Database
+from gelog.task.tables.keys import is_identifier
 from gelog.task.tables.locating import listed, locate
-from gelog.task.tables.names import find
+from gelog.task.tables.names import find, words
 from gelog.task.tables.raw import Raw
 from gelog.task.tables.schema import Column, Schema, Table
 
@@ -41,6 +42,7 @@ class _Dating:
         self._inherit(datable)
         for table in datable:
             self._check_dated(table)
+        self._keep_relative(raws, settings)
         timed = self._timed()
         for table in related:
             if table.name not in timed:
@@ -185,6 +187,39 @@ class _Dating:
             if self._database.rows(query)[0][0]:
                 return True
         return False
+
+    def _keep_relative(self, raws: list[Raw], settings: TaskSettings) -> None:
+        """A rule on a calendar date, or on one team or customer, would not hold next year."""
+
+        def places(names: Iterable[str], setting: str) -> set[tuple[str, str]]:
+            return {(raw.name, own) for name in names for raw, own in locate(name, raws, setting)}
+
+        schema, asked, hidden = self._schema, places(settings.absolute, "task.absolute"), []
+        stated = [words(name.rpartition(".")[2]) for name in settings.columns]
+        owners = {
+            step.start
+            for table in schema.tables
+            for step in schema.approaches(table)
+            if step.backward
+        }
+        for table in schema.tables:
+            links = {column.name: column.link for column in table.columns if column.link}
+            for column in [
+                each for each in table.columns if each.kind in ("category", "number", "date")
+            ]:
+                is_key = is_identifier(column.name, table.name) or links.get(column.name) in owners
+                if (table.name, column.name) in asked:
+                    column.absolute = column.is_time
+                elif is_key and not column.is_time and column.name in links:
+                    table.columns.remove(column)
+                elif is_key and not column.is_time and words(column.name) not in stated:
+                    column.kind, column.why = "ignore", "an identifier"
+                    hidden.append(f"{table.name}.{column.name}")
+        if hidden:
+            self.notes.append(
+                f"With task.as_of, no rule names one value of {listed(hidden)}. To allow that, list "
+                "the column in task.absolute."
+            )
 
     def _timed(self) -> set[str]:
         """The related tables that have times, lie on the way to such a table, or link to one."""

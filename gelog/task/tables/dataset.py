@@ -1,17 +1,21 @@
 """Tables read under a schema: their clean values in DuckDB."""
 
 import functools
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from gelog.errors import GelogError
+from gelog.logic.histories import History
 from gelog.logic.programs import Predicate
 from gelog.prolog.session import Prolog
 from gelog.task.tables import cells
 from gelog.task.tables.database import Database, QueryError, batches
+from gelog.task.tables.histories.arrays import Arrays, Ticks
+from gelog.task.tables.histories.measuring import Measurer
+from gelog.task.tables.histories.paths import paths
 from gelog.task.tables.keys import repeated
 from gelog.task.tables.margins import margins
 from gelog.task.tables.matching import key_of
@@ -21,7 +25,7 @@ from gelog.task.tables.queries import KEY, ROW, field, fields
 from gelog.task.tables.raw import Raw
 from gelog.task.tables.schema import Column, Schema, Table
 from gelog.task.tables.times import ticks
-from gelog.task.tables.views import derived
+from gelog.task.tables.views import Steps, as_seen, with_times
 
 __all__ = ["KEY", "ROW", "Dataset", "clean_fields", "field", "term"]
 
@@ -55,9 +59,10 @@ def clean_fields(
 
 
 class Dataset:
-    """`relations` names each table's clean values. Unless `keyed`, keys need not tell rows apart.
+    """`dated` names each table's clean values. Unless `keyed`, keys need not tell rows apart.
 
-    `training` says that the schema was learned from these very tables.
+    `training` says that the schema was learned from these very tables. `history` gives the value
+    of one for each row of the first table.
     """
 
     def __init__(
@@ -71,10 +76,47 @@ class Dataset:
         self.database, self.schema, self.raws = database, schema, raws
         self._keyed, self._training = keyed, training
         read = {table.name: self._clean(table) for table in schema.tables}
-        queries, self.dated, self.relations = derived(schema, read, lambda _: database.name())
+        self.dated = self._stored(with_times(schema, read, lambda _: database.name()))
+        self.main = self.dated[schema.main.name]
+        self.arrays = Arrays(database, schema, self.dated)
+        self._seen: dict[bool, dict[str, str]] = {}
+        self.history = functools.cache(lambda history: self._measurer.values(history))
+
+    @property
+    def relations(self) -> dict[str, str]:
+        """Each table as rules see it. Any copies are made when they are first needed."""
+        schema = self.schema
+        if schema.copies not in self._seen:
+            steps = as_seen(schema, self.dated, lambda _: self.database.name())
+            self._seen[schema.copies] = self._stored(steps)
+        return self._seen[schema.copies]
+
+    @functools.cached_property
+    def _measurer(self) -> Measurer:
+        return Measurer(self.arrays, self.row_numbers)
+
+    @property
+    def cutoffs(self) -> Ticks:
+        return self._measurer.cutoffs
+
+    def with_histories(self, columns: Mapping[History, str]) -> str:
+        """The first table as rules see it, with the values of histories as further columns."""
+        arrays = {f"h{n}": self.history(history) for n, history in enumerate(columns)}
+        view = self.database.register({ROW: self.row_numbers, **arrays})
+        fields = [f"nullif({own}, 'NaN') AS {name}" for own, name in zip(arrays, columns.values())]
+        rows = self.relations[self.schema.main.name]
+        return f"(SELECT own.*, {', '.join(fields)} FROM {rows} AS own JOIN {view} USING ({ROW}))"
+
+    def copied_rows(self) -> int:
+        """About how many there are, if each target row has its own copy of its past."""
+        lines = map(self._measurer.timeline, paths(self.schema))
+        return sum(int((line.ends() - line.starts).sum()) for line in lines)
+
+    def _stored(self, steps: Steps) -> dict[str, str]:
+        queries, relations = steps
         for name, selected, source in queries:
-            database.run(f"CREATE TABLE {name} AS SELECT {', '.join(selected)} FROM {source}")
-        self.main = self.relations[schema.main.name]
+            self.database.run(f"CREATE TABLE {name} AS SELECT {', '.join(selected)} FROM {source}")
+        return relations
 
     @functools.cached_property
     def cells(self) -> int:

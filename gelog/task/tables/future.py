@@ -79,6 +79,8 @@ def as_of_notes(dataset: Dataset) -> Iterator[str]:
                 yield f"Rows of {table.name} whose time is unknown {fate}: {count:,} in all."
     cutoff = schema.main.known
     assert cutoff
+    if database.rows(f"SELECT count(DISTINCT {field(cutoff)}) FROM {dataset.main}") == [(1,)]:
+        yield f"Every row has the same {cutoff.name}, so any that are held out are drawn at random."
     for time in schema.main.times:
         later = f"SELECT 1 FROM {dataset.main} WHERE {field(time)} > {field(cutoff)} LIMIT 1"
         if database.rows(later):

@@ -46,10 +46,33 @@ def body_modes(schema: Schema, own: list[Mode]) -> list[Mode]:
                 modes.append(Mode(DIFFERS, "+#", pair))
         elif column.kind == "text":
             modes.append(Mode(predicate, "+#", types))
+        elif column.is_time and schema.main.dated and not column.absolute:
+            modes.append(output)
         elif column.kind != "time":
             modes += [output, Mode(AT_MOST, "+#", pair), Mode(ABOVE, "+#", pair)]
     negated = [replace(mode, negated=True) for mode in own if mode.predicate not in columns]
     return list(dict.fromkeys([*modes, *own, *negated]))
+
+
+def searched_modes(schema: Schema, modes: list[Mode]) -> list[Mode]:
+    """Under task.as_of, without those whose columns and links only histories may read."""
+    if not schema.main.dated:
+        return modes
+    columns, callable = schema.predicates(), schema.open_predicates()
+    steps = {(step.column.predicate, step.backward) for step in schema.open_steps()}
+    consumed = {mode.types[i] for mode in modes for i in mode.positions(INPUT)}
+
+    def is_open(mode: Mode) -> bool:
+        column = columns[mode.predicate][1]
+        if column.link and not schema.copies:
+            return (column.predicate, mode.marks != "+-") in steps
+        return mode.predicate in callable and (column.type in consumed or not column.is_time)
+
+    closed = {mode for mode in modes if mode.predicate in columns and not is_open(mode)}
+    lost = {mode.types[1] for mode in closed if not columns[mode.predicate][1].link}
+    return [
+        m for m in modes if m not in closed and (m.predicate in columns or lost.isdisjoint(m.types))
+    ]
 
 
 def adopt_types(

@@ -83,3 +83,12 @@ def _joined(table: Table, read: Mapping[str, str], name: str) -> Query:
             selected.append(f"own.{field(column)}")
     selected += [f"own.{field(column.time)}" for column in table.timing]
     return Query(name, selected, source)
+
+
+def latest_of(times: Sequence[str]) -> str:
+    """Of those that are not NULL. With a NULL, greatest() differs between databases."""
+    cases = []
+    for place, time in enumerate(times[:-1]):
+        tests = [f"{time} >= coalesce({other}, {time})" for other in times[place + 1 :]]
+        cases.append(f"WHEN {' AND '.join(tests)} THEN {time}")
+    return f"CASE {' '.join(cases)} ELSE {times[-1]} END" if cases else times[0]

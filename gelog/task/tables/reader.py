@@ -29,6 +29,9 @@ from gelog.task.tables.rows import Rows, Tables
 from gelog.task.tables.schema import Schema, StoredReading
 from gelog.task.task import Bias, Task
 
+# Up to these, rules may look at single rows of a history. Beyond, that would take most of a run.
+COPIES_A_ROW, MAX_COPIES = 20, 200_000
+
 
 def read_table_task(
     settings: TaskSettings, prolog: Prolog, learned: StoredReading | None = None
@@ -117,9 +120,20 @@ def _inferred(
     labels.define_target(settings)
     if settings.as_of:
         inference.notes += as_of_notes(labels.dataset)
+        schema.copies = _needs_copies(labels.dataset, settings)
     elif note := future_note(labels.dataset):
         inference.notes.append(note)
     return labels, inference.notes
+
+
+def _needs_copies(dataset: Dataset, settings: TaskSettings) -> bool:
+    """The user's own Prolog may look at any row, so it must be given none from the future."""
+    absolute = any(
+        column.absolute for table in dataset.schema.tables[1:] for column in table.columns
+    )
+    if settings.kb or settings.bias or settings.start or absolute:
+        return True
+    return dataset.copied_rows() <= min(COPIES_A_ROW * len(dataset.row_numbers), MAX_COPIES)
 
 
 def _as_learned(
@@ -127,6 +141,7 @@ def _as_learned(
 ) -> tuple[Labels, list[str]]:
     schema, by_name = with_spare(learned.schema, learned.called, raws, database, place)
     schema.kb_compares = learned.schema.kb_compares
+    schema.copies |= bool(settings.kb)
     kept = {column.name for column in schema.main.columns}
     unspoken = (column for column in learned.schema.main.columns if not column.predicate)
     schema.main.columns += [column for column in unspoken if column.name not in kept]

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from gelog.logic.histories import History
+from gelog.logic.numbers import number_texts
 from gelog.logic.programs import Predicate
 from gelog.prolog.session import Prolog
 from gelog.task.examples import Examples, Indices
@@ -41,7 +43,10 @@ class Rows:
             places = np.zeros(numbers.max(initial=0) + 1, np.intp)
             places[numbers] = np.arange(len(numbers))
             return places[keys.astype(np.intp)]
-        return np.fromiter(map(self._positions.__getitem__, keys.tolist()), np.intp, len(keys))
+        return self.positions_of(keys.tolist())
+
+    def positions_of(self, keys: list[str]) -> Indices:
+        return np.fromiter(map(self._positions.__getitem__, keys), np.intp, len(keys))
 
     def ask_for(self, columns: set[Predicate], every_row: bool) -> None:
         """Have `load` give just these columns, none of which it has given yet."""
@@ -68,9 +73,18 @@ class Rows:
         new = new[~self._loaded[new]]
         if len(new):
             numbers = self.dataset.row_numbers[new] if self._piecemeal else None
-            load_facts(prolog, self.dataset, numbers, self._columns)
+            columns = (
+                self.dataset.schema.open_predicates() if self._columns is None else self._columns
+            )
+            load_facts(prolog, self.dataset, numbers, columns)
+            prolog.history_facts = self._history_facts
             self._loaded[new] = True
         return bool(len(new))
+
+    def _history_facts(self, history: History) -> tuple[list[str], list[str]]:
+        values = self.dataset.history(history)
+        known = ~np.isnan(values)
+        return self.terms[known].tolist(), number_texts(values[known])
 
 
 @dataclass

@@ -40,6 +40,7 @@ class Column(Struct, omit_defaults=True):
     complete: bool = False  # every link led to a row
     place: int = 0  # from 1, if the file's header does not spell the name exactly
     clock: str = ""  # how a number tells the time, under task.as_of: see times.py
+    absolute: bool = False  # under task.as_of, rules may test this time against the calendar
 
     @property
     def sources(self) -> tuple[str, ...]:
@@ -133,6 +134,7 @@ class Schema(Struct, omit_defaults=True):
     positive: tuple[str, ...] = ()  # if set, the values of the first class; the second has the rest
     kb_compares: bool = False  # the kb has modes of its own for these predicates
     amount: Column | None = None  # how the target is read, if it is an amount and has no classes
+    copies: bool = True  # under task.as_of, each target row has its own copy of the rows it sees
 
     @property
     def main(self) -> Table:
@@ -208,6 +210,34 @@ class Schema(Struct, omit_defaults=True):
             return not step.backward or step.start in owned or step.end not in owned
 
         return list(filter(allowed, self.all_steps()))
+
+    def stays_in_time(self, step: Step) -> bool:
+        """Whether a step from a row that is known leads only to such rows, even with no copies."""
+        if step.end == self.main.name:
+            return False
+        masked = step.start == self.main.name or step.column.name in step.table.inherits
+        return not self.table(step.end).known or (masked and not step.backward)
+
+    def open_steps(self) -> list[Step]:
+        """The `steps` that rules may take one row at a time. Only histories take the others."""
+        if self.copies or not self.main.dated:
+            return self.steps()
+        safe, reached = list(filter(self.stays_in_time, self.steps())), [self.main.name]
+        for name in reached:
+            reached += {step.end for step in safe if step.start == name} - set(reached)
+        return [step for step in safe if step.start in reached]
+
+    def open_predicates(self) -> set[Predicate]:
+        """Those that rules may call themselves, and not only within a history."""
+        if self.copies or not self.main.dated:
+            return set(self.predicates())
+        steps = self.open_steps()
+        names = {step.column.predicate for step in steps}
+        for table in {self.main.name, *(step.end for step in steps)}:
+            columns = self.table(table).spoken
+            own = table == self.main.name
+            names |= {c.predicate for c in columns if not c.link and (own or not c.is_time)}
+        return {Predicate(name, 2) for name in names}
 
     def depths(self) -> dict[str, int]:
         """The fewest links from the target's table to each."""

@@ -2,36 +2,65 @@
 
 import graphlib
 from collections.abc import Callable, Mapping
-from typing import NamedTuple
+from typing import TypeAlias
 
-from gelog.task.tables.queries import KEY, ROW, Query, field, linked
+from gelog.task.tables.queries import KEY, ROW, Query, field, latest_of, linked
 from gelog.task.tables.schema import Schema, Step, Table
 
-
-class Derived(NamedTuple):
-    """The queries that follow those which read the tables, and the names of their results."""
-
-    queries: list[Query]
-    dated: dict[str, str]  # each table's rows, whole and with their times
-    relations: dict[str, str]  # the same, as rules see them
+NewName: TypeAlias = Callable[[str], str]
+Steps: TypeAlias = tuple[list[Query], dict[str, str]]  # queries, and each table's relation then
 
 
-def derived(schema: Schema, read: Mapping[str, str], new_name: Callable[[str], str]) -> Derived:
+def with_times(schema: Schema, read: Mapping[str, str], new_name: NewName) -> Steps:
+    """The whole tables, linked and with their rows' times. No target row links to a later row."""
     queries, dated = linked(schema, read, new_name)
     if not schema.main.dated:
-        return Derived(queries, dated, dated)
+        return queries, dated
     sources = {t.name: [other.name for other in _passing_on(schema, t)] for t in schema.tables}
     for table in map(schema.table, graphlib.TopologicalSorter(sources).static_order()):
         if table.inherits:
             queries.append(_with_known(schema, table, dated, new_name(f"{table.name}_dated")))
             dated[table.name] = queries[-1].name
+    if any(link.link and schema.table(link.link).known for link in schema.main.spoken):
+        queries.append(_without_later_links(schema, dated, new_name(f"{schema.main.name}_dated")))
+        dated[schema.main.name] = queries[-1].name
+    return queries, dated
+
+
+def as_seen(schema: Schema, dated: Mapping[str, str], new_name: NewName) -> Steps:
+    """The tables as rules see them."""
+    relations = dict(dated)
+    if not (schema.main.dated and schema.copies):
+        return [], relations
     timed = [schema.main, *sorted((t for t in schema.tables if t.depth), key=lambda t: t.depth)]
-    views, relations = _Views(schema, dated), dict(dated)
-    queries += [views.seen(table, new_name(f"{table.name}_seen")) for table in timed]
+    views = _Views(schema, dated)
+    queries = [views.seen(table, new_name(f"{table.name}_seen")) for table in timed]
     for table in timed:
         queries.append(views.relinked(table, new_name(f"{table.name}_as_of")))
         relations[table.name] = queries[-1].name
-    return Derived(queries, dated, relations)
+    return queries, relations
+
+
+def _without_later_links(schema: Schema, relations: Mapping[str, str], name: str) -> Query:
+    main = schema.main
+    assert main.known
+    selected, source = [f"own.{ROW}", f"own.{KEY}"], f"{relations[main.name]} AS own"
+    for number, column in enumerate((*main.spoken, *main.times)):
+        cell, other = f"own.{field(column)}", schema.table(column.link or main.name)
+        if other is not main and other.known:
+            alias = f"other{number}"
+            source += f"\n  LEFT JOIN {relations[other.name]} AS {alias} ON {cell} = {alias}.{KEY}"
+            seen = _is_seen(schema, other, alias, f"own.{field(main.known)}")
+            cell = f"CASE WHEN {seen} THEN {cell} END"
+        selected.append(f"{cell} AS {field(column)}")
+    return Query(name, selected, source)
+
+
+def _is_seen(schema: Schema, table: Table, alias: str, cutoff: str) -> str:
+    """A row that is only looked up exists by the time that it is named."""
+    assert table.known
+    time = f"{alias}.{field(table.known)}"
+    return f"{time} <= {cutoff}" + ("" if schema.is_collected(table) else f" OR {time} IS NULL")
 
 
 def _passing_on(schema: Schema, table: Table) -> list[Table]:
@@ -50,13 +79,13 @@ def _passing_on(schema: Schema, table: Table) -> list[Table]:
 def _with_known(schema: Schema, table: Table, relations: Mapping[str, str], name: str) -> Query:
     """Each row's time is the latest of its own and of the rows that it links to.
 
-    It is unknown if the one that chiefly dates it is: its own, its parent's, or else any.
+    It is unknown if the one that chiefly dates it is: its own and its parent's, or else any.
     """
     assert table.known
     source = f"{relations[table.name]} AS own"
     times = [f"own.{field(table.own_time)}"] if table.own_time else []
     needed = list(times)
-    chief = [] if times else schema.parent_links(table) or table.dating_links
+    chief = schema.parent_links(table) or ([] if times else table.dating_links)
     for number, link in enumerate(table.dating_links):
         other, alias = schema.table(link.link), f"other{number}"
         if taken := other.known if other in _passing_on(schema, table) else other.own_time:
@@ -64,11 +93,10 @@ def _with_known(schema: Schema, table: Table, relations: Mapping[str, str], name
             source += f"ON own.{field(link)} = {alias}.{KEY}"
             times.append(f"{alias}.{field(taken)}")
             needed += times[-1:] if link in chief else []
-    cases = [f"WHEN {time} IS NULL THEN NULL" for time in needed if schema.is_collected(table)]
-    for place, time in enumerate(times):  # greatest() differs between databases where one is NULL
-        tests = [f"{time} >= coalesce({other}, {time})" for other in times[place + 1 :]]
-        cases.append(f"WHEN {' AND '.join(tests) or 'true'} THEN {time}")
-    known = f"CASE {' '.join(cases)} END AS {field(table.known)}"
+    known = latest_of(times)
+    if schema.is_collected(table):
+        known = f"CASE WHEN {' AND '.join(f'{t} IS NOT NULL' for t in needed)} THEN {known} END"
+    known += f" AS {field(table.known)}"
     return Query(name, ["own.*", known], source)
 
 
@@ -96,9 +124,7 @@ class _Views:
         reached = "\n    UNION ".join(map(self._reached, approaches))
         source += f"\n  JOIN ({reached}) AS near ON own.{KEY} = near.{KEY}"
         if known:
-            source += f"\n  WHERE own.{field(known)} <= _until"
-            if not self.schema.is_collected(table):  # a row that is named exists by then
-                source += f" OR own.{field(known)} IS NULL"
+            source += f"\n  WHERE {_is_seen(self.schema, table, 'own', '_until')}"
         return Query(name, ["own.*", "_viewer", "_viewer_key", "_until"], source)
 
     def relinked(self, table: Table, name: str) -> Query:

@@ -1,0 +1,202 @@
+"""The windows, recencies and gaps of dated rows that are worth searching."""
+
+import functools
+import itertools
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from msgspec.structs import replace
+
+from gelog.bias.derived import aggregates
+from gelog.bias.derived.past import Past, own_gaps, round_between
+from gelog.bias.derived.screen import Screen, best_cut, chance, highest
+from gelog.coverage.arrays import Floats
+from gelog.logic.histories import History, Quantity, Test
+from gelog.task.tables.histories.measuring import Measurer
+from gelog.task.tables.histories.names import is_numbered
+from gelog.task.tables.histories.paths import paths, rows_of
+
+# These are judgements, and were not tuned.
+APART = 4  # a second window is at least so many times longer or shorter than the best
+EXTENDED = 3  # the best tests of a row, each of which is tried with a second
+DRIFTS = 0.5  # the correlation with the cutoff above which a number mostly grows with time,
+CALENDAR = 0.95  # and above which it only tells the date
+
+
+class Offer(NamedTuple):
+    """A history, with its value for each example and what that says about the target."""
+
+    history: History
+    values: Floats
+    gain: float
+
+
+class HistoryProposer:
+    """Chooses each number's window from the data. It looks only at the `columns` that rules may use."""
+
+    def __init__(self, measurer: Measurer, screen: Screen, columns: Collection[str]) -> None:
+        self._measurer, self._screen, self._columns = measurer, screen, columns
+        self._schema = measurer.arrays.schema
+        self._tries = 0
+        self.left_out = aggregates.LeftOut()
+
+    def offers(self) -> list[Offer]:
+        usual = [self._offer(each) for each in own_gaps(self._measurer, self._columns)]
+        filtered: list[Offer] = []
+        followed = [
+            path
+            for path in paths(self._schema)
+            if all(link in self._columns for link in (*path.outward, *path.inward))
+        ]
+        for path in (each for each in followed if len(self._measurer.timeline(each).rows)):
+            past = Past(self._measurer, path, self._columns)
+            self.left_out.unsummed += past.unsummed
+            plain = list(self._usual(past))
+            usual += plain
+            filtered += self._within_budget(past, plain, aggregates.MAX_CELLS / len(followed))
+        usual = aggregates.varied(self._lasting(usual, usual))
+        self.left_out.weaker = max(len(usual) - aggregates.MAX_USUAL, 0)
+        filtered = self._lasting(filtered, usual)
+        return aggregates.varied(
+            [*_best(usual, aggregates.MAX_USUAL), *_best(filtered, aggregates.MAX_FILTERED)]
+        )
+
+    def _usual(self, past: Past) -> Iterator[Offer]:
+        for reducer in ("since_last", "since_first"):
+            yield self._offer(replace(past.count, reducer=reducer))
+        yield from self._best_spans(past, past.count, two_windows=True)
+        for number in past.numbers:
+            for history in past.reductions(number):
+                yield from self._best_spans(past, history, two_windows=True)
+        for test in past.categories:
+            yield from self._best_spans(past, replace(past.count, where=(test,)))
+            share = replace(past.count, reducer="share", share=test)
+            yield self._offer(replace(share, last=1))
+            yield _highest(self._best_spans(past, share))
+
+    def _within_budget(self, past: Past, plain: list[Offer], cells: float) -> list[Offer]:
+        """Those of some of the rows, where they say more than simpler ones of the same cells do."""
+        tried, before = [], self._tries
+        spent = self._measurer.work
+        for offer in self._filtered(past, plain):
+            tried.append(offer)
+            if self._measurer.work - spent > cells:
+                self.left_out.unfinished.append(rows_of(self._schema, past.path).name)
+                break
+        luck, known = chance(self._tries - before), [*plain, *tried]
+        return [each for each in tried if each.gain > _to_beat(each.history, known) + luck]
+
+    def _filtered(self, past: Past, plain: list[Offer]) -> Iterator[Offer]:
+        counts = [each for each in plain if each.history.reducer == "count"]
+        for number, operator in itertools.product(past.numbers, (">", "=<")):
+            for offer in self._by_threshold(past, number, operator, plain):
+                counts.append(offer)
+                yield offer
+        by_test = {o.history.where[0]: o for o in sorted(counts, key=_gain) if o.history.where}
+        for test in by_test:
+            yield self._offer(replace(past.count, reducer="since_last", where=(test,)))
+        for first in _best(list(by_test.values()), EXTENDED):
+            (own,) = first.history.where
+            for test in (each for each in by_test if each.quantity != own.quantity):
+                yield self._tuned(past, replace(first.history, where=(own, test)), plain)
+        for test, number in itertools.product(past.categories, past.numbers):
+            for history in past.reductions(number):
+                yield self._tuned(past, replace(history, where=(test,)), plain)
+
+    def _by_threshold(
+        self, past: Past, number: Quantity, operator: str, plain: list[Offer]
+    ) -> Iterator[Offer]:
+        """The count of rows beyond a threshold. The threshold and the span are tuned in turn."""
+        values = past.sorted_values(number)
+        cuts = np.flatnonzero(np.diff(values)) + 1
+        to_beat = _to_beat(replace(past.count, where=(Test(number, operator, ""),)), plain)
+
+        def tested(history: History, cut: int) -> History:
+            test = Test(number, operator, round_between(values[cut - 1], values[cut]))
+            return replace(history, where=(test,))
+
+        def with_best_cut(history: History) -> Offer:
+            gain = functools.cache(lambda cut: self._offer(tested(history, cut)).gain)
+            cut, _ = best_cut(cuts, gain, to_beat, self._screen.size / 2)
+            return self._offer(tested(history, cut))
+
+        if len(cuts):
+            found = _highest(map(with_best_cut, past.few_spans(past.count)))
+            tuned = _highest(self._best_spans(past, found.history))
+            yield _highest(
+                [found, tuned, with_best_cut(tuned.history)] if tuned.gain > found.gain else [found]
+            )
+
+    def _tuned(self, past: Past, history: History, plain: list[Offer]) -> Offer:
+        """Every span is tried only if one of a few looks promising."""
+        found = _highest(map(self._offer, past.few_spans(history)))
+        if found.gain <= _to_beat(history, plain):
+            return found
+        return _highest(self._best_spans(past, history))
+
+    def _best_spans(self, past: Past, history: History, two_windows: bool = False) -> list[Offer]:
+        """Over all time, and the best of each other kind: a window, the last few, those in force."""
+        found = [self._offer(past.whole(history))]
+        for options in past.spans(history):
+            offers = list(map(self._offer, options))
+            found.append(best := _highest(offers))
+            if length := best.history.within:
+                # A window that takes in the day at its far end is one day longer than a round one.
+                longer = self._offer(replace(best.history, within=length + past.resolution))
+                if past.resolution == past.count.unit and longer.gain > best.gain + chance(
+                    len(offers)
+                ):
+                    found[-1] = longer
+                others = [o for o in offers if not 1 / APART < o.history.within / length < APART]
+                found += _best(others, 1) if two_windows else []
+        return found
+
+    def _offer(self, history: History) -> Offer:
+        self._tries += 1
+        values = self._measurer.values(history)
+        return Offer(history, values, self._screen.best_threshold(values))
+
+    def _lasting(self, offers: Sequence[Offer], rivals: Sequence[Offer]) -> list[Offer]:
+        """A number that grows with the calendar, as a lifetime's sum does, misleads in the next year.
+
+        It is kept only if it says more than chance, and than any window of the same rows does.
+        """
+
+        def lasts(offer: Offer) -> bool:
+            drift = self._measurer.correlation_with_cutoff(offer.values)
+            if drift <= DRIFTS or offer.history.within or offer.history.last:
+                return True
+            if drift > CALENDAR and not is_numbered(self._schema):
+                return False
+            alike = (o for o in rivals if replace(o.history, within=0) == offer.history)
+            windows = [each.gain for each in alike if each.history.within]
+            return offer.gain > max([chance(len(offers)), *windows])
+
+        return list(filter(lasts, offers))
+
+
+def _to_beat(history: History, others: Iterable[Offer]) -> float:
+    """The best gain of those with fewer tests, or a count with the same, that look at no other cell."""
+    tests = set(history.where)
+    cells = {None, history.value, *(test.quantity for test in tests)}
+
+    def simpler(other: History) -> bool:
+        counts_them = other.reducer == "count" != history.reducer and set(other.where) == tests
+        return (
+            other.value in cells and not other.share and (set(other.where) < tests or counts_them)
+        )
+
+    return max((each.gain for each in others if simpler(each.history)), default=0)
+
+
+def _gain(offer: Offer) -> float:
+    return offer.gain
+
+
+def _highest(offers: Iterable[Offer]) -> Offer:
+    return max(offers, key=_gain)
+
+
+def _best(offers: Sequence[Offer], count: int) -> list[Offer]:
+    return highest(offers, list(map(_gain, offers)), count)

@@ -1,0 +1,1 @@
+"""Numbers about each target row's past, from rows that are sorted by time and never copied."""

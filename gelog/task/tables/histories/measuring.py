@@ -1,0 +1,173 @@
+"""The value of a history for many target rows. The work grows with the rows plus the cutoffs."""
+
+import functools
+import operator
+from typing import Any, NamedTuple
+
+import numpy as np
+from msgspec.structs import replace
+from numpy.typing import NDArray
+
+from gelog.logic.histories import Cell, History, Path, Quantity, Test
+from gelog.logic.terms import unquote
+from gelog.task.examples import Floats, Indices
+from gelog.task.tables.histories.arrays import NEVER, Arrays, by_owner_and_time
+from gelog.task.tables.histories.timelines import Flags, Timeline
+
+KEPT = 4  # timelines, and running totals, that are kept for the next history
+_OPERATORS = {">": operator.gt, "=<": operator.le}
+
+
+class _Selection(NamedTuple):
+    """The rows of a path that pass some tests and have some cells, by the latest of some times."""
+
+    path: Path
+    unit: int
+    where: tuple[Test, ...]
+    needed: Quantity | None
+    times: tuple[Cell, ...]
+    ended: Cell | None = None  # if set, just those with this time, from so many ticks after it
+    delay: int = 0
+
+
+class Measurer:
+    """For some `rows` of the target's table, by their numbers. NaN is unknown."""
+
+    def __init__(self, arrays: Arrays, rows: Indices) -> None:
+        self.arrays, self._rows = arrays, rows
+        assert arrays.schema.main.known
+        self.cutoffs = arrays.cell(rows, Cell(arrays.schema.main.known.predicate))
+        self.work = 0  # rows that have been passed over
+        self.timeline = functools.cache(self._seen_rows)
+        self._selected = functools.lru_cache(KEPT)(self._select)
+        self._totals = functools.lru_cache(KEPT)(self._running_totals)
+
+    def values(self, history: History) -> Floats:
+        self.arrays.database.clock.check()
+        self.work += len(self._rows)
+        if history.reducer == "gap":
+            return self._gap(history)
+        if history.reducer in ("count", "sum", "mean", "share"):
+            return self._summed(history)
+        line = self._selected(_selection(history))
+        if history.reducer in ("since_last", "since_first"):
+            place = line.ends() - 1 if history.reducer == "since_last" else line.starts
+            ages = (line.cutoffs - np.append(line.times, 0)[place]) / float(history.unit)
+            return np.where(line.ends() > line.starts, ages, np.nan)
+        assert history.value
+        values = self.quantity(line.rows, history.value, history.unit)
+        if history.reducer == "latest":
+            return np.asarray(line.latest(line.with_ties_in_order(values)), float)
+        return line.greatest(values) if history.reducer == "max" else -line.greatest(-values)
+
+    def quantity(self, rows: Indices, quantity: Quantity, unit: int) -> NDArray[Any]:
+        values = self.arrays.cell(rows, quantity.cell)
+        if quantity.since is None:
+            return values
+        since = self.arrays.cell(rows, quantity.since)
+        return np.where(
+            (values == NEVER) | (since == NEVER), np.nan, (values - since) / float(unit)
+        )
+
+    def counted(self, history: History) -> Indices:
+        """The rows that count for some target row, if the history has no window."""
+        line = self._selected(_selection(history))
+        return line.rows[line.seen()]
+
+    def correlation_with_cutoff(self, values: Floats) -> float:
+        """Of the ranks, without its sign."""
+        known = ~np.isnan(values) & (self.cutoffs != NEVER)
+        ranks = [np.sort(each[known]).searchsorted(each[known]) for each in (values, self.cutoffs)]
+        varied = known.any() and all(map(np.ptp, ranks))
+        return abs(float(np.corrcoef(*ranks)[0, 1])) if varied else 0.0
+
+    def _gap(self, history: History) -> Floats:
+        """The target row's own times are always seen, and the others once they have passed."""
+        assert history.value
+        found = self.quantity(self._rows, history.value, history.unit)
+        seen = self.cutoffs != NEVER
+        for time in (each for each in history.value.times if each.links):
+            seen &= self.arrays.cell(self._rows, time) <= self.cutoffs
+        return np.where(seen, found, np.nan)
+
+    def _summed(self, history: History) -> Floats:
+        selection = _selection(history)
+        counts, totals = self._tally(history, selection)
+        if force := history.force:
+            ended = self._tally(
+                history, selection._replace(ended=force.ends, delay=force.inclusive)
+            )
+            counts, totals = counts - ended[0], totals - ended[1]
+        if history.reducer == "count":
+            return counts.astype(float)
+        scale = float(10**history.decimals)
+        divisors = 1 if history.reducer == "sum" else np.where(counts > 0, counts, np.nan)
+        found: Floats = totals.astype(float) / (divisors * scale)
+        return found
+
+    def _tally(self, history: History, selection: _Selection) -> tuple[Indices, NDArray[Any]]:
+        line = self._selected(selection)
+        starts, ends = line.ends(history.within) if history.within else line.starts, line.ends()
+        if history.last:
+            starts = np.maximum(starts, ends - history.last)
+        if history.reducer == "count":
+            return ends - starts, ends - starts
+        alike = replace(history, reducer="sum", within=0, last=min(history.last, 1))
+        totals = self._totals(alike, selection)
+        return ends - starts, totals[ends] - totals[starts]
+
+    def _running_totals(self, history: History, selection: _Selection) -> NDArray[Any]:
+        """In whole units, so that a difference of two is exact whatever came before."""
+        line = self._selected(selection)
+        if history.share:
+            values = self._passes(line.rows, history.share, history.unit).astype(float)
+        else:
+            assert history.value
+            values = self.quantity(line.rows, history.value, history.unit)
+        if history.last:
+            values = line.with_ties_in_order(values)
+        scaled = values.clip(-history.largest, history.largest) * float(10**history.decimals)
+        whole = np.trunc(scaled)
+        units = np.append(0, (whole + np.trunc(2 * (scaled - whole))).astype(np.int64))
+        return units.cumsum(dtype=None if np.abs(scaled).sum() < NEVER else object)
+
+    def _seen_rows(self, path: Path) -> Timeline:
+        """Rows that no target row sees take no part in anything."""
+        viewers = np.where(self.cutoffs == NEVER, 0, self.arrays.follow(self._rows, path.outward))
+        line = Timeline(*self.arrays.in_order(path), viewers, self.cutoffs)
+        return line.only(line.seen())
+
+    def _select(self, selection: _Selection) -> Timeline:
+        line = self.timeline(selection.path)
+        self.work += len(line.rows)
+        kept = np.ones(len(line.rows), bool)
+        for test in selection.where:
+            kept &= self._passes(line.rows, test, selection.unit)
+        if selection.needed:
+            values = self.quantity(line.rows, selection.needed, selection.unit)
+            kept &= ~np.isnan(values) if values.dtype == float else values > 0
+        line = line.only(kept)
+        later = [self.arrays.cell(line.rows, time) for time in selection.times[1:]]
+        if selection.ended:
+            later.append(self.arrays.cell(line.rows, selection.ended) + selection.delay)
+        if not later:
+            return line
+        times = np.maximum.reduce([line.times, *later])
+        order = np.flatnonzero(times < NEVER)
+        order = order[by_owner_and_time(line.owners[order], times[order])]
+        return Timeline(
+            line.rows[order], line.owners[order], times[order], line.viewers, line.cutoffs
+        )
+
+    def _passes(self, rows: Indices, test: Test, unit: int) -> Flags:
+        values = self.quantity(rows, test.quantity, unit)
+        if test.operator in _OPERATORS:
+            return np.asarray(_OPERATORS[test.operator](values, float(test.constant)))
+        names, wanted = self.arrays.categories(test.quantity.cell.column), unquote(test.constant)
+        return np.asarray(values == (names.index(wanted) if wanted in names else -1))
+
+
+def _selection(history: History) -> _Selection:
+    assert history.path
+    needed = history.share.quantity if history.share else history.value
+    return _Selection(history.path, history.unit, history.where, needed, history.times)

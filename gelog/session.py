@@ -112,10 +112,11 @@ class Session:
             language = survey.language()
         if self.task.tables:
             from gelog.bias.derived import with_derived
+            from gelog.bias.derived.notes import with_unseen_as_one
 
             rows = self.task.tables.rows_of(examples)
             language, left_out = with_derived(language, self.oracle, rows, examples, bias.body)
-            survey.findings += left_out
+            survey.findings = with_unseen_as_one(survey.findings, rows.dataset.schema) + left_out
             self._surveyed = _Surveyed(bias, head, examples, language, survey.findings)
         else:
             language = with_outputs(language, bias, examples)

@@ -66,7 +66,9 @@ class TaskSettings(Section, frozen=True):
     ] = ()
     absolute: Annotated[
         tuple[str, ...],
-        _is("With `as_of`, the columns whose calendar dates or single keys rules may still test."),
+        _is(
+            "With `as_of`, the columns whose calendar dates or single keys rules may test, or `*`."
+        ),
     ] = ()
     split: Annotated[
         Literal["time", "random"] | None,

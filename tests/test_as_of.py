@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from gelog.bias.derived.past import Past, own_gaps
 from gelog.errors import GelogError
+from gelog.logic.histories import History
 from gelog.logic.histories import Test as RowTest
 from gelog.logic.printing import readable_names
 from gelog.logic.programs import Clause, Literal, Program
@@ -87,6 +88,27 @@ def test_the_date_of_its_owner_does_not_date_a_history(write, tmp_path):
     write("calls.csv", "customer_id,minutes\nc1,3\nc1,4\n")
     with pytest.raises(GelogError, match="calls gives a row of loans several rows"):
         opened(tmp_path, "bad", as_of="granted")
+
+
+@pytest.mark.parametrize("dated", [True, False])
+def test_a_table_that_is_looked_up_is_gathered_only_if_it_is_dated(write, tmp_path, dated):
+    write(
+        "entries.csv", "id,driver_id,result_id,at,y\n1,d1,r2,2020-02-01,p\n2,d2,r3,2020-04-01,q\n"
+    )
+    write("drivers.csv", "id,born\nd1,1990-01-01\nd2,1991-01-01\n" if dated else "id\nd1\nd2\n")
+    results = [
+        ["id", "driver_id", "points", "on"],
+        *([f"r{n}", f"d{n // 3 + 1}", n * n, f"2020-0{n}-15"] for n in range(1, 6)),
+    ]
+    write_csv(tmp_path / "results.csv", [row[: 3 + dated] for row in results])
+    with opened(tmp_path, "y", as_of="at") as session:
+        task, dataset = session.task, session.task.tables.train.dataset
+        language, _ = session.language(task.bias, task.bias.heads[0], *task.train.values())
+        counts = [
+            dataset.history(History("count", each, 1)).tolist() for each in paths(dataset.schema)
+        ]
+    assert counts == ([[1, 1]] if dated else [])
+    assert not any(mode.marks == "-+" for mode in language.body)
 
 
 @pytest.mark.parametrize("times", [("2020-01-05", 20200106), (17, 18)])

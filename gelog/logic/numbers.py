@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
+HUGE = 1e280  # stands for infinity, and any larger cell. It can still be summed in small units.
 EXACT = 1e15  # below this, whole numbers add up without rounding
 
 

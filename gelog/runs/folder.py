@@ -112,9 +112,14 @@ class Folder:
         self.write("config.yaml", f"# A gelog run, format {FORMAT}\n{dump_settings(settings)}")
 
     def settings(self) -> Settings:
-        """A config of format 1 lacks the newer settings: it knew only relations and flat rules."""
+        """An older config lacks the newer settings. Format 1 knew only relations and flat rules.
+
+        Up to 0.2.0, task.as_of left rules free to test any date, and rows were held out at random.
+        """
         older = Settings(
-            task=TaskSettings(target_kind="classes", function=False),
+            task=TaskSettings(
+                target_kind="classes", function=False, absolute=("*",), split="random"
+            ),
             model=ModelSettings("rules"),
             language=LanguageSettings(invention=False, aggregates=False),
         )

@@ -75,7 +75,7 @@ def with_derived(
             column = located(schema, cell.column)[1] if cell else None
             aggregates.append(_as_attribute(mode, column, values))
         findings += bound_notes(histories.left_out, ())
-        findings += closed_notes(schema)
+    findings += closed_notes(schema, language.limits.aggregates is not False)
 
     categories = {each.column.type: each for each in own if each.is_category}
     compared = comparison_modes(own, aggregates, screen)

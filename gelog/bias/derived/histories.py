@@ -20,6 +20,7 @@ from gelog.task.tables.histories.paths import paths, rows_of
 # These are judgements, and were not tuned.
 APART = 4  # a second window is at least so many times longer or shorter than the best
 EXTENDED = 3  # the best tests of a row, each of which is tried with a second
+JOINT = 8  # numbers whose spans are chosen for what they add to each other
 DRIFTS = 0.5  # the correlation with the cutoff above which a number mostly grows with time,
 CALENDAR = 0.95  # and above which it only tells the date
 
@@ -39,6 +40,7 @@ class HistoryProposer:
         self._measurer, self._screen, self._columns = measurer, screen, columns
         self._schema = measurer.arrays.schema
         self._tries = 0
+        self._every_span: list[Offer] = []  # of the usual numbers
         self.left_out = aggregates.LeftOut()
 
     def offers(self) -> list[Offer]:
@@ -56,10 +58,16 @@ class HistoryProposer:
             usual += plain
             filtered += self._within_budget(past, plain, aggregates.MAX_CELLS / len(followed))
         usual = aggregates.varied(self._lasting(usual, usual))
+        options = [*usual, *self._every_span]
+        joint = self._screen.jointly_best([each.values for each in options], JOINT)
         self.left_out.weaker = max(len(usual) - aggregates.MAX_USUAL, 0)
         filtered = self._lasting(filtered, usual)
         return aggregates.varied(
-            [*_best(usual, aggregates.MAX_USUAL), *_best(filtered, aggregates.MAX_FILTERED)]
+            [
+                *_best(usual, aggregates.MAX_USUAL),
+                *(options[place] for place in joint),
+                *_best(filtered, aggregates.MAX_FILTERED),
+            ]
         )
 
     def _usual(self, past: Past) -> Iterator[Offer]:
@@ -140,6 +148,7 @@ class HistoryProposer:
         found = [self._offer(past.whole(history))]
         for options in past.spans(history):
             offers = list(map(self._offer, options))
+            self._every_span += offers if two_windows else []
             found.append(best := _highest(offers))
             if length := best.history.within:
                 # A window that takes in the day at its far end is one day longer than a round one.

@@ -101,12 +101,17 @@ class Past:
         return list(dict.fromkeys([self.whole(history), history, *itertools.chain(*spread)]))
 
     def _round_windows(self, least: float) -> Iterator[int]:
+        """A window that reaches back before the first row of all is a lifetime, and grows as one."""
         line = self._line
+        longest = np.median(line.cutoffs[line.cutoffs != NEVER]) - line.times.min()
         for name, size in units(self._schema).items():
             for length in (count * size for count in self._round(name)):
                 first = line.ends(length)
                 holding, cutting = first < line.ends(), first > line.starts
-                if length >= self.resolution and min(holding.sum(), cutting.sum()) >= least:
+                if (
+                    self.resolution <= length <= longest
+                    and min(holding.sum(), cutting.sum()) >= least
+                ):
                     yield length
 
     def _round(self, unit: str) -> tuple[int, ...]:

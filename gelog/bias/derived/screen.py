@@ -14,6 +14,7 @@ from gelog.task.examples import Examples
 
 MAX_CLASSES = 10  # the commonest are screened for; each costs a pass over the candidates
 CUTS = 7  # thresholds tried at a time, before the search narrows to the best one's neighbours
+NOVEL = 0.01  # the share of a column's variance that must be left, for it to add to others
 _T = TypeVar("_T")
 
 
@@ -58,12 +59,45 @@ class Screen:
             best = max(best, self.gains(totals[:, -1:] - totals, known - counts).max())
         return float(best)
 
+    def jointly_best(self, columns: Sequence[Floats], count: int) -> list[int]:
+        """Forward selection for a linear model: each adds most to those before it, and beats chance.
+
+        A number may say little alone, and much once another is allowed for.
+        """
+        left = np.array([_standardised(each) for each in columns], np.float32)
+        targets, chosen = self.targets.astype(np.float32), list[int]()
+        while len(chosen) < min(count, len(columns)):
+            self._clock.check()
+            squares = np.einsum("ij,ij->i", left, left)
+            explained = (left @ targets.T) ** 2 / np.maximum(targets.var(axis=1), 1e-6)
+            gains = np.where(
+                squares > NOVEL * self.size, explained.max(axis=1) / (squares + 1e-9), 0
+            )
+            best = int(gains.round(2).argmax())
+            if gains[best] <= chance(len(columns)):
+                break
+            chosen.append(best)
+            direction = left[best] / np.sqrt(squares[best])
+            left -= np.outer(left @ direction, direction)
+            targets -= np.outer(targets @ direction, direction)
+        return chosen
+
     def by_value(self, ids: Ids) -> tuple[Ids, Floats, Floats]:
         """A category's values, with the totals and the count of each."""
         values, codes = distinct(ids)
         known = codes >= 0
         totals = [np.bincount(codes[known], each[known], len(values)) for each in self.targets]
         return values, np.array(totals), np.bincount(codes[known]).astype(float)
+
+
+def _standardised(values: Floats) -> Floats:
+    """Outliers are moved in, and an unknown number counts as the mean."""
+    known = values[~np.isnan(values)]
+    if not len(known):
+        return np.zeros(len(values))
+    within = values.clip(*np.quantile(known, [0.01, 0.99]).clip(-1e99, 1e99))
+    found: Floats = np.nan_to_num(within - np.nanmean(within))
+    return found / (found.std() or 1)
 
 
 def distinct(ids: Ids) -> tuple[Ids, Ids]:

@@ -11,9 +11,10 @@ from typing import NamedTuple
 
 from gelog.logic.canonical import components
 from gelog.logic.helpers import own_clauses
+from gelog.logic.numbers import HUGE
 from gelog.logic.programs import Aggregate, Argument, Literal, Predicate, is_member
 from gelog.logic.terms import unquote
-from gelog.model.sql.select import Bound, Cell, Link, Row, Select, conjunction, double
+from gelog.model.sql.select import Bound, Cell, Link, Row, Select, clipped, conjunction, double
 from gelog.task.tables import dataset
 from gelog.task.tables.database import literal
 from gelog.task.tables.dataset import KEY
@@ -175,12 +176,9 @@ def reduced(aggregate: Aggregate, select: Select, filters: Sequence[str]) -> str
     if aggregate.reducer not in ("sum", "mean"):
         return f"{aggregate.reducer}({value}){only}"
     scale = f"1e{aggregate.decimals or 0}"
-    # PostgreSQL's round() would take a half to the even neighbour.
-    units = (
-        value
-        if aggregate.decimals is None
-        else f"sign({value}) * floor(abs({value}) * {scale} + 0.5)"
-    )
+    units = clipped(value, -HUGE, HUGE)
+    if aggregate.decimals is not None:  # PostgreSQL's round() would take a half to the even side
+        units = f"sign({value}) * floor(abs({units}) * {scale} + 0.5)"
     total = f"CAST(sum({units}){only} AS DOUBLE PRECISION)"
     if aggregate.reducer == "mean":
         return f"{total} / (count({value}){only} * {scale})"

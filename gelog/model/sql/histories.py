@@ -11,6 +11,7 @@ from collections.abc import Callable, Mapping
 from msgspec.structs import replace
 
 from gelog.logic.histories import Cell, History, Quantity, Test
+from gelog.logic.numbers import HUGE
 from gelog.logic.terms import unquote
 from gelog.model.sql.select import clipped, conjunction, double
 from gelog.task.tables.database import literal
@@ -83,7 +84,7 @@ class _Joins:
     def number(self, quantity: Quantity) -> str:
         if quantity.since:
             return self.between(self.cell(quantity.cell), self.cell(quantity.since))
-        return f"CAST({self.cell(quantity.cell)} AS DOUBLE PRECISION)"
+        return clipped(f"CAST({self.cell(quantity.cell)} AS DOUBLE PRECISION)", -HUGE, HUGE)
 
     def test(self, test: Test) -> str:
         if test.operator == "==":

@@ -1,6 +1,6 @@
 """task.as_of: what dates each table's rows, so that a target row sees none from its future."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from gelog.errors import GelogError, suggestion
 from gelog.settings import TaskSettings
@@ -190,29 +190,23 @@ class _Dating:
 
     def _keep_relative(self, raws: list[Raw], settings: TaskSettings) -> None:
         """A rule on a calendar date, or on one team or customer, would not hold next year."""
-
-        def places(names: Iterable[str], setting: str) -> set[tuple[str, str]]:
-            return {(raw.name, own) for name in names for raw, own in locate(name, raws, setting)}
-
-        schema, asked, hidden = self._schema, places(settings.absolute, "task.absolute"), []
+        schema, hidden = self._schema, []
+        asked = {place for name in settings.absolute for place in _located(name, raws)}
         stated = [words(name.rpartition(".")[2]) for name in settings.columns]
-        owners = {
-            step.start
-            for table in schema.tables
-            for step in schema.approaches(table)
-            if step.backward
-        }
+        # A table that the target's and another both link to has entities, each with a history.
+        owners = {link.link for link in schema.main.columns}
+        owners &= {link.link for table, link in schema.links() if table is not schema.main}
         for table in schema.tables:
             links = {column.name: column.link for column in table.columns if column.link}
-            for column in [
-                each for each in table.columns if each.kind in ("category", "number", "date")
-            ]:
-                is_key = is_identifier(column.name, table.name) or links.get(column.name) in owners
+            for column in [c for c in table.columns if c.kind in ("category", "number", "date")]:
                 if (table.name, column.name) in asked:
                     column.absolute = column.is_time
-                elif is_key and not column.is_time and column.name in links:
-                    table.columns.remove(column)
-                elif is_key and not column.is_time and words(column.name) not in stated:
+                elif column.is_time:
+                    continue
+                elif column.name in links:
+                    if is_identifier(column.name, table.name) or links[column.name] in owners:
+                        table.columns.remove(column)
+                elif is_identifier(column.name, table.name) and words(column.name) not in stated:
                     column.kind, column.why = "ignore", "an identifier"
                     hidden.append(f"{table.name}.{column.name}")
         if hidden:
@@ -230,6 +224,13 @@ class _Dating:
             linking = {table.name for table, column in schema.links() if column.link == name}
             timed += (nearer | linking) - {schema.main.name, *timed}
         return set(timed)
+
+
+def _located(name: str, raws: list[Raw]) -> list[tuple[str, str]]:
+    """The tables and columns that an entry of task.absolute names."""
+    if name == "*":
+        return [(raw.name, own) for raw in raws for own in raw.names]
+    return [(raw.name, own) for raw, own in locate(name, raws, "task.absolute")]
 
 
 def _measured(table: Table) -> list[Column]:

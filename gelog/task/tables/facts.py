@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from gelog.logic.numbers import HUGE
 from gelog.logic.programs import Predicate
 from gelog.prolog.session import UNKNOWN, Prolog
 from gelog.task.tables import cells
@@ -14,7 +15,6 @@ from gelog.task.tables.dataset import Dataset, term
 from gelog.task.tables.queries import KEY, ROW, field
 from gelog.task.tables.schema import Column
 
-HUGE = "1e300"  # stands for infinity, which no threshold exceeds
 BLOCK_CELLS = 200_000  # that Prolog is sent at once, and holds on its stack
 _FORMS = {
     "whole": "cell::VARCHAR",

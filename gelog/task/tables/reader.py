@@ -4,6 +4,7 @@ from collections import Counter
 from pathlib import Path
 
 import numpy as np
+from msgspec.structs import replace
 
 from gelog.errors import GelogError
 from gelog.logic.modes import Mode
@@ -17,6 +18,7 @@ from gelog.task.tables.dataset import Dataset
 from gelog.task.tables.files import Opener
 from gelog.task.tables.formats import table_files
 from gelog.task.tables.future import as_of_notes, future_note
+from gelog.task.tables.histories.paths import paths
 from gelog.task.tables.inference import Inference
 from gelog.task.tables.labels import HeldOut, Labels
 from gelog.task.tables.margins import drop_margins
@@ -133,6 +135,8 @@ def _needs_copies(dataset: Dataset, settings: TaskSettings) -> bool:
     )
     if settings.kb or settings.bias or settings.start or absolute:
         return True
+    if paths(dataset.schema) != paths(replace(dataset.schema, copies=False)):
+        return False
     return dataset.copied_rows() <= min(COPIES_A_ROW * len(dataset.row_numbers), MAX_COPIES)
 
 

@@ -198,7 +198,7 @@ class Schema(Struct, omit_defaults=True):
         None collects other target rows, or rows that belong to them: which of those are there
         depends on the batch that is being predicted.
         """
-        owned = self.reached(backward=True)
+        owned, depths = self.reached(backward=True), self.depths() if self.main.dated else {}
 
         def allowed(step: Step) -> bool:
             if step.end == self.main.name:
@@ -207,6 +207,9 @@ class Schema(Struct, omit_defaults=True):
             shared = step.start != self.main.name and not self.table(step.start).depth
             if shared and self.table(step.end).depth:  # a shared row has no as-of date
                 return False
+            looked_up = depths and depths[step.end] <= depths[step.start]
+            if step.backward and looked_up and not self.table(step.end).known:
+                return False  # it needed no date to be looked up, but would to be gathered
             return not step.backward or step.start in owned or step.end not in owned
 
         return list(filter(allowed, self.all_steps()))

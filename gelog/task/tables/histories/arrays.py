@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gelog.logic.histories import Cell, Path
+from gelog.logic.numbers import HUGE
 from gelog.task.examples import Indices
 from gelog.task.tables.database import Database
 from gelog.task.tables.histories.paths import located
@@ -16,7 +17,6 @@ from gelog.task.tables.schema import Column, Schema
 
 Ticks: TypeAlias = NDArray[np.int64]
 NEVER = 2**62  # a time that is unknown: it is later than every cutoff
-HUGE = 1e300  # stands for infinity, as it does among the facts
 
 
 class Arrays:

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
 from gelog.logic.histories import Cell, History, Path, Quantity, Test
 from gelog.logic.terms import unquote
 from gelog.task.tables.clocks import unit_of
@@ -39,10 +41,10 @@ def telling_links(schema: Schema, path: Path) -> list[str]:
     own = [*path.outward, *path.inward]
     others = [
         [*each.outward, *each.inward]
-        for each in paths(schema)
+        for each in paths(replace(schema, copies=False))
         if each != path and rows_of(schema, each) is rows_of(schema, path)
     ]
-    forks = {next(a for a, b in zip(own, other) if a != b) for other in others}
+    forks = {next((a for a, b in zip(own, other) if a != b), own[-1]) for other in others}
     return [located(schema, link)[1].name for link in own if link in forks]
 
 

@@ -22,25 +22,34 @@ def rows_of(schema: Schema, path: Path) -> Table:
 
 def paths(schema: Schema) -> list[Path]:
     """Every way out along links, and then back along others, that gathers dated rows."""
-    allowed = {(step.column.predicate, step.backward) for step in schema.steps()}
-    steps = [
-        step
-        for table in schema.tables
-        for step in schema.approaches(table)
-        if (step.column.predicate, step.backward) in allowed
-    ]
-    found, walks = [], [[step] for step in steps if step.start == schema.main.name]
+    main, owned = schema.main.name, schema.reached(backward=True)
+    steps = [step for step in schema.all_steps() if step.end != main]
+    steps = [s for s in steps if not s.backward or s.start in owned or s.end not in owned]
+    if schema.copies:  # which hold only the rows that are reached by the shortest ways
+        steps = [
+            step for table in schema.tables for step in schema.approaches(table) if step in steps
+        ]
+    found, walks = [], [[step] for step in steps if step.start == main]
     for walk in walks:  # which grows meanwhile
         outward = tuple(step.column.predicate for step in walk if not step.backward)
         inward = tuple(step.column.predicate for step in walk if step.backward)
         if known := _known(walk):
             found.append(Path(outward, inward, known))
         for step in (each for each in steps if each.start == walk[-1].end):
-            if len(inward) < MAX_LINKS and (
-                step.backward or (not inward and len(walk) < MAX_LINKS)
-            ):
+            room = len(inward if step.backward else walk) < MAX_LINKS and (
+                step.backward or not inward
+            )
+            if room and all(step.end != each.end for each in walk) and _can_gather(schema, step):
                 walks.append([*walk, step])
     return found
+
+
+def _can_gather(schema: Schema, step: Step) -> bool:
+    """A table that is first of all looked up was not made to say when its rows became known."""
+    table = schema.table(step.end)
+    if not step.backward or table.dated or schema.is_collected(table):
+        return True
+    return not table.timing and any(link is not step.column for link in table.dating_links)
 
 
 def _known(walk: list[Step]) -> Cell | None:

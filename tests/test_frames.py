@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
+import xlsxwriter
 
 import gelog as api
 from gelog.learner import write_frames
@@ -106,3 +107,20 @@ def test_a_line_break_in_a_heading_costs_no_row(tmp_path, end, inner, title):
     with Database() as database:
         (raw,) = Opener(database, ["a"], lazy=True).open(path)
         assert database.rows(f"FROM {raw.relation}") == [("1", "x"), ("2", "y")]
+
+
+def test_a_stray_quote_in_a_heading_is_refused(write):
+    with Database() as database, pytest.raises(api.GelogError, match=r"t\.csv:1: this row cannot"):
+        Opener(database, ["a"]).open(write("t.csv", 'a,"free" text\n1,x\n2,y\n'))
+
+
+def test_midnight_among_a_sheets_times_is_a_time(tmp_path):
+    with xlsxwriter.Workbook(
+        tmp_path / "t.xlsx", {"default_date_format": "yyyy-mm-dd h:mm"}
+    ) as book:
+        sheet, day = book.add_worksheet(), datetime.datetime(2020, 1, 5)
+        for number, row in enumerate([["at", "on"], [day, day], [day.replace(hour=9), day]]):
+            sheet.write_row(number, 0, row)
+    with Database() as database:
+        (raw,) = Opener(database, []).open(tmp_path / "t.xlsx")
+        assert database.rows(f"FROM {raw.relation}")[0] == ("2020-01-05 00:00:00", "2020-01-05")

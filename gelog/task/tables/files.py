@@ -118,9 +118,8 @@ class Opener:
         heads = {mark: list(itertools.islice(_reader(head, mark), HEAD_ROWS)) for mark in ",;\t|"}
         mark = max(heads, key=lambda mark: self._tidiness(heads[mark]))
         rows, raw = heads[mark], None
-        # DuckDB takes the first line break for the file's kind, even inside a heading's quotes.
-        wrapped = any("\n" in cell or "\r" in cell for row in rows[:1] for cell in row)
-        if rows and self._header_row(rows) == 0 and f'{mark} "' not in head and not wrapped:
+        tidy = rows and self._header_row(rows) == 0 and f'{mark} "' not in head
+        if tidy and _has_plain_header(head, mark):
             with contextlib.suppress(QueryError):
                 raw = self._delimited(path.stem, str(path), path, rows[0], mark)
         # DuckDB takes only tidy files. The others are tidied first, or refused by line.
@@ -242,6 +241,15 @@ def _pattern(path: Path) -> str:
 def _reader(text: str, mark: str, strict: bool = False) -> Any:
     lines = io.StringIO(text, newline="")
     return csv.reader(lines, delimiter=mark, skipinitialspace=True, strict=strict)
+
+
+def _has_plain_header(head: str, mark: str) -> bool:
+    """After a heading with a line break or a stray quote, DuckDB may find no rows and say nothing."""
+    try:
+        header = next(_reader(head, mark, strict=True))
+    except csv.Error:
+        return False
+    return not any("\n" in cell or "\r" in cell for cell in header)
 
 
 def _records(path: Path, mark: str) -> Iterator[tuple[int, Cells]]:

@@ -8,6 +8,7 @@ import threading
 import zipfile
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, wait
+from datetime import date, datetime
 from pathlib import Path
 from typing import TypeVar
 
@@ -40,10 +41,20 @@ def sheets(path: Path, clock: Clock) -> dict[str, Iterator[tuple[int, Sequence[o
     except (python_calamine.CalamineError, zipfile.BadZipFile) as error:
         raise GelogError(f"{path}: this cannot be read ({error}). Save it again.") from None
     return {
-        name: _trimmed(sheet.iter_rows(), sheet.start or (0, 0))
+        name: _trimmed(_with_midnights(sheet.iter_rows), sheet.start or (0, 0))
         for name, sheet in found.items()
         if sheet.height > 1
     }
+
+
+def _with_midnights(rows: Callable[[], Iterator[Sequence[object]]]) -> Iterator[Sequence[object]]:
+    """Calamine gives a time of 00:00 as a date. Among times, it is that moment and not a whole day."""
+    timed = {place for row in rows() for place, cell in enumerate(row) if type(cell) is datetime}
+    for row in map(list, rows()):
+        for place in timed:
+            if type(day := row[place]) is date:
+                row[place] = datetime(day.year, day.month, day.day)
+        yield row
 
 
 def _trimmed(

@@ -142,7 +142,7 @@ def test_work_to_best_is_the_work_at_the_last_gain():
 
 
 @pytest.mark.parametrize(
-    ("config", "finder"), [("vegan", "quantify"), ("strings", "compute"), ("reverse", "induct")]
+    ("config", "finder"), [("vegan", "quantify"), ("strings", "compute"), ("reverse", "compute")]
 )
 def test_each_kind_of_program_names_its_operator(config, finder):
     summary = gelog.learn(ROOT / "configs" / f"{config}.yaml").summary

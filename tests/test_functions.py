@@ -1,13 +1,18 @@
 """Targets that are functions: how they are told from relations, found, scored and applied."""
 
+from random import Random
+
 import pytest
+from msgspec import msgpack
 
 import gelog
 from gelog.config import load_settings
 from gelog.errors import GelogError
-from gelog.evolution.loop import Evolution
-from gelog.evolution.population import State
 from gelog.experiments.scoring import score
+from gelog.guidance.values.pool import Pool
+from gelog.guidance.values.search import step
+from gelog.guidance.values.workspace import Workspace
+from gelog.logic.programs import Program
 from gelog.logic.sequences import items_of
 from gelog.model.computing import python_value
 from tests.conftest import ROOT, swipl
@@ -196,18 +201,22 @@ def test_many_constants_do_not_hide_a_short_program():
     assert computes(gelog.learn(kb, positives=pairs(function)), function)
 
 
-def test_a_search_goes_on_alike_without_its_cache(write):
+def test_a_search_goes_on_alike_from_its_stored_state_without_its_cache(write):
     write("kb.pl", f"modeh(1, f(+list, -list)).\n{LISTS}")
     write("exs.pl", "".join(f"pos({each}).\n" for each in pairs(lambda items: items[1::2])))
-    config = write("task.yaml", "task: {kb: kb.pl, examples: exs.pl}\nevolution: {lambda: 1}")
-    ends = []
-    for megabytes in (1000, 1):
-        changes = {"evaluation.memory": megabytes, "evolution.generations": 3}
-        with problem_of(config, **changes) as (problem, settings):
-            state = State.seeded(1)
-            list(Evolution(problem, settings, state).generations())
-            ends.append((state.work, state.best.program, state.archive.function_turns))
-    assert ends[0] == ends[1] and ends[0][2] > 1
+    config = write("task.yaml", "task: {kb: kb.pl, examples: exs.pl}")
+    ends, paused = [], False
+    for forgetful in (False, True):
+        with problem_of(config) as (problem, _):
+            pool, random = Pool(), Random(1)
+            for _ in range(10):
+                step(problem, pool, Program(), random)
+                if forgetful:
+                    pool = msgpack.decode(msgpack.encode(pool), type=Pool)
+                    problem.oracle.cache.put(Workspace, None, 0)
+                    paused |= pool.visit is not None
+            ends.append((problem.work, pool))
+    assert ends[0] == ends[1] and paused
 
 
 @pytest.mark.slow

@@ -95,10 +95,7 @@ FUNCTIONS = {
 def test_a_function_holds_on_larger_inputs(name, tmp_path):
     mode, kb, make, clauses = FUNCTIONS[name]
     random, kb = Random(1), f"modeh(1, {mode}). modeb(1, {mode}).\n{kb}"
-    operators = ["induct", "derive"]
-    result = gelog.learn(
-        kb, positives=goals(make, random, 5, 30), operators=operators, generations=1
-    )
+    result = gelog.learn(kb, positives=goals(make, random, 5, 30), operators=["compute"])
     assert result.program.count(":-") <= clauses, result.program
     assert not failures(tmp_path, kb, result, goals(make, random, 12, 20)), result.program
 

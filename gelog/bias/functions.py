@@ -5,8 +5,12 @@ from dataclasses import replace
 from gelog.errors import GelogError
 from gelog.logic.language import Language
 from gelog.logic.modes import CONSTANT, OUTPUT, Mode
+from gelog.logic.sequences import ATOM, items_of
+from gelog.logic.terms import Constant
 from gelog.task.examples import Examples
 from gelog.task.task import Bias
+
+MEMORABLE = 3  # items; a shorter constant may be a mark that only one example happens to have
 
 
 def with_outputs(language: Language, bias: Bias, examples: Examples) -> Language:
@@ -15,9 +19,27 @@ def with_outputs(language: Language, bias: Bias, examples: Examples) -> Language
     if not outputs:
         return language
     forced = bool(bias.function)
+    answers = examples[examples.labels > 0].args[:, outputs].ravel().tolist()
+    constants = {
+        mode: [texts for texts in own if not any(_memorises(each, answers) for each in texts)]
+        for mode, own in language.constants.items()
+    }
     return replace(
-        language, outputs=outputs, must_be_function=forced, long_clauses=language.computes
+        language,
+        constants=constants,
+        outputs=outputs,
+        must_be_function=forced,
+        long_clauses=language.computes,
     )
+
+
+def _memorises(constant: Constant, answers: list[Constant]) -> bool:
+    """Whether it holds one example's output or a stretch of it, and no other's."""
+    sequence = items_of(constant)
+    if not sequence or sequence.form == ATOM or len(sequence.items) < MEMORABLE:
+        return False
+    inside, long = constant[1:-1], [each[1:-1] for each in answers if len(each) >= MEMORABLE + 2]
+    return len(answers) > 1 and sum(inside in each or each in inside for each in long) == 1
 
 
 def outputs_of(head: Mode, bias: Bias, examples: Examples, computes: bool) -> tuple[int, ...]:

@@ -196,10 +196,6 @@ LISTING_TEST = 15
 STEP_ON_VALUES = 200
 SUBGOAL = 12
 WRITING_CLAUSE = 200
-READING_EXPRESSION = 30
-NEW_HELPER = 1500
-NEW_EDGE = 6
-FOLLOWING_EDGE = 1
 
 
 def joining_rows(literals: int, rows: int) -> float:
@@ -216,14 +212,6 @@ def conjoining_tests(kept: int, cells: int) -> float:
 
 def proving_on_graph(edges: int, bytes_each: int) -> float:
     return 100 + edges * (4 + bytes_each / 500)
-
-
-def pairing_tests(pairs: int, subgoals: int) -> float:
-    return 200 + pairs * (1 + subgoals / 50) / 50
-
-
-def running_steps(names: int, steps: int) -> float:
-    return 100 + 15 * names + steps / 2
 
 
 def automata_on_word(automata: int, letters: int) -> float:

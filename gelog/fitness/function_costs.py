@@ -1,94 +1,72 @@
-"""The part of the cost model for the search for functions, in the unit of `costs`.
+"""The part of the cost model for edits of values, in the unit of `costs`.
 
-The figures are estimates. With them, a unit took about a microsecond of CPU on the string and list
-suites, on a slow and busy machine.
+The figures were fitted to the CPU time of Python and Prolog together, on tasks over lists, trees
+and strings.
 """
-
-LOOKUP = 30
-SIFTING_ROW = 10
-
 
 # Calls
 
 
-def batch(calls: int) -> float:
-    return 150 + 0.15 * calls
+def batch(cells: int) -> float:
+    return 35 + 0.15 * cells
 
 
-def request(calls: int, characters: int) -> float:
-    """`characters` counts the arguments that are sent and the answers that come back."""
-    return 400 + 8 * calls + 0.1 * characters
+def calls(distinct: int, characters: float) -> float:
+    """About a third of them go to Prolog. `characters` is the length of a typical term."""
+    return 45 + distinct * (1 + characters / 22)
 
 
-def cut_short(calls: int, limit: int) -> float:
-    return 0.1 * limit * calls
+def cut_short(count: int, limit: int) -> float:
+    return 0.2 * limit * count
+
+
+def trying_drafts(cases: int, drafts: int, characters: int) -> float:
+    return 250 + 80 * cases + 10 * drafts + 0.2 * characters
+
+
+def running(goals: int, characters: float) -> float:
+    """`characters` is the mean length of a goal."""
+    return goals * (3.5 + characters / 7)
 
 
 # The bank
 
 
+def level(primitives: int) -> float:
+    return 10 * primitives
+
+
 def listing(entries: int) -> float:
-    return 20 + entries / 20
+    return 20 + entries / 8
 
 
 def admitting(entries: int) -> float:
-    return 150 + 3 * entries
+    return 110 + entries
 
 
 def matching_texts(texts: int) -> float:
-    return 10 + 3 * texts
+    return 6 + 0.4 * texts
 
 
-def judging(price: float) -> float:
-    """For turning an expression into clauses, which are about as many as its price says."""
-    return 100 * price
+def comparing(cells: int) -> float:
+    return 60 + cells / 150
 
 
-# Steps backward, and pieces
+def handling(items: int) -> float:
+    """For rows, expressions or drafts that Python takes one by one."""
+    return 9 * items
 
 
-def reading_sequences(characters: int) -> float:
-    return 20 + characters / 3
+def writing(literals: int) -> float:
+    return 110 * literals
 
 
-def finding_sides(sides: int) -> float:
-    return 15 * sides
+# Pieces
 
 
-def stretches(count: int) -> float:
-    return 100 + 3 * count
+def stretch(items: int) -> float:
+    return 15 + items / 2
 
 
 def path_step(rows: int, moves: int, pieces: int) -> float:
-    return 60 + 8 * rows + 4 * moves + pieces / 30
-
-
-# Conditionals, maps and folds
-
-
-def comparing_branches(cells: int) -> float:
-    return 200 + cells / 20
-
-
-def covering_rows(pairs: int) -> float:
-    return 50 + pairs / 100
-
-
-def flat_map(rows: int, entries: int) -> float:
-    return 10 * rows + 10 * entries
-
-
-def counting_kept(cells: int) -> float:
-    return 100 + cells / 20
-
-
-def matching_kept(items: int, entries: int) -> float:
-    return 5 * items + entries / 50
-
-
-def listing_folds(entries: int, folds: int) -> float:
-    return 20 * entries + folds
-
-
-def fold_step(folds: int) -> float:
-    return 300 + folds / 2
+    return 40 + 5 * rows + 3 * moves + pieces / 50

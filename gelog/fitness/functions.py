@@ -14,7 +14,7 @@ from gelog.coverage.arrays import Flags
 from gelog.coverage.oracle import Oracle
 from gelog.coverage.plain import define, doing, proof_limit
 from gelog.fitness.confusion import Confusion
-from gelog.fitness.priors import Priors, output_bits
+from gelog.fitness.priors import CHOICE_BITS, Priors, output_bits
 from gelog.logic.language import Language
 from gelog.logic.programs import Program
 from gelog.prolog.functions import first_outputs
@@ -81,7 +81,7 @@ class FunctionObjective:
         own = Confusion(right, positives - right, counts.tn + counts.fp - wrong, wrong)
         unexplained = self.output_bits * positives
         bits = self.size * self.priors.price(program) + self.output_bits * own.errors
-        worth = unexplained / (unexplained + bits)
+        worth = unexplained / (unexplained + bits + self._overlap_bits(program))
         if own.errors and not self.expected:
             return relation
         # Several plain clauses that each compute an output are cases, and the first one counts.
@@ -94,6 +94,11 @@ class FunctionObjective:
         if self.expected and (forced or cases or right == counts.tp):
             return Reading(_below_functions(HIGHEST * worth), own, True)
         return relation
+
+    def _overlap_bits(self, program: Program) -> float:
+        """A program that needs the order of its clauses pays more than their guards would cost."""
+        clauses = len(program.all_clauses)
+        return 0.0 if clauses == 1 or self.is_single_valued(program) else CHOICE_BITS * clauses
 
     def agreement(self, program: Program) -> Flags:
         """The given examples for whose inputs the program's first answer is the example's."""

@@ -3,10 +3,11 @@
 import itertools
 
 import numpy as np
-from msgspec import Struct
+from msgspec import Struct, field
 
 from gelog.coverage.arrays import Ids, Words
 from gelog.guidance.bodies import Body, tightness
+from gelog.guidance.values.pool import Pool
 from gelog.logic.programs import Clause, Predicate, Program
 
 # These bound the size of a checkpoint. No trial of other values is on record.
@@ -44,7 +45,7 @@ class Archive(Struct):
     passes: dict[str, tuple[int, int]] = {}  # of each operator that invents, and their work
     invented: Program | None = None  # the best that they have yielded
     frozen: list[Predicate] = []  # helpers for blocks that have spread through the population
-    function_turns: int = 0  # that the search for a function has had
+    values: Pool = field(default_factory=Pool)  # the stepping stones of the edits of values
     keeps_turn: str = ""  # a mutation that makes every child for now, since it is far the likeliest
     settled: bool = False  # an operator has found what it takes for the best program there is
     crowded: bool = False  # a root has more conditions than a table may hold

@@ -37,12 +37,6 @@ def text_of(form: str, items: Sequence[str]) -> Constant:
     return f"[{','.join(items)}]" if form == LIST else form + "".join(items) + form
 
 
-def spellings(form: str, items: Sequence[str]) -> list[Constant]:
-    """The texts that Prolog may write for the sequence."""
-    text = text_of(form, items)
-    return [text, text[1:-1]] if form == ATOM and items else [text]
-
-
 def is_number(text: Constant) -> bool:
     return bool(_NUMBER.match(text))
 
@@ -50,6 +44,16 @@ def is_number(text: Constant) -> bool:
 def atoms_in(text: Constant) -> list[Constant]:
     """The numbers, atoms and strings in a term."""
     return [token for token in _TOKEN.findall(text) if token not in _PUNCTUATION]
+
+
+def arguments_of(text: Constant) -> tuple[Constant, ...]:
+    """The arguments of a compound term. Those of a list are its first item and the rest."""
+    if text.startswith(LIST):
+        found = _members(text)
+        return (found.items[0], text_of(LIST, found.items[1:])) if found and found.items else ()
+    tokens = _TOKEN.findall(text)
+    found = _members("".join(tokens[1:])) if tokens[1:2] == ["("] else None
+    return found.items if found else ()
 
 
 def _members(text: Constant) -> Items | None:

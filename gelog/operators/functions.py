@@ -1,34 +1,36 @@
-"""The operator that searches for a function."""
+"""The operator that edits values: it learns functions, and relations that recurse over terms."""
 
 from gelog.logic.language import Language
+from gelog.logic.modes import CONSTANT, INPUT, OUTPUT, compatible
 from gelog.logic.programs import Program
 from gelog.operators.registry import Context, operator
 
 
 def _applies(language: Language) -> bool:
-    """Over facts alone, the search for clauses finds what there is."""
-    return len(language.outputs) == 1 and language.computes
+    """Over facts alone and without recursion, the edits of tests find what there is."""
+    if len(language.outputs) == 1 and language.computes:
+        return True
+    if CONSTANT in language.head.marks or not language.may_recurse:
+        return False
+    return any(
+        compatible(mode.types[given], kind) and compatible(mode.types[made], kind)
+        for mode in language.background
+        if len(language.outputs) == 1 or mode.predicate not in language.facts
+        for given in mode.positions(INPUT)
+        for made in mode.positions(OUTPUT)
+        for kind in language.head.types
+    )
 
 
 @operator("mutation", "guided", _applies, plain_only=True, prior=7, essential=True)
 def compute(context: Context, parent: Program) -> Program:
-    """Composes primitives, maps, filters, folds and conditionals that compute the outputs."""
-    from gelog.guidance.functions.synthesis import turn_of  # so that other tasks start sooner
+    """Adds or replaces a guarded clause that computes an answer, with recursion and helpers."""
+    from gelog.guidance.values.search import step  # so that other tasks start sooner
 
-    problem, archive = context.guide.problem, context.guide.archive
-    if problem.function is None:
-        return parent
-    if (
-        archive.function_turns
-        and not archive.keeps_turn
-        and not problem.judge(context.rival(parent)).counts.errors
-    ):
-        return parent
-    turn = turn_of(problem, archive.function_turns)
-    problem.charge(turn.work)
-    archive.function_turns += 1
-    # If negatives are given, the target's own recursion may still give a shorter program.
-    rivals = context.language.recursive and not problem.function.expected
-    archive.settled = turn.finished and turn.exact and context.settings.stop.early and not rivals
-    archive.keeps_turn = compute.__name__ if turn.pressing or archive.settled else ""
-    return turn.program or parent
+    guide = context.guide
+    problem, pool = guide.problem, guide.archive.values
+    child = step(problem, pool, parent, context.random)
+    exact = any(not errors for errors, _ in pool.front)
+    presses = problem.function and not exact and problem.work < 3_000_000
+    guide.archive.keeps_turn = compute.__name__ if presses else ""
+    return child or parent

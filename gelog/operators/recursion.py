@@ -4,7 +4,7 @@ Each loads its search when it is first applied, so that other tasks start sooner
 """
 
 from gelog.guidance.recursion.record import Record
-from gelog.guidance.recursion.targets import function_mode, may_be_words
+from gelog.guidance.recursion.targets import may_be_words
 from gelog.logic.language import Language
 from gelog.logic.programs import Program
 from gelog.operators.registry import Context, operator
@@ -15,36 +15,12 @@ def _may_recurse(language: Language) -> bool:
     return language.recursive or (limits.invention and limits.recursive_invention)
 
 
-def _of_functions(language: Language) -> bool:
-    return _may_recurse(language) and function_mode(language) is not None
-
-
 def _of_words(language: Language) -> bool:
     return _may_recurse(language) and may_be_words(language)
 
 
 def _record(context: Context, parent: Program) -> Record:
     return Record(context.guide.problem, context.guide.archive, context.rival(parent))
-
-
-@operator("mutation", "guided", _of_functions, plain_only=True, prior=4, essential=True)
-def induct(context: Context, parent: Program) -> Program:
-    """Finds a function's base case and step, with an accumulator or an inner recursion if need be."""
-    from gelog.guidance.recursion.folding import structural_programs
-
-    record = _record(context, parent)
-    record.search_function("induct", structural_programs)
-    return record.best
-
-
-@operator("mutation", "guided", _of_functions, plain_only=True, prior=3.2, essential=True)
-def derive(context: Context, parent: Program) -> Program:
-    """Finds a function of several guarded clauses, by working back from its outputs."""
-    from gelog.guidance.recursion.derivations import derived_programs
-
-    record = _record(context, parent)
-    record.search_function("derive", derived_programs)
-    return record.best
 
 
 @operator("mutation", "guided", _of_words, plain_only=True, prior=5, essential=True)

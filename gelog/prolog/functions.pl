@@ -56,3 +56,50 @@ opened([Argument|Arguments], Place, Places, [Open|Opens], Outputs) :-
     ( element(Place, Places) -> Outputs = [Open|Others] ; Open = Argument, Outputs = Others ),
     Next is Place + 1,
     opened(Arguments, Next, Places, Opens, Others).
+
+% Runs many drafts of a program on the same goals, and writes a line for each. A draft lists, for
+% each of its functions, the positions of its cases. A case is case(Draft, Inputs, Output, Body).
+% For check(Function, Inputs, Wanted) it writes 1 if the answer is that, 0 if there is none, and 2
+% for another. For show(Function, Inputs) it writes the answer and a tab. It leaves a draft at the
+% first goal that is cut short, raises, or makes a term of more than Cells cells.
+:- dynamic draft_case/4.
+
+try_drafts(Cases, Drafts, Goals, Limit, Cells) :-
+    retractall(draft_case(_, _, _, _)),
+    assert_cases(Cases, 0),
+    forall(element(Lists, Drafts),
+           (   Draft =.. [draft, Cells|Lists],
+               forget_helper_tables,
+               ( element(Goal, Goals), \+ try_goal(Goal, Draft, Limit) -> true ; true ),
+               nl(reply)
+           )).
+
+assert_cases([], _).
+assert_cases([case(Draft, Inputs, Output, Body)|Cases], Number) :-
+    assertz((draft_case(Number, Draft, Inputs, Output) :- user:Body)),
+    Next is Number + 1,
+    assert_cases(Cases, Next).
+
+try_goal(check(Function, Inputs, Wanted), Draft, Limit) :-
+    attempt(invoke(Draft, Function, Inputs, Output), Limit, Outcome),
+    Outcome < 0'2,
+    ( Outcome == 0'1, Output \== Wanted -> put_char(reply, '2') ; put_code(reply, Outcome) ).
+try_goal(show(Function, Inputs), Draft, Limit) :-
+    attempt(invoke(Draft, Function, Inputs, Output), Limit, Outcome),
+    Outcome < 0'2,
+    ( Outcome == 0'1, ground(Output), acyclic_term(Output) -> emit_values([Output]) ; put_char(reply, '\t') ).
+
+invoke(Draft, Function, Inputs, Output) :-
+    Place is Function + 2,
+    arg(Place, Draft, Cases),
+    must_be_small(Draft, Inputs),
+    element(Case, Cases),
+    draft_case(Case, Draft, Inputs, Answer),
+    !,
+    must_be_small(Draft, Answer),
+    Output = Answer.
+
+% Squaring a number again and again takes few inferences, and all the memory there is.
+must_be_small(Draft, Term) :-
+    arg(1, Draft, Cells),
+    ( '$term_size'(Term, Cells, _) -> true ; throw(error(resource_error(term_size), _)) ).

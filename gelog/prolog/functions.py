@@ -1,6 +1,6 @@
 """The requests of functions.pl: calls that are judged by their first answer."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from gelog.logic.modes import call_text
@@ -51,6 +51,24 @@ def first_answers(
         f"table({' ,'.join(table)} ), {calls})"
     )
     return prolog.process.ask(request, f"calling {shown(predicate)}").split("\t")[:-1]
+
+
+def ask_drafts(
+    prolog: Prolog,
+    cases: Sequence[str],
+    called: Collection[Predicate],
+    drafts: Sequence[list[list[int]]],
+    goals: Sequence[str],
+    limit: int,
+    cells: int,
+) -> list[str]:
+    """A line for each draft, as `try_drafts` describes it. `called` is what the cases call."""
+    for predicate in called:
+        prolog.definition(predicate)
+        if prolog.lender:
+            prolog.lender.for_calls("user", predicate, (), [""])
+    request = f"try_drafts([{','.join(cases)}], {drafts}, [{','.join(goals)}], {limit}, {cells})"
+    return prolog.process.ask(request, "trying edits of a function").split("\n")[:-1]
 
 
 def first_outputs(

@@ -2,22 +2,15 @@
 
 import contextlib
 from collections.abc import Callable, Iterable, Iterator
-from typing import TYPE_CHECKING
 
 from gelog.coverage.oracle import Runaway
 from gelog.fitness.problem import Problem
 from gelog.guidance.archive import Archive
-from gelog.guidance.recursion.targets import function_mode
 from gelog.logic.helpers import unaliased
 from gelog.logic.programs import Program
 
-if TYPE_CHECKING:
-    from gelog.guidance.recursion.effort import Effort
-
 SETTLED = 0.75  # of the empty program's description length
 NOISE = 10  # fewer errors are taken for a flaw in the program
-FIRST_WORK = 500_000  # enough for the recursions of benchmarks/invention.py
-GROWTH = 4  # a try is made again once it may have this many times the work
 FINISHED = 1 << 60
 
 
@@ -63,21 +56,3 @@ class Record:
             self.archive.passes[name] = 1, FINISHED
             with contextlib.suppress(Runaway):  # a walk can hand a sound predicate absurd inputs
                 self.search(programs(self.problem))
-
-    def search_function(self, name: str, programs: Callable[["Effort"], Iterator[Program]]) -> None:
-        """Within a share of the work so far. A try that ran out of it is later made again."""
-        from gelog.guidance.recursion.effort import Effort, OutOfWork
-
-        problem, mode = self.problem, function_mode(self.problem.language)
-        tries, before = self.archive.passes.get(name, (0, 0))
-        work = max(FIRST_WORK, problem.work // 2)
-        if mode is None or work < GROWTH * before or self.convincing:
-            return
-        try:
-            effort = Effort(problem, mode, work)
-            self.search(programs(effort) if effort.is_functional else ())
-            effort.spend()
-            work = FINISHED
-        except OutOfWork:
-            pass
-        self.archive.passes[name] = tries + 1, work

@@ -1,15 +1,7 @@
 """Which kinds of recursion a target's modes allow."""
 
 from gelog.logic.language import Language
-from gelog.logic.modes import CONSTANT, INPUT, OUTPUT, Mode, compatible
-
-
-def function_mode(language: Language) -> Mode | None:
-    """A mode of the target with inputs and one output. An undirected bias has one for its calls."""
-    for mode in (language.head, *language.modes.get(language.target, ())):
-        if mode.marks.count(OUTPUT) == 1 and INPUT in mode.marks and CONSTANT not in mode.marks:
-            return mode
-    return None
+from gelog.logic.modes import CONSTANT, INPUT, OUTPUT, compatible
 
 
 def may_be_words(language: Language) -> bool:

@@ -1,6 +1,5 @@
 """Facts about values that every way of learning recursion needs: their sizes, parts and tests."""
 
-import itertools
 from collections.abc import Sequence
 
 import numpy as np
@@ -28,16 +27,6 @@ def shortest(problem: Problem, examples: range, count: int) -> list[int]:
     """The shortest first, since the work on an example grows with its length."""
     some = examples[:: len(examples) // LOOKED_AT + 1]
     return sorted(some, key=lambda each: example_length(problem, each))[:count]
-
-
-def short_and_varied(problem: Problem, count: int) -> list[int]:
-    """Short positives. Of very many, the shortest are all base cases, so a few of each length."""
-    ordered = shortest(problem, range(problem.positives), LOOKED_AT)
-    by_length = itertools.groupby(ordered, key=lambda each: example_length(problem, each))
-    groups = [list(group) for _, group in by_length]
-    if len(groups) < LENGTHS or len(groups[0]) + len(groups[1]) < count:
-        return ordered[:count]
-    return [each for group in groups for each in group[: count // LENGTHS]][:count]
 
 
 def magnitude(symbols: Symbols, ids: Ids) -> Floats:

@@ -7,18 +7,17 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from gelog.coverage.arrays import Ids
+from gelog.coverage.arrays import Flags, Ids
+from gelog.coverage.symbols import MISSING
 from gelog.fitness import function_costs as costs
 from gelog.fitness.priors import CALL_BITS, written_bits
-from gelog.guidance.functions.bank import Bank, Sieve
-from gelog.guidance.functions.calls import Calls, among
-from gelog.guidance.functions.expressions import Expression, Written
-from gelog.guidance.functions.goals import Found
-from gelog.guidance.functions.roles import Builders
-from gelog.guidance.functions.vocabulary import CALL_LEVEL
-from gelog.logic.sequences import LIST, Items, is_number, spellings, text_of
+from gelog.guidance.values.bank import Bank
+from gelog.guidance.values.builders import Builders
+from gelog.guidance.values.calls import Calls
+from gelog.guidance.values.expressions import Expression, Written
+from gelog.guidance.values.vocabulary import CALL_LEVEL
+from gelog.logic.sequences import LIST, Items, is_number, items_of, text_of
 
-LONGEST = 100  # items; of a longer sequence, only the pieces at its ends are looked for
 BEAM = 6  # paths that are followed from the same total offset
 MAX_PIECES = 4000
 GAP_BITS = 6.0  # for a piece that is empty on some row, since such pieces fit almost anything
@@ -37,87 +36,70 @@ class Piece(NamedTuple):
 
 
 class Stretches:
-    """Where each stretch of one sequence begins."""
+    """Where each stretch of one sequence begins, for those that are among some values."""
 
-    def __init__(self, calls: Calls, sequence: Items) -> None:
+    def __init__(self, calls: Calls, sequence: Items, values: Ids) -> None:
         form, items = sequence
-        size = len(items)
-        spans = [
-            (start, end)
-            for start in range(size + 1)
-            for end in (range(start, size + 1) if size <= LONGEST or not start else [size])
-            if size <= 10 * LONGEST or end - start in (0, size)
-        ]
-        spelled = [(t, span) for span in spans for t in spellings(form, items[slice(*span)])]
-        self.values, codes = np.unique(calls.intern([t for t, _ in spelled]), return_inverse=True)
-        starts, ends = np.array([span for _, span in spelled], np.intp).reshape(-1, 2).T
-        self.lengths = np.zeros(len(self.values), np.intp)
-        self.lengths[codes] = ends - starts
-        self.begins = np.zeros((size + 1, len(self.values)), bool)
-        self.begins[starts, codes] = True
-        # With a value after the last item that no entry has.
-        self.items = np.append(calls.intern(items if form == LIST else ()), -1)
-        calls.work += costs.stretches(len(spelled))
+        self.lengths = np.zeros(len(values), np.intp)
+        self.begins = np.zeros((len(items) + 1, len(values)), bool)
+        self.items = np.append(calls.intern(items), -1)  # no entry has the value after the last
+        places: dict[str, list[int]] = {}
+        for place, item in enumerate(items):
+            places.setdefault(item, []).append(place)
+        for value in set(values.tolist()):
+            part = items_of(calls.symbols.texts[value])
+            if part and part.form == form:
+                own = values == value
+                size = self.lengths[own] = len(part.items)
+                starts = places.get(part.items[0], []) if size else range(len(items) + 1)
+                self.begins[[n for n in starts if items[n : n + size] == part.items]] |= own
+                calls.work += costs.stretch(len(items))
 
 
 class Pieces:
     """Finds entries whose values are pieces of the wanted sequences, and joins them."""
 
     def __init__(self, bank: Bank, kind: str, wanted: Sequence[Items], builders: Builders) -> None:
-        self.bank, self.kind, self.builders = bank, kind, builders
-        self.rows = [Stretches(bank.calls, each) for each in wanted]
-        self.wanted = wanted
-        self.ends = tuple(len(each.items) for each in wanted)
+        self.bank, self.kind, self.wanted, self.builders = bank, kind, wanted, builders
+        self._texts = [text_of(*each) for each in wanted]
         self._computed: Bank | None = None
-        self._tried = b""
 
-    def sieve(self) -> list[Sieve]:
-        sieves = [{self.kind: [row.values for row in self.rows]}]
-        if (kind := self.builders.item_kind) is not None:
-            sieves.append({kind: [row.items for row in self.rows]})
-        return list(sieves)
+    def occurs(self, row: int, values: Ids) -> Flags:
+        """A quick test that every stretch and every item of the row's sequence passes."""
+        whole, texts = self._texts[row], self.bank.calls.texts(values)
+        self.bank.calls.work += costs.matching_texts(len(texts))
+        found: Flags = np.array([each.strip("[]\"'") in whole for each in texts], bool)
+        found &= values != MISSING
+        return found
 
-    def best(self, spared: int | None = None) -> Found | None:
-        """The likeliest way to make every row, or all but one. None if nothing has changed."""
-        bank, kind = self.bank, self.builders.item_kind
-        rows = [n for n in range(bank.rows) if n != spared]
-        stretches = self._among(self.kind, {n: self.rows[n].values for n in rows})
-        items = np.zeros(0, np.intp)
-        if kind is not None:
-            items = self._among(kind, {n: np.sort(self.rows[n].items) for n in rows})
-        state = bank.prices[stretches].tobytes() + bank.prices[items].tobytes() + bytes(rows[:99])
-        if state == self._tried:
-            return None
-        self._tried = state
-        path = self._path(rows, stretches, items)
+    def best(self, rows: list[int]) -> tuple[Expression, float] | None:
+        """The likeliest way to make these rows, and its price."""
+        kind = self.builders.item_kind
+        items = np.zeros(0, np.intp) if kind is None else self._occurring(kind, rows)
+        path = self._path(rows, self._occurring(self.kind, rows), items)
         expression = self._joined(path) if len(path) > 1 or (path and path[0].is_item) else None
-        if expression is None:
-            return None
-        return Found(sum(each.price for each in path) - CALL_BITS, expression)
+        return (expression, sum(each.price for each in path) - CALL_BITS) if expression else None
 
-    def _among(self, kind: str, useful: dict[int, Ids]) -> Ids:
+    def _occurring(self, kind: str, rows: list[int]) -> Ids:
         entries = self.bank.of_kind(kind)
-        for row, values in useful.items():
-            entries = entries[among(self.bank.values[entries, row], values)]
-            self.bank.calls.work += costs.SIFTING_ROW
-        return self.bank.cheapest(entries, MAX_PIECES)
+        for row in rows:
+            entries = entries[self.occurs(row, self.bank.values[entries, row])]
+        return entries[:MAX_PIECES]
 
     def _path(self, numbers: list[int], stretches: Ids, items: Ids) -> list[Piece]:
-        bank, rows = self.bank, [self.rows[n] for n in numbers]
-        codes = [
-            row.values.searchsorted(bank.values[stretches, n]) for n, row in zip(numbers, rows)
-        ]
-        lengths = np.stack([row.lengths[own] for row, own in zip(rows, codes)], axis=1)
+        bank, calls = self.bank, self.bank.calls
+        rows = [Stretches(calls, self.wanted[n], bank.values[stretches, n]) for n in numbers]
+        lengths = np.stack([row.lengths for row in rows], axis=1)
         prices = bank.prices[stretches] + CALL_BITS
         prices[(lengths == 0).any(axis=1)] += GAP_BITS
-        item_values, end = bank.values[items][:, numbers], tuple(self.ends[n] for n in numbers)
+        item_values, end = bank.values[items][:, numbers], tuple(len(row.items) - 1 for row in rows)
         paths: dict[Offsets, tuple[float, list[Piece]]] = {(0,) * len(rows): (0.0, [])}
         waiting = {0: list(paths)}  # by total offset, which every piece raises
         for total in range(sum(end)):
             for offsets in heapq.nsmallest(BEAM, waiting.pop(total, ()), lambda o: paths[o][0]):
                 fitting = np.flatnonzero(lengths.any(axis=1))
-                for row, own, offset in zip(rows, codes, offsets):
-                    fitting = fitting[row.begins[offset, own[fitting]]]
+                for row, offset in zip(rows, offsets):
+                    fitting = fitting[row.begins[offset, fitting]]
                 moves = [
                     (Piece(price, False, entry), tuple(after))
                     for price, entry, after in zip(
@@ -176,13 +158,13 @@ class Pieces:
         if wanted.min() < 0 or np.ptp(wanted) or not is_number(bank.calls.texts(wanted)[0]):
             return None
         if self._computed is None:
-            self._computed = Bank(bank.vocabulary, {})
+            self._computed = Bank(bank.vocabulary, [])
             arithmetic = bank.vocabulary.making(kind, kind, kind)
-            for level in range(1, COMPUTED_LEVEL + 1):
-                for _ in self._computed.grow(level, arithmetic) if arithmetic else ():
+            for _ in range(COMPUTED_LEVEL + 1):
+                for _ in self._computed.grow(arithmetic) if arithmetic else ():
                     if self._computed.size > MAX_PIECES:
                         break
-        entry = self._computed.find(kind, wanted[:1])
+        (entry,) = self._computed.find(kind, wanted[None, :1])
         if entry is None:
             return None
         price = self._computed.prices[entry] + CALL_BITS

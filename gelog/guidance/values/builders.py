@@ -1,29 +1,14 @@
-"""Finds out, by calling them, which primitives build sequences, take lists apart or count."""
+"""Finds out, by calling them, which primitives build sequences."""
 
 import itertools
 from collections.abc import Sequence
 from typing import NamedTuple
 
-import numpy as np
-
-from gelog.coverage.arrays import Ids, union
-from gelog.guidance.functions.bank import Bank
-from gelog.guidance.functions.expressions import (
-    TRUTH,
-    Call,
-    Counter,
-    Expression,
-    Name,
-    Primitive,
-    Walk,
-    Written,
-)
-from gelog.guidance.functions.vocabulary import Vocabulary, fits
-from gelog.logic.modes import ANY_TYPE, CONSTANT, OUTPUT
+from gelog.guidance.values.expressions import Call, Expression, Primitive, Written
+from gelog.guidance.values.vocabulary import Vocabulary, fits
+from gelog.logic.modes import ANY_TYPE, CONSTANT
 from gelog.logic.sequences import LIST, Items, items_of, text_of
 from gelog.logic.terms import Constant
-
-PROBED = 8  # values of each argument, when two tests are compared
 
 
 class Role(NamedTuple):
@@ -56,13 +41,6 @@ class Builders(NamedTuple):
         if role := self.prepended or self.alone:
             return role.kind_of(0)
         return self.appended.kind_of(1) if self.appended else None
-
-    def after(self, earlier: Expression, item: Expression) -> Expression | None:
-        """The list that has the item at its end."""
-        if self.appended:
-            return self.appended(earlier, item)
-        last = self.before(item, None)
-        return last and self.join(earlier, last)
 
     def join(self, first: Expression, second: Expression) -> Expression | None:
         roles = {
@@ -117,70 +95,6 @@ def builders(vocabulary: Vocabulary, kind: str, samples: Sequence[Items]) -> Bui
     )
 
 
-def start_of(vocabulary: Vocabulary, kind: str, builders: Builders) -> Expression | None:
-    """The empty sequence, for a fold's base case. There a mode such as `-list = []` will do too."""
-    if builders.empty:
-        return builders.empty
-    cases = [(["[]"], "true"), (["[[]]"], "")]
-    makers = [r for r in _roles(vocabulary, TRUTH, [kind]) if r.primitive.mode.marks == OUTPUT]
-    role = _first_fitting(vocabulary, makers, cases)
-    return role and Call(Primitive(role.primitive.mode, (), 0))
-
-
-def walk(vocabulary: Vocabulary, kind: str, samples: Sequence[Items]) -> Walk | None:
-    probes = _probes(samples)
-    cases = [(text_of(LIST, each), each) for each in [*probes, probes[0][:1]]]
-    first = _role(vocabulary, ANY_TYPE, [kind], [([text], own[0]) for text, own in cases])
-    shorter = [([text], text_of(LIST, own[1:])) for text, own in cases]
-    rest = _role(vocabulary, kind, [kind], [*shorter, (["[]"], "")])
-    end = _role(vocabulary, TRUTH, [kind], [(["[]"], "true"), *(([t], "") for t, _ in cases)])
-    return (
-        Walk(kind, first.primitive, rest.primitive, end.primitive)
-        if first and rest and end
-        else None
-    )
-
-
-def counter(vocabulary: Vocabulary) -> tuple[Counter, int] | None:
-    """A way to number items, and the first number."""
-    for start in (1, 0):
-        for leaf in (each for each in vocabulary.constants if each.text == str(start)):
-            kind, index, numbers = leaf.kind, Name("index", leaf.kind), (0, 1, 4, 7)
-            if role := _role(vocabulary, kind, [kind], [([f"{n}"], f"{n + 1}") for n in numbers]):
-                return Counter(index, leaf.expression, role(index)), start
-            cases = [([f"{n}", "1"], f"{n + 1}") for n in numbers]
-            if start and (role := _role(vocabulary, kind, [kind, kind], cases)):
-                return Counter(index, leaf.expression, role(index, leaf.expression)), start
-    return None
-
-
-def opposite(bank: Bank, entry: int) -> Call | None:
-    """A test that holds where this one does not, or else its negation if the bias allows that.
-
-    Failing both, it takes one that overlaps only on equal arguments, as `B >= A` does `A >= B`.
-    """
-    vocabulary, test = bank.vocabulary, bank.expression(entry)
-    assert isinstance(test, Call)
-    if not bank.total[entry]:
-        return None
-    kinds, columns = test.primitive.input_kinds, bank.values[bank.arguments(entry)]
-    pools = [union([each])[:PROBED] for each in columns]
-    if len(kinds) == 2 and kinds[0] == kinds[1]:
-        pools = [np.concatenate(pools)] * 2
-    crossed = np.array(list(itertools.product(*pools))).T
-    args: list[Ids] = list(np.concatenate([columns, crossed], axis=1))
-    holds, overlapping = bank.calls.apply(test.primitive, args) > 0, None
-    for role in _roles(vocabulary, TRUTH, kinds):
-        same = holds == (bank.calls.apply(role.primitive, args[:: -1 if role.swapped else 1]) > 0)
-        if not same.any():
-            return role(*test.args)
-        if len(args) == 2 and (holds & (args[0] == args[1]))[same].all():
-            overlapping = overlapping or role(*test.args)
-    if vocabulary.language.may_negate(test.primitive.mode.predicate):
-        return Call(test.primitive, test.args, negated=True)
-    return overlapping
-
-
 def _probes(samples: Sequence[Items]) -> list[tuple[str, ...]]:
     """Short sequences in several orders, so that sorting is not mistaken for keeping the order."""
     met = list(dict.fromkeys(item for each in samples for item in each.items))
@@ -189,8 +103,8 @@ def _probes(samples: Sequence[Items]) -> list[tuple[str, ...]]:
 
 
 def _constant(vocabulary: Vocabulary, kind: str, text: Constant) -> Expression | None:
-    own = (each for each in vocabulary.constants if each.text == text and fits(each.kind, kind))
-    return next((each.expression for each in own), None)
+    own = (each for each, prior in vocabulary.constants.items() if prior.text == text)
+    return next((each for each in own if fits(each.kind, kind)), None)
 
 
 def _roles(vocabulary: Vocabulary, kind: str, inputs: Sequence[str]) -> list[Role]:
@@ -206,17 +120,11 @@ def _role(
     inputs: Sequence[str],
     cases: Sequence[tuple[list[Constant], Constant]],
 ) -> Role | None:
-    return _first_fitting(vocabulary, _roles(vocabulary, kind, inputs), cases)
-
-
-def _first_fitting(
-    vocabulary: Vocabulary, roles: Sequence[Role], cases: Sequence[tuple[list[Constant], Constant]]
-) -> Role | None:
-    """The first that gives each case's answer. An empty answer stands for failure."""
+    """The first that gives each case's answer."""
     calls = vocabulary.calls
     columns = [calls.intern(each) for each in zip(*(args for args, _ in cases))]
     wanted = [_meaning(answer) for _, answer in cases]
-    for role in roles:
+    for role in _roles(vocabulary, kind, inputs):
         answers = calls.apply(role.primitive, columns[::-1] if role.swapped else columns)
         if list(map(_meaning, calls.texts(answers))) == wanted:
             return role

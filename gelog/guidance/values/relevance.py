@@ -8,8 +8,7 @@ import numpy as np
 
 from gelog.coverage.arrays import Flags, Ids
 from gelog.fitness import function_costs as costs
-from gelog.guidance.functions.calls import Calls
-from gelog.guidance.functions.goals import Goal
+from gelog.guidance.values.calls import Calls
 from gelog.logic.sequences import LIST, items_of, text_of
 
 ROWS = 4  # that are compared
@@ -19,9 +18,9 @@ NEIGHBOURS = 200  # of each wanted text
 class Relevance:
     """A text is of use if, case aside, it has two neighbours of the wanted one or begins with one."""
 
-    def __init__(self, calls: Calls, goal: Goal) -> None:
-        self.calls, self.kind = calls, goal.kind
-        wanted = map(items_of, calls.texts(goal.values[:ROWS]))
+    def __init__(self, calls: Calls, kind: str, values: Ids) -> None:
+        self.calls, self.kind = calls, kind
+        wanted = map(items_of, calls.texts(values[:ROWS]))
         self._patterns = {
             row: _pattern(each.form, each.items[:NEIGHBOURS])
             for row, each in enumerate(wanted)

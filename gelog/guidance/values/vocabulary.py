@@ -1,28 +1,16 @@
 """The primitives and constants of a language, as the enumeration uses them."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
-from gelog.fitness.priors import Priors, kind_at
-from gelog.guidance.functions.calls import Calls
-from gelog.guidance.functions.expressions import TRUTH, Call, Expression, Primitive, Written
+from gelog.fitness.priors import CALL_BITS, Prior, Priors, kind_at, written_bits
+from gelog.guidance.values.calls import Calls
+from gelog.guidance.values.expressions import TRUTH, Call, Expression, Invoke, Primitive, Written
 from gelog.logic.language import Language
 from gelog.logic.modes import CONSTANT, INPUT, OUTPUT, Mode, compatible
-from gelog.logic.terms import Constant
 
 # A level is a coarse price. With a likely constant at 1, a call with one costs half as much again.
 CALL_LEVEL, TEST_LEVEL = 2, 1
 MAX_INPUTS = 4
-
-
-class Leaf(NamedTuple):
-    """An expression that calls no primitive on another: where enumeration begins."""
-
-    expression: Expression
-    kind: str
-    text: Constant
-    level: int
-    price: float
 
 
 class Vocabulary:
@@ -32,16 +20,17 @@ class Vocabulary:
         self.language, self.priors, self.calls = language, priors, calls
         modes = [mode for mode in language.background if not mode.negated]
         self.primitives = list(dict.fromkeys(p for m in modes for p in _primitives(m, language)))
-        self.constants = [
-            Leaf(
-                Written(text) if mode.marks[place] == CONSTANT else Call(Primitive(mode, (), 0)),
-                kind_at(mode, place),
-                text,
-                level,
-                price,
-            )
-            for mode, place, text, price, level in priors.constants
-        ]
+        self.constants = {_constant(each): each for each in priors.constants}
+
+    def price(self, expression: Expression) -> float:
+        """Of its last call, without the arguments."""
+        if prior := self.constants.get(expression):
+            return prior.price
+        if isinstance(expression, Call):
+            return self.priors.call_price(expression.primitive.mode.predicate)
+        if isinstance(expression, Written):
+            return written_bits(expression.text)
+        return CALL_BITS if isinstance(expression, Invoke) else 0.0
 
     def level_of(self, primitive: Primitive) -> int:
         """To test whether a predicate gives a certain output is to compute it, then to compare."""
@@ -70,6 +59,12 @@ def fits(one: str, other: str) -> bool:
     """As `compatible`, but an untyped place takes neither a test nor another mode's constant."""
     special = one.startswith((TRUTH, CONSTANT)) or other.startswith((TRUTH, CONSTANT))
     return one == other if special else compatible(one, other)
+
+
+def _constant(prior: Prior) -> Expression:
+    if prior.mode.marks[prior.place] == CONSTANT:
+        return Written(prior.text, kind_at(prior.mode, prior.place))
+    return Call(Primitive(prior.mode, (), 0))
 
 
 def _takes(place: str, kind: str) -> bool:

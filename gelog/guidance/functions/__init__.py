@@ -1,1 +1,0 @@
-"""Learns a function from its inputs and outputs: forward from the ones, backward from the others."""

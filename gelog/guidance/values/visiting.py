@@ -1,0 +1,143 @@
+"""One edit of a draft, from the choice of its site to the best drafts that came of it."""
+
+from collections.abc import Iterator, Sequence
+from random import Random
+
+import numpy as np
+
+from gelog.coverage.arrays import Flags, Floats
+from gelog.guidance.values import plans
+from gelog.guidance.values.comparing import Trial
+from gelog.guidance.values.deriving import Answers, derive
+from gelog.guidance.values.edits import Edits
+from gelog.guidance.values.expressions import TRUTH, Function, callees
+from gelog.guidance.values.library import small_recursions
+from gelog.guidance.values.pool import FIRST_WORK, MAIN, PLAIN, Member
+from gelog.guidance.values.running import DIFFERS, SILENT, Outcomes, Row, right
+from gelog.guidance.values.sites import Effort, Site
+from gelog.guidance.values.workspace import Workspace, columns_of
+
+ROWS, RELATION_ROWS = 20, 48  # of a bank; one bit of answer tells less than a term
+PLAIN_ROWS = 10  # if it is to go deep
+SCREENING_ROWS = 4
+OTHERWISE = 0.3  # how often a later edit of a draft makes one of its choices the other way
+
+
+class Edit:
+    """Its `steps` fill `members` and `plans`. They depend on nothing but its arguments."""
+
+    def __init__(
+        self, space: Workspace, member: Member, lineage: int, seed: int, library: list[Function]
+    ) -> None:
+        self.space, self.draft, self.visits = space, member.draft, member.visits
+        self.lineage, self.random, self.library = lineage, Random(seed), library
+        self.examples = space.examples()
+        self.members: list[Member] = []
+        self.plans: list[plans.Plan] = []
+
+    def steps(self) -> Iterator[None]:
+        space, language, planned = self.space, self.space.language, self.lineage > MAIN
+        rows, outcomes = self._rows(derived=planned or self._otherwise())
+        unfilled = {n for n, each in enumerate(self.draft) if n and not each.cases}
+        if unfilled - {row.function for row in rows}:
+            return  # the examples tell nothing of the plan's helper
+        site, unanswered = self._site(rows, outcomes)
+        invents = language.limits.invention and language.may_recurse
+        if invents and self.visits > 1 and self.random.random() < 0.5:
+            site.library = self.library + (yield from small_recursions(site))
+        yield from site.grow_with_recursion() if self._recurses(site) else site.grow()
+        edits = Edits(site, unanswered)
+        yield
+        smallest = [row for row, wrong in zip(site.rows, site.open) if wrong and row.positive]
+        negatives = [row for row in site.rows if not row.positive and site.function.kind == TRUTH]
+        smallest = smallest[:: len(smallest) // (2 * SCREENING_ROWS) + 1]
+        first = Trial(space, smallest[:SCREENING_ROWS] + negatives[:SCREENING_ROWS], [])
+        blind = yield from first.screened(edits.blind(), site.effort.count(8))
+        drafts = yield from Trial(space, site.rows, []).best(
+            edits.guided() + blind, site.effort.count(3)
+        )
+        derived = rows[len(self.examples) :] if planned else []
+        self.members = Trial(space, self.examples, derived).members(drafts, site.number)
+        yield
+        if language.may_recurse and not site.library:
+            self.plans = plans.plans_at(site, edits, first=not self.visits)
+
+    def _otherwise(self) -> bool:
+        return self.visits > 0 and self.random.random() < OTHERWISE
+
+    def _rows(self, derived: bool) -> tuple[list[Row], Outcomes]:
+        runner, rows = self.space.runner, self.examples
+        (outcomes,) = runner.outcomes([self.draft], rows)
+        if not derived or not self.draft[0].cases:
+            return rows, outcomes
+        answers = Answers(self.space, self.draft, rows, self._trusted(rows, outcomes))
+        more = [each for each in derive(self.space, answers, rows).rows if each.wanted]
+        return rows + more, np.concatenate([outcomes, runner.outcomes([self.draft], more)[0]])
+
+    def _site(self, rows: list[Row], outcomes: Outcomes) -> tuple[Site, Flags]:
+        """Mostly the newest helper that has wrong rows, since its callers wait for it."""
+        wrong = ~right(outcomes, rows)
+        functions = [row.function for row, is_wrong in zip(rows, wrong) if is_wrong]
+        if functions and not self._otherwise():
+            number = max(functions)
+        else:
+            number = self.random.choice(sorted({row.function for row in rows}))
+        own = self._sample(rows, number, wrong)
+        # One new case may also do the work of several old ones.
+        afresh = not wrong[own].any() or self._otherwise()
+        growth = 2.0 ** (1.3 * self.visits if self.lineage == PLAIN else self.visits)
+        effort = Effort(FIRST_WORK / 3 * growth, growth**0.4)
+        answers = Answers(self.space, self.draft, rows, self._trusted(rows, outcomes))
+        site = Site(answers, [rows[n] for n in own], wrong[own] | afresh, effort, self.random)
+        return site, outcomes[own] == SILENT
+
+    def _sample(self, rows: list[Row], number: int, wrong: Flags) -> list[int]:
+        """Of the wrong rows and of the right ones, the smallest and some others. Smallest first."""
+        count = PLAIN_ROWS if self.lineage == PLAIN else ROWS
+        if self.draft[number].kind == TRUTH:
+            count = RELATION_ROWS
+        own = [n for n, row in enumerate(rows) if row.function == number]
+        sizes = dict(zip(own, self._sizes([rows[n] for n in own]).tolist()))
+        own.sort(key=sizes.__getitem__)
+        chosen = [n for n in own if wrong[n]][: count // 3]
+        chosen += [n for n in own if not wrong[n]][: count // 4]
+        others = [n for n in own if n not in chosen]
+        chosen += self.random.sample(others, min(count - len(chosen), len(others)))
+        return sorted(chosen, key=sizes.__getitem__)
+
+    def _recurses(self, site: Site) -> bool:
+        """A helper is tried both ways: first without, if it serves one step of a recursion."""
+        if self.lineage == PLAIN or not self.space.language.may_recurse:
+            return False
+        if not any(map(self.space.inverses.descends, site.function.input_kinds)):
+            # Recursion may still follow facts or a computed step, and only MAIN tries that.
+            return self.lineage == MAIN and not (site.function.cases and self.visits % 2)
+        if self.lineage == MAIN:
+            return True
+        serves_a_step = any(
+            {caller, site.number} <= callees(case) and each.kind != site.function.kind
+            for caller, each in enumerate(self.draft[: site.number])
+            for case in each.cases
+        )
+        return bool(site.function.cases) or serves_a_step == bool(self.visits % 2)
+
+    def _trusted(self, rows: Sequence[Row], outcomes: Outcomes) -> dict[int, float]:
+        """For each function, the size of the inputs at which its wrong answers begin."""
+        if self._otherwise():
+            return dict.fromkeys(range(len(self.draft)), self.random.choice([0, np.inf]))
+        trusted = {}
+        for number in range(len(self.draft)):
+            own = [n for n, row in enumerate(rows) if row.function == number and row.positive]
+            own = [n for n in own if outcomes[n] != SILENT]
+            if DIFFERS in outcomes[own]:
+                sizes = self._sizes([rows[n] for n in own])
+                order = np.argsort(sizes, kind="stable")
+                wrong = np.append(outcomes[own][order] == DIFFERS, True)
+                # A lone mistake may be a wrong label.
+                begins = [n for n in np.flatnonzero(wrong[:-1]) if wrong[n + 1 : n + 4].any()]
+                trusted[number] = float(sizes[order[begins[0]]]) if begins else np.inf
+        return trusted
+
+    def _sizes(self, rows: list[Row]) -> Floats:
+        sizes: Floats = self.space.calls.sizes(columns_of(rows)).sum(axis=0)
+        return sizes

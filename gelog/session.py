@@ -19,7 +19,6 @@ from gelog.fitness.weighted import WeightedProblem
 from gelog.logic.language import Language
 from gelog.logic.modes import INPUT, Mode
 from gelog.model.model import RuleSet
-from gelog.model.summing import Link
 from gelog.prolog.process import Process
 from gelog.prolog.session import Prolog
 from gelog.settings import Settings
@@ -159,11 +158,11 @@ class Session:
         window: Examples,
         class_weights: tuple[float, float],
         settings: Settings,
-        link: Link | None = None,
+        weighted: bool = False,
     ) -> Problem:
         """`class_weights` says how many positives and negatives each one in the window stands for.
 
-        With a `link` the model is weighted, and that is in the window's own weights instead.
+        For a `weighted` model, that is in the window's own weights instead.
         """
         for predicate in language.given.modes if language.given else ():
             # The search may call it in ways that the user never did, whose errors are no news.
@@ -171,8 +170,8 @@ class Session:
         presumed = window.positives == len(window) and not self.task.classes
         if presumed and window.amounts is None:
             window += presumed_negatives(self.oracle, language, window, settings.seed)
-        if link:
-            return WeightedProblem(self.oracle, window, language, settings, link == "log")
+        if weighted:
+            return WeightedProblem(self.oracle, window, language, settings)
         ordered = bool(self.task.classes)
         problem = Problem(self.oracle, window, language, settings, class_weights, ordered)
         paper = settings.fitness.measure == "paper"

@@ -94,6 +94,10 @@ class ModelSettings(Section, frozen=True):
             "the labels as well. Unset: `auto` for tables, and `rules` for Prolog tasks."
         ),
     ] = None
+    monotone: Annotated[
+        dict[str, Literal["rising", "falling"]],
+        _is("Columns with which the points may only rise or only fall, as `{income: falling}`."),
+    ] = field(default_factory=dict)
 
 
 class EvolutionSettings(Section, frozen=True):
@@ -270,7 +274,7 @@ class Settings(Section, frozen=True):
 
     seed: Annotated[int, _is("Seeds the split and the search.", ge=0, le=2**63 - 1)] = 1
     task: TaskSettings = field(default_factory=TaskSettings)
-    model: ModelSettings = ModelSettings()
+    model: ModelSettings = field(default_factory=ModelSettings)
     evolution: EvolutionSettings = EvolutionSettings()
     recombination: RecombinationSettings = RecombinationSettings()
     mutation: MutationSettings = MutationSettings()

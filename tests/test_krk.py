@@ -54,7 +54,7 @@ def test_the_theory_is_small_and_right_in_plain_prolog(gelog, tmp_path, seed):
 def test_the_papers_run_fills_the_run_folder(gelog, tmp_path):
     gelog("run", KRK_PAPER, "--out", "run", "--quiet")
     run = tmp_path / "run"
-    assert [summary(run)[k] for k in ("generations", "evaluations", "format")] == [50, 4600, 2]
+    assert [summary(run)[k] for k in ("generations", "evaluations", "format")] == [50, 4600, 3]
     assert [row["generation"] for row in read_csv(run / "statistics.csv")] == [*map(str, range(51))]
     last = read_csv(run / "generations/0050.csv")
     assert len(last) == 100

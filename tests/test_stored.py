@@ -87,5 +87,6 @@ def test_each_kind_of_run_is_reported_and_extended(gelog, tmp_path, kind):
     gelog("report", run)
     assert (run / "report.html").exists()
     gelog("resume", run, "--generations", 2)
-    assert summary(run)["generations"] == before["generations"] + 2
+    if kind not in ("weighted", "amount"):  # those are fitted anew, with no generations
+        assert summary(run)["generations"] == before["generations"] + 2
     check_answers(run.parent)

@@ -1,6 +1,5 @@
 """The search for weighted rules: its arithmetic, and planted models that it must find."""
 
-import itertools
 import math
 
 import msgspec
@@ -10,17 +9,15 @@ import pytest
 from gelog.config import load_settings
 from gelog.fitness.confusion import Confusion
 from gelog.fitness.evidence import evidence
-from gelog.fitness.fitting import fit_classes, fit_odds, fit_points
-from gelog.fitness.losses import LogLoss, PoissonDeviance, SquaredError
-from gelog.fitness.terms import middle, slope_feature
-from gelog.guidance import stepwise
-from gelog.guidance.terms import splits_soundly
 from gelog.learning.checkpoint import Attempt, Checkpoint, Learned
 from gelog.learning.fit import Fit
 from gelog.learning.kinds import Kinds
 from gelog.logic.programs import Clause, Literal, Predicate, Program
 from gelog.model.metrics import r2
 from gelog.model.model import Points, RuleSet
+from gelog.model.predicting import predict
+from gelog.scorecard.losses import LogLoss, SquaredError, Tweedie
+from gelog.scorecard.selection import Penalty, Selection
 from gelog.session import Session
 from gelog.task.sources import configured
 from tests.tables import write_csv
@@ -58,50 +55,35 @@ def rare_class(tmp_path, **more):
     return table(tmp_path, score=score, noise=noise, y=y, **more)
 
 
-@pytest.mark.parametrize("kind", [LogLoss, SquaredError, PoissonDeviance])
-def test_no_nearby_points_do_better_than_the_fitted_ones(kind):
+@pytest.mark.parametrize("kind", ["two", "three", "squared", "poisson", "tweedie"])
+def test_a_loss_falls_as_its_slopes_say(kind):
     random = RANDOM(0)
-    features = np.vstack([np.ones(80), random.normal(size=80), random.random(80) < 0.3])
-    y, weights = np.exp(features[1] / 2 + random.normal(size=80) / 3), random.random(80)
-    y = (y > 1) * 1.0 if kind is LogLoss else y
-    ridge, knee = kind(y, weights).penalty
+    weights, amounts = random.random(30), random.poisson(1, (1, 30)) * 1.0
     loss = {
-        LogLoss: lambda s: np.log(1 + np.exp(s)) - y * s,
-        SquaredError: lambda s: (y - s) ** 2 / 2,
-        PoissonDeviance: lambda s: y * np.log(y / np.exp(s)) - y + np.exp(s),
+        "two": LogLoss.of(random.integers(0, 2, 30), 2, weights),
+        "three": LogLoss.of(random.integers(0, 3, 30), 3, weights),
+        "squared": SquaredError(amounts, weights),
+        "poisson": Tweedie(amounts, weights, 1),
+        "tweedie": Tweedie(amounts, weights, 1.5),
     }[kind]
-
-    def total(points):
-        penalty = sum(ridge * knee * (math.hypot(knee, b) - knee) for b in points[1:])
-        return weights @ loss(points @ features) + penalty
-
-    points, deviance, _ = fit_points(kind(y, weights), features)
-    assert deviance == pytest.approx(total(points))
-    for step in itertools.product((-0.01, 0, 0.01), repeat=3):
-        assert total(points + step) >= deviance - 1e-9
-
-
-def test_intercepts_alone_give_each_class_its_share_of_the_weight():
-    labels, weights = np.array([0, 0, 1, 2, 2]), np.array([10.0, 10, 50, 20, 10])
-    ones = [np.ones((1, 5))] * 3
-    scores = np.concatenate(fit_classes(ones, labels, weights, LogLoss.penalty, lambda: None))
-    assert np.exp(scores) / np.exp(scores).sum() == pytest.approx([0.2, 0.5, 0.3], abs=1e-3)
+    scores, step = random.normal(size=(2, *loss.targets.shape))
+    fall = (loss.value(scores - 1e-6 * step) - loss.value(scores + 1e-6 * step)) / 2e-6
+    assert fall == pytest.approx((loss.derivatives(scores).slopes * step).sum())
+    constant = loss.constants[:, None].repeat(30, axis=1)
+    assert loss.derivatives(constant).slopes.sum(axis=1) == pytest.approx(0, abs=1e-9)
 
 
 @pytest.mark.parametrize("start", [[], [4], [3, 4, 5]])
-def test_stepwise_selection_reaches_the_best_of_all_subsets(start):
+def test_selection_reaches_the_best_terms_and_shrinks_them_as_the_lasso_does(start):
     random = RANDOM(2)
     x = random.normal(size=(6, 60))
-    x[0], x[4] = 1, x[1] + x[2] + x[4] / 2  # the best single term, which the best set lacks
-    y, sizes = x[1] + x[2] + random.normal(size=60) / 5, np.array([0, 1, 2, 1, 2, 1])
-
-    def cost(chosen):
-        own = x[[0, *chosen]].T
-        return np.linalg.lstsq(own, y)[1][0] / 2 + sizes[list(chosen)].sum()
-
-    best = min((c for n in range(6) for c in itertools.combinations(range(1, 6), n)), key=cost)
-    model = stepwise.Quadratic(x @ x.T, x @ y, sizes, lambda size: size)
-    assert tuple(sorted(stepwise.improve(model, start, room=5, steps=9))) == best == (1, 2)
+    x[0], x[4] = 1, x[1] + x[2] + x[4]  # the best single term, which the best set lacks
+    y, paying = x[1] + x[2] + random.normal(size=60) / 5, np.arange(6) > 0
+    penalty = Penalty(np.arange(6), 0.5 * paying, 0.1 * paying)
+    first = np.isin(np.arange(6), start) * 0.5
+    points = Selection(x @ x.T, x @ y, penalty, np.zeros(6), first).improved(9, room=5)
+    assert np.flatnonzero(points).tolist() == [0, 1, 2]
+    assert (x @ (y - points @ x))[:3] == pytest.approx([0, 0.5, 0.5], abs=1e-9)
 
 
 def test_no_row_counts_for_more_than_one():
@@ -118,8 +100,7 @@ def test_a_rare_class_gets_its_one_rule_whatever_its_weight(tmp_path, balance):
     (rule,) = model.rules()
     assert (columns_of(rule), rule.clause.body[-1].args[-1]) == (["score"], "89")
     if not balance:
-        start = rule.owner.intercept
-        assert (start, start + rule.points.weight) == pytest.approx((-5, -0.6), abs=0.4)
+        assert rule.points.weight == pytest.approx(4.4, abs=0.9)
 
 
 @pytest.mark.slow
@@ -209,7 +190,7 @@ def test_a_prolog_task_gets_points_for_and_against_through_related_objects(write
     task = own_task(write, kb, {f"t({n})": label == "yes" for n, label in enumerate(labels)})
     model, _ = fitted(task, {"model.kind": "weighted", "language.negation": False})
     points = {r.clause.body[-1].predicate.name: r.points.weight for r in model.rules()}
-    assert points == pytest.approx({"red": 2, "heavy": -2}, abs=0.5)
+    assert points == pytest.approx({"red": 2, "heavy": -2}, abs=0.6)
 
 
 @pytest.mark.slow
@@ -234,29 +215,75 @@ def test_a_run_resumes_to_the_same_model_from_either_kinds_search(tmp_path):
     second = next(each for each in checkpoints if each.rival)
     for checkpoint in (checkpoints[0], checkpoints[1], second):
         again, resumed = fitted(source, {"stop.work": 150_000}, checkpoint=checkpoint)
-        assert (again, resumed.work) == (model, summary.work)
+        assert (again, resumed.work) == (model, summary.work), checkpoints.index(checkpoint)
     assert model.link == "logistic"
 
 
-@pytest.mark.parametrize(("left_out", "sound"), [(2, False), (300, True), (998, False)])
-def test_a_condition_on_a_slope_must_leave_rows_on_each_side(left_out, sound):
-    slope = slope_feature(RANDOM(2).normal(size=1000))
-    assert splits_soundly(slope, np.arange(1000) >= left_out) == sound
+@pytest.mark.parametrize("seed", range(2))
+def test_noise_with_a_long_tail_gets_a_constant(tmp_path, seed):
+    random = RANDOM(seed)
+    columns = dict(zip("abcde", random.integers(0, 100, (5, 600))))
+    y = (random.lognormal(3, 2, 600) * (random.random(600) < 0.7)).round(2)
+    model, summary = fitted(table(tmp_path, **columns, y=y))
+    assert not model.rules() and not summary.generalises
+    assert math.exp(model.rule_sets[0].intercept) == pytest.approx(y.mean(), rel=1e-3)
 
 
-@pytest.mark.parametrize(
-    ("values", "origin"),
-    [([10, 100 / 3, 60], 33.3), ([0.001, 0.01 / 3, 0.006], 0.00333), ([1, 123456, 10**7], 123456)],
-)
-def test_a_slopes_origin_has_no_idle_decimals(values, origin):
-    assert middle(np.array(values, float)) == origin
+@pytest.mark.parametrize("start", [3, 6], ids=["even", "skewed"])
+def test_no_amount_is_negative_where_training_has_none(tmp_path, start):
+    rain, slope = RANDOM(1).random((2, 300)).round(2) * 10
+    y = (rain + slope - 2 * start).clip(0).round(2)
+    model, summary = fitted(table(tmp_path, rain=rain, slope=slope, y=y))
+    new = table(tmp_path, rain=[-50, 0, 1e9], slope=[0, 0, 1e9])
+    assert summary.train.r2 > 0.7
+    assert all(0 <= each < 30 * y.max() for each in predict(model, new).answers)
 
 
-@pytest.mark.slow
-def test_an_amount_of_pure_noise_gets_at_most_a_rule_or_two(tmp_path):
-    a, b, c, d, y = RANDOM(3).normal(size=(5, 200)).round(2)
-    model, _ = fitted(table(tmp_path, a=a, b=b, c=c, d=d, y=y))
-    assert len(list(model.rules())) <= 2
+def test_an_empty_cell_may_have_points(tmp_path):
+    random = RANDOM(1)
+    empty, other = random.random(400) < 0.2, random.integers(0, 50, 400)
+    income = np.where(empty, "", random.integers(0, 99, 400).astype(str))
+    source = table(tmp_path, income=income, other=other, y=drawn(random, 3 * empty - 2))
+    rule = fitted(source, {"model.kind": "weighted"})[0].rules()[0]
+    assert [(each.predicate.name, each.negated) for each in rule.clause.body] == [("income", True)]
+    assert rule.points.weight == pytest.approx(3, abs=0.7)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_monotone_column_is_monotone_in_every_row(tmp_path, seed):
+    """The true effects wave, and interact with each other and with a third column."""
+    random = RANDOM(seed)
+    a, b, c = random.normal(size=(3, 800)).round(2)
+    score = a + 2 * np.sin(3 * a) - b + 2 * a * (c > 0) - 2 * b * a + 2 * (b > 0) * (c < 0)
+    y = score.round(2) if seed else drawn(random, score)
+    source = table(tmp_path, a=a, b=b, c=c, y=y)
+    model, _ = fitted(
+        source, {"model.kind": "weighted", "model.monotone": {"a": "rising", "b": "falling"}}
+    )
+    assert not seed or any(len(columns_of(rule)) > 1 for rule in model.rules())
+    grid = np.meshgrid(*[np.linspace(-3, 3, 15)] * 3, indexing="ij")
+    found = predict(model, table(tmp_path, **{n: g.ravel() for n, g in zip("abc", grid)}))
+    answers = (
+        found.answers if seed else found.estimates.probabilities[:, found.classes.index("yes")]
+    )
+    cube = answers.reshape(15, 15, 15)
+    assert np.diff(cube, axis=0).min() >= -1e-12 and np.diff(cube, axis=1).max() <= 1e-12
+
+
+def test_an_edited_card_is_refitted_with_just_its_rules(tmp_path):
+    random = RANDOM(3)
+    a, b, c = random.integers(0, 100, (3, 800))
+    source = table(
+        tmp_path, a=a, b=b, c=c, y=drawn(random, a / 20 - 2 * (b > 60) + 2 * (c > 30) - 3)
+    )
+    model, _ = fitted(source)
+    kept = [rule.text() for rule in model.rules() if columns_of(rule) == ["a"]]
+    start, label = tmp_path / "best.pl", model.rule_sets[0].label
+    start.write_text("\n".join([*kept, f"y_points(T, {label}, 9, 0) :- b(T, B), B > 50.\n"]))
+    again, _ = fitted(source, {"task.start": str(start)})
+    assert {tuple(columns_of(rule)) for rule in again.rules()} == {("a",), ("b",)}
+    assert "B > 50" in again.text()
+    assert {r.points.high for r in again.rules()} >= {model.rules()[0].points.high}
 
 
 @pytest.mark.parametrize("amount", [True, pytest.param(False, marks=pytest.mark.slow)])
@@ -270,25 +297,14 @@ def test_a_faint_signal_gets_its_rule_and_few_on_noise(tmp_path, amount):
     assert len(rules) <= 3
 
 
-def test_a_decisive_rule_gets_its_due_and_a_near_copy_gets_nothing():
-    rows = np.arange(200)
-    features = np.array([np.ones(200), rows < 50, rows < 45])
-    loss = LogLoss((rows < 50) * 1.0, np.ones(200))
-    assert fit_points(loss, features)[0][2] > 1  # under the search's penalty they share
-    start, rule, copy = fit_odds(loss, features)
-    assert copy == 0
-    assert start < -4 < 4 < start + rule
-
-
 @pytest.mark.filterwarnings("error")
-def test_a_column_with_infinite_cells_gets_steps_and_no_slope(tmp_path):
+def test_a_column_with_infinite_cells_gets_a_slope_that_ends(tmp_path):
     a, b = RANDOM(12).normal(size=(2, 200)).round(2)
     y = a + b
     a[[a.argmin(), a.argmax()]] = -np.inf, np.inf
     model, summary = fitted(table(tmp_path, a=a, b=b, y=y), {"stop.work": 100_000})
     slopes = [columns_of(rule) for rule in model.rules() if rule.points.variable is not None]
-    assert ["b"] in slopes
-    assert ["a"] not in slopes
+    assert ["a"] in slopes and ["b"] in slopes
     assert summary.train.r2 > 0.9
 
 

@@ -3,25 +3,24 @@
 import numpy as np
 
 from gelog.coverage.arrays import Flags, Floats, Ids
-from gelog.fitness.losses import Loss
 from gelog.fitness.tally import Layout, Sums, Tally, Totals
 
 # These are judgements, and were not tuned.
 BEAM_WIDTH = 8
 MAX_CONDITIONS = 3  # that one search adds to a prefix
 KEPT = 16
+RIDGE = 1.0  # curvature that keeps a few rows from seeming decisive
 
 
 class Gradients:
     """A set's totals are the sums of its slopes and of its curvatures."""
 
     width, depth, kept, varied = BEAM_WIDTH, MAX_CONDITIONS, KEPT, True
+    literal_bits = 0.5  # in nats here, as its gains are
 
-    def __init__(self, loss: Loss, scores: Floats, deviance: float) -> None:
-        self.slopes, self.curvatures = loss.derivatives(scores)
-        self.wanted = np.ones(len(scores), bool)
-        self.literal_bits = loss.size_weight * loss.literal_bits
-        self.ridge, self.bits_per_deviance = loss.penalty.ridge, loss.bits_per_deviance(deviance)
+    def __init__(self, slopes: Floats, curvatures: Floats, dispersion: float) -> None:
+        self.slopes, self.curvatures = slopes / dispersion, curvatures / dispersion
+        self.wanted = np.ones(len(slopes), bool)
         self.curvature = max(float(self.curvatures.sum()), 1e-12)  # of all the examples
 
     def tally(self, layout: Layout, examples: Ids | slice = slice(None)) -> Tally:
@@ -30,11 +29,9 @@ class Gradients:
     def gain(self, totals: Totals) -> Floats:
         """What one Newton step on the set's points would save, if the intercept moved with it."""
         slope, curvature = totals
-        return self.newton_gain(slope, curvature * (1 - curvature / self.curvature))
-
-    def newton_gain(self, slope: Floats, curvature: Floats) -> Floats:
-        saved = slope**2 / (np.maximum(curvature, 0) + self.ridge) / 2
-        return (self.bits_per_deviance * saved).round(6)
+        left = np.maximum(curvature * (1 - curvature / self.curvature), 0)
+        gain: Floats = (slope**2 / (left + RIDGE) / 2).round(6)
+        return gain
 
     def ceiling(self, totals: Totals) -> Floats:
         """Slopes of both signs cancel within a set, so its totals put no bound on its parts."""

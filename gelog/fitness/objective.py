@@ -6,7 +6,7 @@ those over the examples that a clause covers are all that is needed to score the
 
 - `PaperFitness` and `DescriptionLength` count misjudged examples. The two weights are an example's
   weight as a positive that is still unproved, and as a negative.
-- `LogLoss` and `SquaredError` judge a sum of points. They are the slope and curvature of its loss.
+- For a weighted model, they are the slope and curvature of its loss.
 """
 
 from typing import Protocol

@@ -8,7 +8,6 @@ from gelog.coverage.arrays import Flags
 from gelog.fitness import costs
 from gelog.fitness.objective import Residual
 from gelog.fitness.problem import Problem
-from gelog.fitness.weighted import WeightedProblem
 from gelog.guidance import beam
 from gelog.guidance.archive import Archive, Entry
 from gelog.guidance.bitsets import RowBits
@@ -17,7 +16,6 @@ from gelog.guidance.clauses import ClauseChooser
 from gelog.guidance.covering import covering
 from gelog.guidance.prefixes import Prefixes
 from gelog.guidance.refinements import Refinements
-from gelog.guidance.terms import TermChooser
 from gelog.logic.fresh import fresh_variables
 from gelog.logic.modes import OUTPUT
 from gelog.logic.programs import Clause, Program
@@ -39,9 +37,6 @@ class Guide:
         self.arity = self.language.target.arity
         self.prefixes = Prefixes(problem, archive)
         self.chooser, self._rounds = ClauseChooser(problem, archive), ROUNDS
-        if isinstance(problem, WeightedProblem):
-            self.chooser = TermChooser(problem, archive, self.prefixes)
-            self._rounds = problem.room
         self.leader: Program | None = None  # the best program so far, if a search keeps one
         self.finders = self.chooser.finders
         # Bodies are checked against the bias when they are chosen, unless many would fail.

@@ -21,7 +21,6 @@ EXACT_SHARE = 0.8  # of the price, with no margin
 THRESHOLDS = 16  # neighbouring ones differ too little to count apart
 LEAST_BITS = math.log2(20)  # a p-value of 5%, below which nothing is believed
 RECURSIVE_SHARE = 1 / 3  # a judgement: few such programs end at all, and none can be fitted in part
-POINTS_BITS = 1.5  # about what fitting a term's points gains by chance, and its sign
 UNLISTED_CONSTANTS = 4  # a guess at the choices for a constant that no mode lists
 
 
@@ -52,11 +51,6 @@ class Chance:
 
     def beaten_by(self, program: Program, counts: Confusion) -> bool:
         return evidence(counts) > LEAST_BITS and self.surplus(program, counts) > 0
-
-    def beaten_by_terms(self, terms: Sequence[Clause], saved_bits: float) -> bool:
-        """For weighted rules, whose evidence is the bits of the labels that they save."""
-        price = self.price(terms) + POINTS_BITS * len(terms)
-        return saved_bits > price + MARGIN_BITS + self._search_bits
 
     def surplus(self, program: Program, counts: Confusion) -> float:
         """The bits of evidence that are left when the program is paid for."""

@@ -15,7 +15,6 @@ from gelog.logic.given import Given
 from gelog.logic.modes import Mode
 from gelog.logic.programs import Predicate, Program
 from gelog.model.model import RuleSet
-from gelog.model.summing import Link
 from gelog.parallel.workers import Job, Workers
 from gelog.session import Session
 from gelog.settings import Settings
@@ -37,7 +36,6 @@ class Assignment(NamedTuple):
     class_weights: tuple[float, float]
     earlier: Sequence[RuleSet]
     start: Sequence[Program]
-    link: Link | None  # if the model is weighted
     given: Given | None = None  # the user's theory
 
 
@@ -142,11 +140,11 @@ def keep_problem(session: Session, assignment: Assignment, problem: Problem) -> 
 
 def _kept_for(session: Session, settings: Settings, assignment: Assignment) -> _Kept:
     if session not in _kept or _kept[session].assignment != assignment.name:
-        _, head, window, class_weights, earlier, _, link, given = assignment
+        _, head, window, class_weights, earlier, _, given = assignment
         bias = configured(session.task, settings).bias
         language, _ = session.language(bias, head, window, earlier)
         if given:
             language = language.starting_from(given)
-        problem = session.problem(language, window, class_weights, settings, link)
+        problem = session.problem(language, window, class_weights, settings)
         keep_problem(session, assignment, problem)
     return _kept[session]

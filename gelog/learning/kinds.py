@@ -1,17 +1,14 @@
-"""Chooses between two kinds of model: plain and weighted rules, or an amount and its logarithm."""
+"""Chooses between two kinds of model: plain rules and weighted ones."""
 
 import contextlib
 import dataclasses
 import itertools
 import math
 from functools import cached_property
-
-import numpy as np
+from pathlib import Path
 
 from gelog.clock import Stopped
 from gelog.fitness.problem import Problem
-from gelog.fitness.terms import parts_of, size_of_terms
-from gelog.fitness.weighted import MAX_TERMS, WeightedProblem
 from gelog.guidance.archive import Archive
 from gelog.guidance.guide import Guide
 from gelog.learning.all_classes import AllClasses
@@ -19,10 +16,11 @@ from gelog.learning.checkpoint import Attempt, Checkpoint
 from gelog.learning.ordering import MOST_TIME
 from gelog.learning.probing import probed
 from gelog.learning.sampling import Windows
-from gelog.learning.stages import class_order
-from gelog.learning.weighted import first_link, scores_of, terms_of
+from gelog.learning.stages import class_order, stages
+from gelog.learning.weighted import MAX_TERMS, Weighted
+from gelog.logic.modes import Mode
 from gelog.logic.programs import Clause, Program
-from gelog.model.summing import Link
+from gelog.model.written_points import has_points
 from gelog.session import Session
 from gelog.settings import Settings
 from gelog.task.sources import model_kind
@@ -37,17 +35,10 @@ SOME_SIZE = 15  # rows
 ROUGH_EDGE = 0.01  # errors for each row of a sketch's class that its coarse thresholds may cause
 NEARLY_EXACT = 0.1  # errors for each row that is not of the commonest class
 CLOSE = 0.9  # the share of a weighted model's savings at which a sketch is worth finishing
-AS_WELL = 0.01  # the share of the labels' bits by which the smaller of two models may be worse
-AS_WELL_BITS = 4.0  # and so many more, which chance alone could give
+AS_WELL = 0.01  # the share of the labels' nats by which the smaller of two models may be worse
+AS_WELL_NATS = 3.0  # and so many more, which chance alone could give
+LITERAL_NATS = 2.5  # what a literal of a plain rule gains by being picked from many
 CLEAR_LEAD = 2.0  # standard deviations of a count of errors
-# The share of the bits by which a plain sum must beat the logarithm. With a smaller lead, it did
-# worse in cross-validation on training rows.
-IDENTITY_LEAD = 0.05
-RIVAL_LINKS: dict[Link | None, Link | None] = {
-    None: "logistic",
-    "logistic": None,
-    "log": "identity",
-}
 
 
 class Kinds:
@@ -55,45 +46,57 @@ class Kinds:
 
     def __init__(self, session: Session, task: Task, settings: Settings) -> None:
         self._session, self._task, self._settings = session, task, settings
+        self._weighted: dict[Mode, Weighted] = {}
+
+    def weighted(self, head: Mode) -> Weighted:
+        if head not in self._weighted:
+            own = [stage for stage in stages(self._task, weighted=True) if stage.head == head]
+            self._weighted[head] = Weighted(self._session, self._task, self._settings, own)
+        return self._weighted[head]
 
     @cached_property
-    def all_classes(self) -> AllClasses:
-        return AllClasses(self._session, self._task, self._settings)
+    def _judge(self) -> AllClasses:
+        return AllClasses(self.weighted(self._task.bias.heads[0]))
 
     def choose_first(self, progress: Checkpoint) -> None:
         """`auto` begins with plain rules if a short search finds exact ones.
 
-        A Prolog task, a theory to start from and the paper's fitness make it mean plain rules.
+        A Prolog task, plain rules to start from and the paper's fitness make it mean plain rules.
         """
-        task, settings = self._task, self._settings
-        kind = model_kind(task, settings)
-        plain = settings.task.start or settings.fitness.measure == "paper"
-        if kind == "auto" and task.classes and not plain:
+        task, settings, start = self._task, self._settings, self._settings.task.start
+        kind, target = model_kind(task, settings), task.bias.heads[0].predicate
+        may_weigh = start and settings.model.kind != "rules"
+        if may_weigh and has_points(
+            self._session.prolog, Path(str(start)), target, bool(task.classes)
+        ):
+            kind = "weighted"
+        if kind == "auto" and task.classes and not (start or settings.fitness.measure == "paper"):
             clock, exact = self._session.prolog.process.clock, False
             with contextlib.suppress(Stopped), clock.within(clock.left() * MOST_TIME):
                 progress.sketch, exact = sketch(self._session, task, settings)
             clock.check()
             progress.undecided, kind = True, "rules" if exact else "weighted"
-        if kind == "weighted":
-            progress.link = first_link(next(iter(task.train.values())))
-            progress.undecided |= progress.link == "log"
+        if kind == "weighted":  # its fit settles an amount's link
+            progress.link = "logistic" if task.train[target].amounts is None else "identity"
 
     def worth_a_rival(self, progress: Checkpoint) -> bool:
         """Whether the other kind could do better than the model that has been learned."""
-        if progress.link == "log":
-            return True
+        if not self._task.classes:
+            return False
         if not progress.link:
             # Noise-free labels that pay for so many rules are beyond a weighted model's page.
             intricate = any(
                 len(each.rules.program.clauses) > MAX_TERMS for each in progress.learned
             )
             return not intricate and any(each.counts.errors for each in progress.learned)
-        judge, weighted = self.all_classes, [each.rules for each in progress.learned]
-        if judge.relative_errors(weighted) <= NEARLY_EXACT:
+        judge = self._judge
+        weighted = judge.weighted([each.rules for each in progress.learned])
+        if weighted.errors <= NEARLY_EXACT * judge.empty.errors:
             return True
-        saved = judge.empty_bits - judge.weighted_bits(weighted)
         sketched = list(filter(judge.changes_the_answer, progress.sketch))
-        return judge.empty_bits - judge.plain_bits(sketched) >= CLOSE * saved - AS_WELL_BITS
+        saved = judge.empty.nats - judge.plain(sketched).nats - LITERAL_NATS * _literals(sketched)
+        theirs = judge.empty.nats - weighted.nats - _luck(progress.attempt())
+        return bool(sketched) and saved >= CLOSE * theirs - AS_WELL_NATS
 
     def better(self, one: Attempt, other: Attempt) -> Attempt:
         """Exact plain rules always win. Of two models that explain as well, the smaller does.
@@ -101,45 +104,36 @@ class Kinds:
         `one` was learned first. If that is plain, the labels seem free of noise, so a clear lead
         in right answers counts for more than one in probabilities.
         """
-        if not self._task.classes:
-            log, identity = (one, other) if one.link == "log" else (other, one)
-            return identity if self._beats_the_logarithm(identity, log) else log
         plain, weighted = (other, one) if one.link else (one, other)
         if not any(each.counts.errors for each in plain.learned):
             return plain
-        judge = self.all_classes
-        clauses = [clause for each in plain.learned for clause in each.rules.program.clauses]
-        rule_sets = [each.rules for each in weighted.learned]
-        errors = judge.weighted_errors(rule_sets)
-        if plain is one and judge.plain_errors(clauses) < errors - CLEAR_LEAD * math.sqrt(errors):
-            return plain
-        terms = [term for each in rule_sets for term in terms_of(each).clauses]
-        lead = judge.weighted_bits(rule_sets) - judge.plain_bits(clauses)
-        if abs(lead) > AS_WELL * judge.empty_bits + AS_WELL_BITS:
-            return plain if lead > 0 else weighted
-        return plain if size_of_terms(clauses) <= size_of_terms(terms) else weighted
-
-    def _beats_the_logarithm(self, identity: Attempt, log: Attempt) -> bool:
-        """A sum with slopes needs a clear lead, since they do not end before the outliers."""
-        terms = terms_of(identity.learned[0].rules).clauses
-        has_slopes = any(parts_of(term)[1] is not None for term in terms)
-        lead = IDENTITY_LEAD if has_slopes else 0
-        return self._amount_bits(identity) < (1 - lead) * self._amount_bits(log)
-
-    def _amount_bits(self, attempt: Attempt) -> float:
-        """By the logarithm's own loss, since squared errors would hang on the few largest amounts."""
-        session, head = self._session, self._task.bias.heads[0]
-        window = Windows(self._task.train[head.predicate], self._settings).reweighted()
-        language, _ = session.language(self._task.bias, head, window)
-        problem = WeightedProblem(
-            session.oracle, window, language, self._settings, logarithmic=True
+        judge = self._judge
+        ours, theirs = (
+            judge.plain(_clauses(plain)),
+            judge.weighted([e.rules for e in weighted.learned]),
         )
-        loss, rules = problem.loss, attempt.learned[0].rules
-        scores = scores_of(problem, rules)
-        if attempt.link == "identity":
-            scores = np.log(scores.clip(min=loss.targets.min() * math.exp(problem.shift)))
-        size_bits = float(loss.size_bits(size_of_terms(terms_of(rules).clauses)))
-        return loss.bits(loss.deviance(scores - problem.shift)) + size_bits
+        size = _literals(_clauses(plain))  # each literal may owe a right answer to luck
+        if plain is one and ours.errors + size < theirs.errors - CLEAR_LEAD * math.sqrt(
+            theirs.errors
+        ):
+            return plain
+        lead = theirs.nats + _luck(weighted) - ours.nats - LITERAL_NATS * size
+        if abs(lead) > AS_WELL * judge.empty.nats + AS_WELL_NATS:
+            return plain if lead > 0 else weighted
+        return plain if size <= _literals(_clauses(weighted)) else weighted
+
+
+def _luck(weighted: Attempt) -> float:
+    """The nats that it may owe to chance. A term on one column is shrunk, and gains little."""
+    return sum(1 + LITERAL_NATS * max(len(each.body) - 2, 0) for each in set(_clauses(weighted)))
+
+
+def _clauses(attempt: Attempt) -> list[Clause]:
+    return [clause for each in attempt.learned for clause in each.rules.program.clauses]
+
+
+def _literals(clauses: list[Clause]) -> int:
+    return sum(len(clause.body) for clause in set(clauses))
 
 
 def sketch(session: Session, task: Task, settings: Settings) -> tuple[list[Clause], bool]:

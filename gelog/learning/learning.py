@@ -13,12 +13,11 @@ from gelog.errors import GelogError
 from gelog.evolution.population import Individual
 from gelog.finding import Finding
 from gelog.fitness.confusion import Confusion
-from gelog.learning import weighted
 from gelog.learning.checkpoint import Attempt, Checkpoint, Learned
 from gelog.learning.confirming import check_cached_answers, check_counts, proving_rules
 from gelog.learning.islands import Assignment, keep_problem
 from gelog.learning.keeping import check_proofs_end
-from gelog.learning.kinds import RIVAL_LINKS, Kinds
+from gelog.learning.kinds import Kinds
 from gelog.learning.ordering import easy_first
 from gelog.learning.pacing import Pace
 from gelog.learning.sampling import Windows
@@ -156,7 +155,7 @@ class Learning:
             return
         if progress.rival is None and self._kinds.worth_a_rival(progress):
             progress.rival = progress.attempt()
-            self._adopt(Attempt(RIVAL_LINKS[progress.link], (), []))
+            self._adopt(Attempt(None if progress.link else "logistic", (), []))
             self._learn_model()
         if progress.rival and not self._cut_short():
             self._adopt(self._kinds.better(progress.rival, progress.attempt()))
@@ -168,11 +167,22 @@ class Learning:
         if self.task.classes and not (progress.order or progress.link):
             progress.order = easy_first(self.session, self.task, self.settings)
         self._adopt(progress.attempt())
+        if progress.link:
+            self._learn_weighted()
         for stage in self.stages[len(progress.learned) :]:
             progress.learned.append(self._learn(stage))
             progress.round, progress.hard, progress.carried, progress.leading = 0, [], None, None
-        if progress.link and self.task.classes and len(progress.learned) > 1:
-            progress.learned = self._kinds.all_classes.refitted(progress.learned)
+
+    def _learn_weighted(self) -> None:
+        """Each target's sums are fitted together. That keeps no checkpoint, as it takes seconds."""
+        progress = self.progress
+        progress.learned, progress.islands, progress.leading = [], [], None
+        for head in dict.fromkeys(stage.head for stage in self.stages):
+            fit = self._kinds.weighted(head)
+            before = fit.problem.work
+            progress.learned += fit.learn()
+            progress.link, progress.work = fit.link, progress.work + fit.problem.work - before
+            self.findings += [each for each in fit.findings if each not in self.findings]
 
     def _adopt(self, attempt: Attempt) -> None:
         progress = self.progress
@@ -194,8 +204,6 @@ class Learning:
         share = min(STAGE_SHARES / (len(self.stages) - len(progress.learned)), 1)
         until = clock.elapsed() + clock.left() * share
         examples = self.task.train[stage.head.predicate]
-        if progress.link:
-            return self._learn_weighted(stage, examples, until)
         if stage.label is not None:
             left = examples[self.rule_numbers(stage.head.predicate) <= NO_RULE]
             examples = left[self._contested(left, len(progress.learned))].against_rest(stage.label)
@@ -217,13 +225,6 @@ class Learning:
             progress.hard += missed
             progress.round, progress.carried = progress.round + 1, best
 
-    def _learn_weighted(self, stage: Stage, examples: Examples, until: float) -> Learned:
-        if stage.label is not None:
-            examples = examples.against_rest(stage.label)
-        if examples.amounts is None and not examples.positives:
-            return weighted.never(stage.head.predicate, self._label(stage), len(examples))
-        return self._round(stage, Windows(examples, self.settings), until)[0]
-
     def _start_theory(self, path: Path) -> StartTheory:
         targets = [head.predicate for head in self.task.bias.heads]
         if self.task.classes:  # the class is one more argument
@@ -233,14 +234,8 @@ class Learning:
     def _round(self, stage: Stage, windows: Windows, until: float) -> tuple[Learned, Individual]:
         """One search on one window, which may last until the stage's share of the time is over."""
         progress, settings, label = self.progress, self.settings, self._label(stage)
-        if progress.link:  # a weighted rule set is no predicate, so later ones cannot call it
-            window, weights, earlier = windows.reweighted(), (1.0, 1.0), []
-        else:
-            window, earlier = (
-                windows.window(progress.hard),
-                [each.rules for each in progress.learned],
-            )
-            weights = windows.class_weights(window)
+        window, earlier = windows.window(progress.hard), [each.rules for each in progress.learned]
+        weights = windows.class_weights(window)
         language, findings = self.session.language(self.task.bias, stage.head, window, earlier)
         for fault in (each for each in findings if each.fatal):
             raise GelogError(fault.text)
@@ -250,9 +245,8 @@ class Learning:
             language = language.starting_from(theory.given(language, label, settled))
             findings += theory.findings
         self.findings += [each for each in findings if each not in self.findings]
-        if not progress.link:
-            self.searched[len(progress.learned)] = language, window
-        problem = self.session.problem(language, window, weights, settings, progress.link)
+        self.searched[len(progress.learned)] = language, window
+        problem = self.session.problem(language, window, weights, settings)
         start = [progress.carried.program] if progress.carried else []
         if settings.task.start and language.given:
             check_proofs_end(problem, Path(settings.task.start))
@@ -264,7 +258,6 @@ class Learning:
             weights,
             earlier,
             start,
-            progress.link,
             language.given,
         )
         keep_problem(self.session, assignment, problem)
@@ -279,7 +272,7 @@ class Learning:
             reason, self.stuck, self._whole = stop.reason, stop.busy, False
         finally:
             learned, best = self._conclude(search, reason)
-        if reason in CUT or progress.link:
+        if reason in CUT:
             return learned, best
         check_cached_answers(problem, learned)
         unordered = not (best.program.recursive or learned.rules.outputs)

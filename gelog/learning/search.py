@@ -11,9 +11,8 @@ from gelog.evolution.population import Generation, Individual, State
 from gelog.evolution.stopping import stop_reason
 from gelog.fitness.confusion import Confusion
 from gelog.fitness.problem import Problem
-from gelog.fitness.weighted import WeightedProblem
 from gelog.guidance.finders import finder_of
-from gelog.learning import functions, verdict, weighted
+from gelog.learning import functions, verdict
 from gelog.learning.checkpoint import Checkpoint, Learned
 from gelog.learning.islands import Assignment, Islands
 from gelog.learning.keeping import found_or_given
@@ -81,7 +80,7 @@ class Search:
                 program = max(
                     (each.best for _, each in batch), key=lambda each: each.fitness
                 ).program
-                if program.clauses and not self.assignment.link:
+                if program.clauses:
                     pace.time(RuleSet.of(program, self.problem.language, self.label, ()))
         save()
         leader = max(self.states(), key=lambda state: state.best.fitness if state.best else 0)
@@ -103,10 +102,6 @@ class Search:
 
     def _finished(self, states: list[State], reason: str) -> tuple[Learned, Individual]:
         problem = self.problem
-        if isinstance(problem, WeightedProblem):
-            learned, best = weighted.result(problem, states, self.label, self.settings, reason)
-            trusted = verdict.generalises(problem, states, best, self._searches)
-            return msgspec.structs.replace(learned, generalises=trusted), best
         nothing = Individual(0, Program(), 0.0, Confusion(0, problem.positives, problem.negatives))
         found = [state.best for state in states if state.best]
         best = max(found, key=lambda each: each.fitness, default=nothing)

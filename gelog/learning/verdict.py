@@ -6,8 +6,6 @@ from collections.abc import Iterator, Sequence
 from gelog.evolution.population import Individual, State
 from gelog.fitness.confusion import Confusion
 from gelog.fitness.problem import Problem
-from gelog.fitness.terms import parts_of
-from gelog.fitness.weighted import WeightedProblem
 from gelog.guidance.bodies import plain_head
 from gelog.learning.chance import Chance
 from gelog.learning.checkpoint import Tradeoff
@@ -77,30 +75,10 @@ def generalises(
     if given and best.program == given.program and best.counts.tp and not best.counts.errors:
         return True  # no search picked it, so it had no chance to fit
     chance = Chance(problem.language, searches)
-    if isinstance(problem, WeightedProblem):
-        return _terms_generalise(problem, chance, states, best.program)
     front = [best, *(each for state in states for each in state.front.values())]
     if any(chance.beaten_by(each.program, each.counts) for each in front):
         return True
     return any(chance.beaten_by(*each) for each in _archived(problem, states))
-
-
-def _terms_generalise(
-    problem: WeightedProblem, chance: Chance, states: Sequence[State], program: Program
-) -> bool:
-    """All terms together, one alone, or any clause that counts for or against."""
-    loss = problem.loss
-    for terms in (program.clauses, *zip(program.clauses)):
-        saved = loss.bits(loss.empty_deviance) - loss.bits(problem.fit(Program(terms)).deviance)
-        if chance.beaten_by_terms([parts_of(term)[0] for term in terms], float(saved)):
-            return True
-    for rule, (tp, fn, tn, fp) in _archived(problem, states):
-        if any(
-            chance.beaten_by(rule, c)
-            for c in (Confusion(tp, fn, tn, fp), Confusion(fp, tn, fn, tp))
-        ):
-            return True
-    return False
 
 
 def _archived(problem: Problem, states: Sequence[State]) -> Iterator[tuple[Program, Confusion]]:

@@ -110,7 +110,7 @@ def by_sum(
         heaviest[heavier], most[heavier] = rule.number, sizes[heavier]
     heaviest[contributions.doubtful] = IN_DOUBT
     if model.is_amount:
-        amounts = scores[None]
+        amounts = scores[None].clip(0) if owners[0].never_negative else scores[None]
         if model.link == "log":
             amounts = np.exp(amounts.clip(-MAX_EXPONENT, MAX_EXPONENT))
         return Estimates(heaviest, amounts=amounts)

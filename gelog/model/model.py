@@ -26,7 +26,7 @@ from gelog.model.helper_text import ShownHelper, helper_lines
 from gelog.model.summing import Link, number_text
 from gelog.task.tables.schema import Schema
 
-FORMAT = 2  # it only adds to format 1, with defaults that mean what that format meant
+FORMAT = 3  # each only adds to the one before, with defaults that mean what that one meant
 UNBOUNDED = 1e100  # where a slope ends if it was stored with no range, so that sums stay numbers
 _OWN_LINE = re.compile(r"% Rule \d+: |:- encoding\(utf8\)\.$")  # that gelog writes anew
 
@@ -73,6 +73,7 @@ class RuleSet(Struct, frozen=True):
     intercept: float = 0.0
     outputs: tuple[int, ...] = ()  # the head's, if it is a function: its first answer counts
     extends_facts: bool = False  # its rules call the kb's facts of the target, and add to them
+    never_negative: bool = False  # a score below 0 stands for an amount of 0
     written: str = ""  # the user's own text, if it is the theory that the run started from
 
     @classmethod
@@ -282,7 +283,9 @@ class Model(Struct, frozen=True):
                 yield rule.text()
             yield ""
             if self.is_amount:
-                yield from summing.amount_lines(target, link, len(rules))
+                yield from summing.amount_lines(
+                    target, link, len(rules), self.rule_sets[0].never_negative
+                )
             elif self.default is None:
                 yield from summing.truth_lines(target, len(rules))
             else:

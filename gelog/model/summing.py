@@ -55,12 +55,16 @@ def class_lines(target: Predicate, classes: Sequence[str], last_rule: int) -> It
     yield from (call(target, "class", atom(name)) + "." for name in classes)
 
 
-def amount_lines(target: Predicate, link: Link, last_rule: int) -> Iterator[str]:
+def amount_lines(
+    target: Predicate, link: Link, last_rule: int, never_negative: bool
+) -> Iterator[str]:
     if link == "log":
         yield "% The points add up to the logarithm of the amount."
     else:
         yield "% The points add up to the amount."
     amount = "Amount is exp(Score)" if link == "log" else "Amount = Score"
+    if never_negative:
+        amount = "Amount is max(Score, 0.0)"
     yield rule_text(call(target, "", "Row", "Amount"), [*_sum(target, ["Row"], last_rule), amount])
 
 

@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from gelog.model.cell_text import category_text, name_text
 from gelog.model.condition_text import Condition, conditions_of, conjunction
 from gelog.model.model import Model, Points, Rule
@@ -41,8 +43,13 @@ def condition_count(model: Model, schema: Schema | None) -> int:
 
     Over tables, reading a cell is no test. A link is one, and so is a test on an aggregate or
     on a set of categories. A linear term is one, also if it starts from a threshold (a hinge).
+    A test that carries points for several classes counts once.
     """
-    rules = model.rules()
+    forms = {
+        (rule.clause, rule.points and replace(rule.points, weight=0)): rule
+        for rule in model.rules()
+    }
+    rules = list(forms.values()) if model.link else model.rules()
     count = sum(1 for rule in rules if rule.points and rule.points.variable is not None)
     if schema is None:
         programs = (each.program for each in model.rule_sets)

@@ -179,6 +179,8 @@ class _Export:
         fields = [ROW, KEY, f"CASE most{cases}\n    END AS rule"]
         if self.model.is_amount:
             amount = "score_0"
+            if self.model.rule_sets[0].never_negative:
+                amount = self._greatest([amount, double(0)])
             if self.model.link == "log":
                 amount = f"exp({clipped(amount, -MAX_EXPONENT, MAX_EXPONENT)})"
             fields.append(f"{amount} AS prediction")

@@ -1,0 +1,1 @@
+"""Fits weighted models: finds their terms, and gives those points under one penalty."""

@@ -187,7 +187,10 @@ def all_histories(session):
     found["gap"] += own_gaps(measurer, columns)
     for past in (Past(measurer, path, columns) for path in paths(dataset.schema)):
         tests = [*past.categories, *(RowTest(each, ">", "3") for each in past.numbers)]
-        plain = [replace(past.count, reducer=r) for r in ("count", "since_last", "since_first")]
+        plain = [
+            replace(past.count, reducer=r)
+            for r in ("count", "since_last", "since_first", "between_last")
+        ]
         plain += [replace(past.count, reducer="share", share=test) for test in past.categories]
         plain += [each for number in past.numbers for each in past.reductions(number)]
         for history in [

@@ -81,6 +81,13 @@ PLANTED = {
     f"number of orders {BUYER} (where status = late) in force (from placed through ends)": (
         lambda own, *_: any(left >= 0 and status == "late" for _, left, status, _ in own)
     ),
+    f"days between the last two of orders {BUYER}": lambda own, *_: (
+        own[1:] and own[1][0] - own[0][0] > 15
+    ),
+    f"days since the first of orders {BUYER}": lambda own, *_: own and own[-1][0] > 250,
+    f"number of orders {BUYER} (where status = paid AND amount > 60) in the last 90 days": (
+        lambda own, *_: any(age < 90 and s == "paid" and a > 60 for age, _, s, a in own)
+    ),
     "days since buyer_customer_id.joined": lambda _, __, age: age > 550,
 }
 

@@ -63,6 +63,7 @@ class History(_Part, frozen=True):
     | share | the same, for the share that also pass the test `share` |
     | min, max, latest | their `value`. Of rows of one time, the highest is the latest |
     | since_last, since_first | the time from that row to the cutoff |
+    | between_last | the time between the last two rows |
     | gap | no rows and no path: the `value` is of the target row itself |
     """
 

@@ -33,6 +33,8 @@ class HistoryText:
             start = f"share with {self._test(history.share, table)}"
         elif history.reducer == "count":
             start = f"number of {table}"
+        elif history.reducer == "between_last":
+            start = f"{self._units} between the last two of {table}"
         else:
             start = f"{self._units} since the {history.reducer.removeprefix('since_')} of {table}"
         return start + self._which() + self._when()

@@ -12,6 +12,7 @@ from gelog.prolog.session import Prolog
 from gelog.task.aggregates import DeclaredAggregate
 from gelog.task.examples import ByTarget
 from gelog.task.restrictions import Restriction
+from gelog.task.tables.describing import schema_text
 
 if TYPE_CHECKING:
     from gelog.task.tables.rows import Tables
@@ -84,4 +85,4 @@ class Task:
 
     def schema_text(self) -> str:
         """The types, keys and links of the tables; nothing for a Prolog task."""
-        return self.tables.schema.text() if self.tables else ""
+        return schema_text(self.tables.schema) if self.tables else ""

@@ -19,10 +19,10 @@ from gelog.task.tables.histories.paths import paths, rows_of
 
 # These are judgements, and were not tuned.
 APART = 4  # a second window is at least so many times longer or shorter than the best
-EXTENDED = 3  # the best tests of a row, each of which is tried with a second
+MAX_TESTS = 3  # of a row
+EXTENDED = 3  # the best counts, each of which is tried with one more test
 JOINT = 8  # numbers whose spans are chosen for what they add to each other
-DRIFTS = 0.5  # the correlation with the cutoff above which a number mostly grows with time,
-CALENDAR = 0.95  # and above which it only tells the date
+DRIFTS = 0.5  # the correlation with the cutoff above which a number mostly grows with time
 
 
 class Offer(NamedTuple):
@@ -71,7 +71,7 @@ class HistoryProposer:
         )
 
     def _usual(self, past: Past) -> Iterator[Offer]:
-        for reducer in ("since_last", "since_first"):
+        for reducer in ("since_last", "since_first", "between_last"):
             yield self._offer(replace(past.count, reducer=reducer))
         yield from self._best_spans(past, past.count, two_windows=True)
         for number in past.numbers:
@@ -96,45 +96,62 @@ class HistoryProposer:
         return [each for each in tried if each.gain > _to_beat(each.history, known) + luck]
 
     def _filtered(self, past: Past, plain: list[Offer]) -> Iterator[Offer]:
+        """Counts of rows that pass more and more tests, and the other numbers by each category."""
         counts = [each for each in plain if each.history.reducer == "count"]
-        for number, operator in itertools.product(past.numbers, (">", "=<")):
-            for offer in self._by_threshold(past, number, operator, plain):
-                counts.append(offer)
-                yield offer
-        by_test = {o.history.where[0]: o for o in sorted(counts, key=_gain) if o.history.where}
-        for test in by_test:
-            yield self._offer(replace(past.count, reducer="since_last", where=(test,)))
-        for first in _best(list(by_test.values()), EXTENDED):
-            (own,) = first.history.where
-            for test in (each for each in by_test if each.quantity != own.quantity):
-                yield self._tuned(past, replace(first.history, where=(own, test)), plain)
+        for offer in self._by_thresholds(past, past.few_spans(past.count), plain):
+            counts.append(offer)
+            yield offer
+        by_test = {o.history.where: o for o in sorted(counts, key=_gain) if o.history.where}
+        for where in by_test:
+            yield self._offer(replace(past.count, reducer="since_last", where=where))
+        beam = list(by_test.values())
+        for _ in range(MAX_TESTS - 1):
+            best, beam = _best(beam, EXTENDED), []
+            for parent in best:
+                for offer in self._with_another_test(past, parent.history, [*plain, parent]):
+                    beam += [offer] if offer.gain > parent.gain + chance(len(by_test)) else []
+                    yield offer
         for test, number in itertools.product(past.categories, past.numbers):
             for history in past.reductions(number):
                 yield self._tuned(past, replace(history, where=(test,)), plain)
 
-    def _by_threshold(
-        self, past: Past, number: Quantity, operator: str, plain: list[Offer]
+    def _with_another_test(self, past: Past, count: History, known: list[Offer]) -> Iterator[Offer]:
+        tested = {test.quantity for test in count.where}
+        for test in (each for each in past.categories if each.quantity not in tested):
+            yield self._tuned(past, replace(count, where=(*count.where, test)), known)
+        yield from self._by_thresholds(past, [count], known)
+
+    def _by_thresholds(
+        self, past: Past, counts: list[History], known: list[Offer]
     ) -> Iterator[Offer]:
-        """The count of rows beyond a threshold. The threshold and the span are tuned in turn."""
-        values = past.sorted_values(number)
-        cuts = np.flatnonzero(np.diff(values)) + 1
-        to_beat = _to_beat(replace(past.count, where=(Test(number, operator, ""),)), plain)
-
-        def tested(history: History, cut: int) -> History:
-            test = Test(number, operator, round_between(values[cut - 1], values[cut]))
-            return replace(history, where=(test,))
-
-        def with_best_cut(history: History) -> Offer:
-            gain = functools.cache(lambda cut: self._offer(tested(history, cut)).gain)
-            cut, _ = best_cut(cuts, gain, to_beat, self._screen.size / 2)
-            return self._offer(tested(history, cut))
-
-        if len(cuts):
-            found = _highest(map(with_best_cut, past.few_spans(past.count)))
+        """A count, over one of some spans, of just the rows beyond each number's best threshold."""
+        for number, operator in itertools.product(past.numbers, (">", "=<")):
+            if not np.ptp(past.sorted_values(number)):
+                continue
+            found = _highest(self._cut(past, each, number, operator, known) for each in counts)
             tuned = _highest(self._best_spans(past, found.history))
-            yield _highest(
-                [found, tuned, with_best_cut(tuned.history)] if tuned.gain > found.gain else [found]
-            )
+            if tuned.gain > found.gain:  # the threshold is tuned again for the better span
+                untested = replace(tuned.history, where=tuned.history.where[:-1])
+                found = _highest([tuned, self._cut(past, untested, number, operator, known)])
+            yield found
+
+    def _cut(
+        self, past: Past, count: History, number: Quantity, operator: str, known: list[Offer]
+    ) -> Offer:
+        values = past.sorted_values(number)
+
+        def tested(cut: int) -> History:
+            test = Test(number, operator, round_between(values[cut - 1], values[cut]))
+            return replace(count, where=(*count.where, test))
+
+        cuts = np.flatnonzero(np.diff(values)) + 1
+        cut, _ = best_cut(
+            cuts,
+            functools.cache(lambda cut: self._offer(tested(cut)).gain),
+            _to_beat(tested(cuts[0]), known),
+            self._screen.size / 2,
+        )
+        return self._offer(tested(cut))
 
     def _tuned(self, past: Past, history: History, plain: list[Offer]) -> Offer:
         """Every span is tried only if one of a few looks promising."""
@@ -169,18 +186,21 @@ class HistoryProposer:
     def _lasting(self, offers: Sequence[Offer], rivals: Sequence[Offer]) -> list[Offer]:
         """A number that grows with the calendar, as a lifetime's sum does, misleads in the next year.
 
-        It is kept only if it says more than chance, and than any window of the same rows does.
+        It is kept only if it says more than chance, any window of the same rows, and the date itself.
+        Numbered time may be an age, such as an engine's cycles, which a rule may well test.
         """
+        cutoffs = self._measurer.cutoffs.astype(float)
+        date = 0 if is_numbered(self._schema) else self._screen.best_threshold(cutoffs)
 
         def lasts(offer: Offer) -> bool:
-            drift = self._measurer.correlation_with_cutoff(offer.values)
-            if drift <= DRIFTS or offer.history.within or offer.history.last:
+            history = offer.history
+            if history.within or history.last:
                 return True
-            if drift > CALENDAR and not is_numbered(self._schema):
-                return False
-            alike = (o for o in rivals if replace(o.history, within=0) == offer.history)
+            if self._measurer.correlation_with_cutoff(offer.values) <= DRIFTS:
+                return True
+            alike = (o for o in rivals if replace(o.history, within=0) == history)
             windows = [each.gain for each in alike if each.history.within]
-            return offer.gain > max([chance(len(offers)), *windows])
+            return offer.gain > max([date + chance(len(offers)), *windows])
 
         return list(filter(lasts, offers))
 

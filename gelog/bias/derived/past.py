@@ -1,5 +1,6 @@
 """What can be asked of the rows that the examples see: their numbers, tests, and spans of time."""
 
+import functools
 import itertools
 from collections.abc import Collection, Iterator
 
@@ -44,6 +45,7 @@ class Past:
         ages = line.cutoffs[seeing] - line.times[line.starts[seeing]]
         self.resolution = int(np.gcd.reduce(np.append(np.diff(line.times), ages)))
         self.count = History("count", path, _unit(self._schema, ages))
+        self.sorted_values = functools.cache(self._sorted_values)
         self._windows = list(self._round_windows(LEAST_SHARE * np.count_nonzero(seeing)))
         most = np.quantile((line.ends() - line.starts)[seeing], 1 - LEAST_SHARE)
         self._last_few = [count for count in LAST_FEW if count < most]
@@ -69,7 +71,7 @@ class Past:
             if self._decimals[each] is None
         ]
 
-    def sorted_values(self, number: Quantity) -> Floats:
+    def _sorted_values(self, number: Quantity) -> Floats:
         """Those that some example sees."""
         rows = self._measurer.counted(replace(self.count, value=number))
         return np.sort(self._measurer.quantity(rows, number, self.count.unit))

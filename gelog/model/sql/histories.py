@@ -204,6 +204,8 @@ def _value(history: History, seen: _Totals) -> str:
     if reducer in ("since_last", "since_first"):
         time = f"{last}.t" if reducer == "since_last" else f"{last}.t_first"
         return seen.target.between(seen.target.cutoff(), time)
+    if reducer == "between_last":
+        return seen.target.between(f"{last}.t", f"{seen.back(1)}.t")
     if reducer in ("min", "max", "latest"):
         return f"{last}.v" if reducer == "latest" else f"{last}.v_{reducer}"
     before = ""

@@ -15,6 +15,7 @@ from gelog.task.declarations import read_declarations
 from gelog.task.tables.as_of import set_dates
 from gelog.task.tables.database import Database
 from gelog.task.tables.dataset import Dataset
+from gelog.task.tables.describing import schema_text
 from gelog.task.tables.files import Opener
 from gelog.task.tables.formats import table_files
 from gelog.task.tables.future import as_of_notes, future_note
@@ -116,7 +117,7 @@ def _inferred(
     schema.kb_compares = any(schema.expresses({mode.predicate}) for mode in own)
     if not schema.predicates() and not own:
         raise GelogError(
-            f"{by_name[schema.main.name].place}: no column is left to learn from.\n{schema.text()}"
+            f"{by_name[schema.main.name].place}: no column is left to learn from.\n{schema_text(schema)}"
         )
     labels = Labels(Dataset(database, schema, by_name, training=True))
     labels.define_target(settings)

@@ -1,6 +1,5 @@
 """What the tables' columns are, and the predicates that stand for them. A model keeps this."""
 
-from collections.abc import Iterator
 from typing import Literal, NamedTuple, TypeAlias
 
 from msgspec import Struct
@@ -304,40 +303,6 @@ class Schema(Struct, omit_defaults=True):
                     kept.append(Column(name, "key", place=table.column(name).place))
             tables.append(replace(table, columns=kept, dated=table.dated if dated else ""))
         return replace(self, tables=tables, kb_compares=False)
-
-    def text(self) -> str:
-        """A line for each column: what it was taken for, and its predicate."""
-        return "\n".join(line for table in self.tables for line in self._lines(table))
-
-    def _lines(self, table: Table) -> Iterator[str]:
-        dates = [*filter(None, [table.dated]), *(link.link for link in table.dating_links)]
-        dated = f", dated by {' and '.join(dict.fromkeys(dates))}" if dates else ""
-        yield f"Table {table.name}, with rows by {table.key or 'number'}{dated}:"
-        names = [" ".join(column.name.split()) for column in table.columns]
-        meanings = list(map(self._meaning, table.columns))
-        name_width, meaning_width = max(map(len, names)), max(map(len, meanings))
-        for name, meaning, column in zip(names, meanings, table.columns):
-            call = f"{column.predicate}({table.type}, {column.type})" if column.predicate else ""
-            yield f"  {name:{name_width}}  {meaning:{meaning_width}}  {call}".rstrip()
-
-    def _meaning(self, column: Column) -> str:
-        if column.kind == "category":
-            return f"category, {column.values:,} {'value' if column.values == 1 else 'values'}"
-        if column.kind == "text":
-            return f"text, {len(column.seen):,} words"
-        if column.kind == "target":
-            return "target, " + ("an amount" if self.amount else f"{len(self.classes)} classes")
-        if column.kind == "ignore":
-            return f"ignored: {column.why}"
-        meaning: str = f"link to {column.link}" if column.link else column.kind
-        if column.to:
-            meaning += "." + "+".join(column.to)
-        details = [column.notation, column.unit, column.clock]
-        if column.century:
-            details.append(f"from {column.century}")
-        if column.zone == "UTC":
-            details.append("in UTC")
-        return f"{meaning} ({' '.join(filter(None, details))})" if any(details) else meaning
 
 
 class StoredReading(NamedTuple):

@@ -20,13 +20,8 @@ from gelog.task.tables.schema import Schema
 
 TARGET: Variable = 0
 # Each is an aggregate of Prolog's, once the goal has computed its value and chosen its rows.
-_REDUCERS = {
-    "share": "mean",
-    "latest": "max",
-    "since_last": "min",
-    "since_first": "max",
-    "gap": "max",
-}
+_REDUCERS = {"share": "mean", "since_last": "min"}
+_REDUCERS |= dict.fromkeys(("latest", "since_first", "between_last", "gap"), "max")
 
 
 def history_mode(history: History, schema: Schema) -> Mode:
@@ -99,6 +94,11 @@ class _Writer:
             test, value = self._test(row, history.share), self._new("passes")
             self.goals.append(f"({test} -> {marked(value)} = 1 ; {marked(value)} = 0)")
             return value
+        if history.reducer == "between_last":
+            times, last, before = map(self._new, ("times", "last", "before"))
+            self.goals = [f"findall({marked(time)}, ({', '.join(self.goals)}), {marked(times)})"]
+            self._add("sort(0, @>=, {}, [{}, {}|_])", times, last, before)
+            return self._difference(last, before, "gap")
         if history.reducer.startswith("since"):
             return self._difference(self._now, time, "age")
         return self._quantity(row, history.value) if history.value else None

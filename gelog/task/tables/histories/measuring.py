@@ -54,6 +54,9 @@ class Measurer:
             place = line.ends() - 1 if history.reducer == "since_last" else line.starts
             ages = (line.cutoffs - np.append(line.times, 0)[place]) / float(history.unit)
             return np.where(line.ends() > line.starts, ages, np.nan)
+        if history.reducer == "between_last":
+            gaps = np.diff(line.times, prepend=line.times[:1]) / float(history.unit)
+            return np.where(line.ends() > line.starts + 1, line.latest(gaps), np.nan)
         assert history.value
         values = self.quantity(line.rows, history.value, history.unit)
         if history.reducer == "latest":

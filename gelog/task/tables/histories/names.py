@@ -61,7 +61,7 @@ class _Namer:
     def parts(self) -> Iterator[str]:
         history, schema = self._history, self._schema
         if history.path:
-            yield self._units if history.reducer.startswith("since") else ""
+            yield self._units if history.reducer.startswith(("since", "between")) else ""
             yield from (history.reducer, *map(without_id, telling_links(schema, history.path)))
             yield rows_of(schema, history.path).name
         if history.value:

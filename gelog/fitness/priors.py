@@ -17,6 +17,7 @@ CALL_BITS = 4.0
 CHOICE_BITS = 8.0  # a test is easily found by chance among a few examples
 FOLD_BITS = 6.0  # for the recursion over a list, in place of the literals that it takes
 FOLD_LITERALS = 7
+FOLD_SHARE = 0.6  # of the price of its recursive clauses, the most that this saves
 NUMBER_BITS = 1.5  # for the smallest; each doubling of the rank adds one
 # Where the examples hold no numbers, a number must be a count, and a large count is seldom meant.
 COUNTING_SLOPE, SMALL_COUNTS = 1.7, 4
@@ -78,8 +79,10 @@ class Priors:
         recursive = {clause.head.predicate for clause in clauses if clause.recursive}
         defined = {clause.head.predicate for clause in clauses}
         price += CHOICE_BITS * (len(clauses) - len(defined) - len(recursive))
+        # A recursive clause never pays for itself, or an idle one would make any program cheaper.
+        steps = sum(self._of(each) for clause in clauses if clause.recursive for each in clause.body)
         saved = len(recursive) * (CALL_BITS * FOLD_LITERALS - FOLD_BITS)
-        return max(price - saved, price / 2)
+        return price - min(saved, FOLD_SHARE * steps)
 
     def call_price(self, predicate: Predicate) -> float:
         return CALL_BITS + COUNTING_BITS if predicate in self.counting else CALL_BITS

@@ -62,14 +62,14 @@ class Trial:
         return chosen
 
     def members(self, drafts: list[Draft], edited: int) -> list[Member]:
-        """The drafts that gain anything, the best first and with its edited function pruned."""
+        """The drafts that gain anything, the best first. It and the exact ones are pruned."""
         outcomes = self.space.runner.outcomes(drafts, self.rows)
         gains, members = self._gains(outcomes), list[Member]()
         positives = sum(each.positive for each in self.given)
         wanted = np.array([each.positive and each.function == edited for each in self.rows])
         for n in np.argsort(-gains, kind="stable")[: np.count_nonzero(gains > 0)].tolist():
             draft, own = drafts[n], outcomes[n]
-            if not members:
+            if not members or right(own, self.rows).all():
                 draft, own = self._pruned(draft, own, edited)
             errors = int(np.count_nonzero(~right(own[: len(self.given)], self.given)))
             price, bits = self.space.price(draft), float(self._gains(own))

@@ -166,7 +166,7 @@ class Site:
                 leaves.append(Leaf(each, self.value(each), REUSED_LEVEL, price))
         for function in self.library:
             number = len(self.draft)
-            self.draft += renumbered((function,), {0: number})
+            self.draft = self.answers.draft = self.draft + renumbered((function,), {0: number})
             fitting = [[e for e in sources if e.expression.kind == k] for k in function.input_kinds]
             for args in itertools.islice(itertools.product(*fitting), len(sources)):
                 values = self.space.runner.answers(

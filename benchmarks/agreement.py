@@ -43,7 +43,8 @@ def by_sql(model, query, data):
             name = file.stem if data.is_dir() else model.schema.main.name
             connection.read_csv(str(file), header=True, all_varchar=True).create(identifier(name))
         rows = connection.execute(query).fetchall()
-    return [(answer, rule, shares) for _, answer, rule, *shares in rows]
+    classes = len(model.schema.classes)
+    return [(answer, rule, others[:classes]) for _, answer, rule, *others in rows]
 
 
 def by_swipl(model, program, data):

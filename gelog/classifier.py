@@ -23,7 +23,7 @@ class GelogClassifier(ClassifierMixin, GelogEstimator):  # type: ignore[misc]
     `size` weighs a program's size against its errors: raise it for fewer rules. `seconds` is a
     ceiling on the search. `settings` holds any others, as for `gelog.learn`. `class_weight` is
     "balanced", or a weight for each class. After `fit`, `rules_` has the rules as a data frame,
-    `text_` as IF/THEN text, and `program_` as Prolog.
+    `card_` a weighted model's bins, `text_` either as text, and `program_` as Prolog.
     """
 
     def __init__(
@@ -73,8 +73,29 @@ class GelogClassifier(ClassifierMixin, GelogEstimator):  # type: ignore[misc]
             shares[:, self._first_class] = 1
         return shares
 
+    def decision_function(self, X: Any) -> Floats:
+        """The log odds of the second of two classes, or else each class's log probability.
+
+        Under `error_costs`, the logarithms of those are added, so that the highest is the answer.
+        """
+        shares = self.predict_proba(X)
+        costs = self.model_.costs if self.model_ else {}
+        leads = np.log([costs.get(str(number), 1) for number in range(shares.shape[1])])
+        scores: Floats = np.log(shares.clip(np.finfo(float).tiny)) + leads
+        return scores[:, 1] - scores[:, 0] if scores.shape[1] == 2 else scores
+
+    def _with_own_classes(self, changes: dict[str, Any]) -> dict[str, Any]:
+        numbers = {str(name): str(number) for number, name in enumerate(self.classes_)}
+        section = dict(changes.pop("model", {}))
+        costs = changes.pop("model.error_costs", section.pop("error_costs", {}))
+        for name in (each for each in costs if str(each) not in numbers):
+            raise ValueError(f"error_costs names {name}, which is not one of {', '.join(numbers)}.")
+        own = {numbers[str(name)]: cost for name, cost in costs.items()}
+        return changes | {f"model.{k}": v for k, v in (section | {"error_costs": own}).items()}
+
 
 def _relabelled(model: Model, names: list[str]) -> Model:
     """The model with the classes' own names in place of their numbers."""
     rule_sets = [replace(each, label=names[int(str(each.label))]) for each in model.rule_sets]
-    return replace(model, rule_sets=rule_sets, default=names[int(str(model.default))])
+    costs = {names[int(number)]: cost for number, cost in model.costs.items()}
+    return replace(model, rule_sets=rule_sets, costs=costs, default=names[int(str(model.default))])

@@ -17,6 +17,7 @@ from gelog.learner import write_frames
 from gelog.learning.fit import Fit
 from gelog.model.model import Model
 from gelog.model.predicting import Predictions, predict
+from gelog.report.card import Card
 from gelog.report.rules import Covers, rules_frame, rules_text
 from gelog.session import Session
 from gelog.task.examples import Floats
@@ -98,12 +99,17 @@ class GelogEstimator(BaseEstimator):  # type: ignore[misc]
             table[weight], columns[weight], changes["task.weight"] = weights, "number", weight
         changes["task.columns"] = columns
         changes |= {full_key(name): value for name, value in (self.settings or {}).items()}
+        changes = self._with_own_classes(changes)
         try:
             return _fitted(table, changes | {"stop.seconds": self.seconds})
         except GelogError as error:
             raise ValueError(str(error)) from None
         except Stopped as stop:
             raise ValueError(stop.explanation()) from None
+
+    def _with_own_classes(self, changes: dict[str, Any]) -> dict[str, Any]:
+        """The settings, with any classes that they name as the table has them."""
+        return changes
 
     def _show(self, model: Model | None, covers: Covers, name: object) -> None:
         """Set the attributes that hold the rules. `name` is that of y, if it has one."""
@@ -112,11 +118,13 @@ class GelogEstimator(BaseEstimator):  # type: ignore[misc]
             "",
             pd.DataFrame(columns=["rule", "if", "then"]),
         )
+        self.card_ = None
         if model and model.schema:
             self.program_ = model.text()
             if isinstance(name, str):
                 model = replace(model, schema=replace(model.schema, target=name))
             self.text_, self.rules_ = rules_text(model, covers), rules_frame(model, covers)
+            self.card_ = Card(model).frame() if model.link else None
 
     def _predictions(self, X: Any) -> tuple[int, Predictions | None]:
         """The number of rows, and the answers unless y had a single value and there is no model."""

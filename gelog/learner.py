@@ -21,8 +21,10 @@ from gelog.model.computing import NO_PROBABILITIES, Computed
 from gelog.model.explaining import explain
 from gelog.model.model import Model
 from gelog.model.predicting import Predictions, check_probabilities, predict_or_compute
+from gelog.model.reasons import HEADINGS
 from gelog.model.scores import Scores
 from gelog.prolog.process import Process
+from gelog.report.card import Card
 from gelog.report.notebook import outcome_html
 from gelog.report.rules import rules_frame, rules_text
 from gelog.report.text import outcome_text
@@ -63,6 +65,20 @@ class Result:
         """The rules as a pandas data frame."""
         return rules_frame(self._outcome.model, self.summary.covers)
 
+    @property
+    def card(self) -> Any:
+        """A weighted model of tables as a pandas data frame, with a row for each bin."""
+        model = self._outcome.model
+        if not (model.link and model.schema):
+            raise GelogError("only a weighted model of tables has a card. See `rules`.")
+        return Card(model).frame()
+
+    def reasons(self, data: Any, bk: Prolog | Sequence[Prolog] = ()) -> list[list[str]]:
+        """For each row, up to three of the card's blocks that speak most for its answer."""
+        found = self._predictions(data, bk, reasons=True)
+        assert isinstance(found, Predictions)
+        return [list(filter(None, row)) for row in zip(*map(found.columns.__getitem__, HEADINGS))]
+
     def predict(self, data: Any, bk: Prolog | Sequence[Prolog] = ()) -> list[Any]:
         """For facts as text, or a file of them: True or False. For rows: classes or amounts.
 
@@ -88,11 +104,13 @@ class Result:
         assert shares is not None
         return [dict(zip(classes, row)) for row in shares.tolist()]
 
-    def _predictions(self, data: Any, bk: Prolog | Sequence[Prolog]) -> Predictions | Computed:
+    def _predictions(
+        self, data: Any, bk: Prolog | Sequence[Prolog], reasons: bool = False
+    ) -> Predictions | Computed:
         model = self._outcome.model
         with tempfile.TemporaryDirectory() as scratch:
             kb = kb_of(self.folder, model, _files(bk, Path(scratch), "bk"))
-            return predict_or_compute(model, data, kb)
+            return predict_or_compute(model, data, kb, reasons=reasons)
 
     def explain(self, example: object, data: Any = None, bk: Prolog | Sequence[Prolog] = ()) -> str:
         """The proof of a fact or of a row, given by its key; or where each rule fails."""

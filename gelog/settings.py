@@ -98,6 +98,24 @@ class ModelSettings(Section, frozen=True):
         dict[str, Literal["rising", "falling"]],
         _is("Columns with which the points may only rise or only fall, as `{income: falling}`."),
     ] = field(default_factory=dict)
+    error_costs: Annotated[
+        dict[str, Annotated[float, Meta(gt=0, le=1e9)]],
+        _is("What a wrong answer for an example of each class costs, as `{yes: 5}`. Unnamed: 1."),
+    ] = field(default_factory=dict)
+    base_score: Annotated[
+        Annotated[int, Meta(ge=-(10**6), le=10**6)] | None,
+        _is("Gives whole points, with this score at odds of `base_odds` to 1 against the class."),
+    ] = None
+    base_odds: Annotated[float, _is("The odds at `base_score`.", ge=1e-6, le=1e6)] = 50.0
+    points_to_double: Annotated[
+        int, _is("With `base_score`, the points that double the odds.", ge=1, le=10**6)
+    ] = 20
+
+    @property
+    def for_weighted(self) -> str:
+        """The name of a setting that only weighted rules obey, if one is set."""
+        names = ("monotone", "error_costs", "base_score")
+        return next((name for name in names if getattr(self, name) not in (None, {})), "")
 
 
 class EvolutionSettings(Section, frozen=True):

@@ -69,7 +69,7 @@ def test_a_run_and_score_and_the_exports_tell_one_story(files, target, kind):
 def test_the_commands_show_the_figures(files, gelog, tmp_path, target, figure):
     train, test = files
     words = [train, "--target", target, "--workers", 1, "--set", "model.kind=weighted"]
-    assert 'ward = "<b>east</b>" THEN +' in gelog("run", *words, "--out", "run")
+    assert '\n  "<b>east</b>" ' in gelog("run", *words, "--out", "run")
     page = write_report(tmp_path / "run").read_text(encoding="utf-8")
     assert "A calibrated model lies on the diagonal" in page
     assert "<b>" not in page

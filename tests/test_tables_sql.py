@@ -160,7 +160,7 @@ def test_random_models_agree_in_each_database(session, generator, folder, databa
                 assert list(map(float, answers)) == found.amounts.tolist()
             else:
                 assert list(answers) == ["pqr"[label] for label in found.labels]
-                stated = shares[len(shares) - 3 + schema.classes.index("q")]
+                stated = shares[len(shares) - 6 + schema.classes.index("q")]
                 assert list(map(float, stated)) == pytest.approx(found.probabilities[:, 1])
 
 

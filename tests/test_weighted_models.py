@@ -82,7 +82,7 @@ def test_points_add_up_to_a_probability_and_a_tie_goes_to_the_default(table):
     totals = [-0.5 + sum(points(size, colour)) for size, colour, _ in rows]
     assert 0 in totals
     for (size, colour, _), total, line in zip(rows, totals, printed, strict=True):
-        sizes = [0, *map(abs, points(size, colour))]
+        sizes = [0, *(each if total > 0 else -each for each in points(size, colour))]
         assert line["prediction"] == ("it's" if total > 0 else "no")
         assert int(line["rule"]) == sizes.index(max(sizes))
         assert float(line["p_it's"]) == pytest.approx(math.exp(total) / (1 + math.exp(total)))
@@ -125,12 +125,9 @@ def test_score_takes_the_probabilities_that_a_theory_states(table, write):
 
 def test_the_rules_are_shown_with_their_points(table):
     model = model_for("two classes", table[2])
-    assert rules_text(model, [(3, 1), (20, 30), (1, 0)]).splitlines()[1:] == [
-        "   START with -0.5",
-        """1  IF colour = red THEN +1.5  [3 of 4 are "it's"]""",
-        """2  IF size is known THEN -0.25 * (size + 2)  [20 of 50 are "it's"]""",
-        """3  IF size > 4 THEN +1e-05 for each unit above 4  [1 of 1 are "it's"]""",
-    ]
+    lines = [" ".join(line.split()) for line in rules_text(model, []).splitlines()[2:]]
+    assert lines[:4] == ["START with -0.50", "colour [rule 1]", "red +1.50", "blue, any other 0"]
+    assert lines[5:8] == ["size [rules 2, 3]", "<= 4 +inf to -1.50", "> 4 -1.50 to -inf"]
     frame = rules_frame(model, [])
     assert frame["points"].tolist() == [-0.5, 1.5, -0.25, 1e-05]
     assert list(frame) == ["rule", "if", "then", "class", "points", "per", "origin"]

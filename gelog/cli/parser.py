@@ -48,6 +48,9 @@ def build_parser() -> argparse.ArgumentParser:
         "--probabilities", action="store_true", help="add a column p_CLASS for each class"
     )
     predict.add_argument(
+        "--reasons", action="store_true", help="add the variables that speak most for each answer"
+    )
+    predict.add_argument(
         "--raw",
         action="store_true",
         help="exact text: put no apostrophe before cells that a spreadsheet would run",

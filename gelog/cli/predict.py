@@ -14,7 +14,7 @@ from gelog.model.applying import kb_of
 from gelog.model.predicting import check_probabilities, predict_or_compute, sql_predictions
 from gelog.runs.folder import Folder
 
-HEADING = re.compile(rb',prediction,rule(,"?p_.*)?\n')
+HEADING = re.compile(rb',prediction,rule(,"?(p_|score|reason_).*)?\n')
 
 
 def command(args: Namespace) -> None:
@@ -27,11 +27,13 @@ def command(args: Namespace) -> None:
         check_probabilities(model)
     if model.is_sql and args.bk:
         print("Note: the rules speak only of columns, so --bk is not read.", file=sys.stderr)
-    if model.is_sql and not (model.link or args.probabilities or args.raw):
+    if model.is_sql and not (model.link or args.probabilities or args.raw or args.reasons):
         with sql_predictions(model, data, args.clock) as path, path.open("rb") as file:
             _deliver(file, out)
         return
-    found = predict_or_compute(model, args.new_data, kb_of(run, model, args.bk), args.clock)
+    found = predict_or_compute(
+        model, args.new_data, kb_of(run, model, args.bk), args.clock, args.reasons
+    )
     _deliver(BytesIO(found.csv(args.probabilities, args.raw).encode()), out)
     if found.in_doubt:
         print(

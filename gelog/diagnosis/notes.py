@@ -45,7 +45,7 @@ def _never_answered(summary: Summary, learning: Learning) -> Iterator[str]:
         yield (
             f"The model answers {' or '.join(never[:MAX_NAMED])} for no training row, as another "
             "class is always likelier. Rank the rows with `gelog predict --probabilities`, or "
-            "--set task.balance=true to make each class count alike."
+            f"say what missing it costs, as in --set 'model.error_costs={{{never[0]}: 10}}'."
         )
 
 

@@ -80,7 +80,9 @@ class Priors:
         defined = {clause.head.predicate for clause in clauses}
         price += CHOICE_BITS * (len(clauses) - len(defined) - len(recursive))
         # A recursive clause never pays for itself, or an idle one would make any program cheaper.
-        steps = sum(self._of(each) for clause in clauses if clause.recursive for each in clause.body)
+        steps = sum(
+            self._of(each) for clause in clauses if clause.recursive for each in clause.body
+        )
         saved = len(recursive) * (CALL_BITS * FOLD_LITERALS - FOLD_BITS)
         return price - min(saved, FOLD_SHARE * steps)
 

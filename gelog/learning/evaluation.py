@@ -7,6 +7,7 @@ import msgspec
 import numpy as np
 
 from gelog.coverage.arrays import Ids
+from gelog.learning.card_figures import SAMPLE, card_figures
 from gelog.learning.confirming import contributions_of
 from gelog.learning.learning import Learning
 from gelog.learning.stages import class_order
@@ -23,6 +24,7 @@ from gelog.model.judging import NO_RULE
 from gelog.model.metrics import Curves
 from gelog.model.model import Model
 from gelog.model.scores import NO_ANSWER, Judged, Scores, curves_of, scores_of
+from gelog.model.tables import with_schema
 from gelog.task.examples import ByTarget, Examples, Floats
 from gelog.task.weights import TRUTH_VALUES
 
@@ -111,8 +113,13 @@ class Evaluation:
         judged = []
         for examples in self._task.train.values():
             by_rule, doubtful = self._contributions(examples)
-            counted = Contributions(self._counting_covers(by_rule, examples), doubtful)
-            judged.append(self._summed(examples, counted))
+            sample, sampled = examples.sample(SAMPLE, 0), list[Contribution]()
+            counted = self._counting_covers(_keeping(by_rule, sample, sampled), examples)
+            judged.append(self._summed(examples, Contributions(counted, doubtful)))
+            if self._task.tables:
+                model = with_schema(self.model, self._task)
+                card = card_figures(self._learning.session, model, examples[sample], sampled)
+                self.model = msgspec.structs.replace(self.model, card=card)
         return judged
 
     def _counting_covers(
@@ -132,6 +139,15 @@ class Evaluation:
 
     def _summed(self, examples: Examples, contributions: Contributions) -> Judged:
         return Judged(examples, by_sum(self.model, examples.predicate, contributions, self.classes))
+
+
+def _keeping(
+    by_rule: Iterable[Contribution], sample: Ids, kept: list[Contribution]
+) -> Iterator[Contribution]:
+    """The contributions, while those to a sample of the examples go into `kept`."""
+    for each in by_rule:
+        kept.append(Contribution(each.rule, each.holds[sample], each.points[sample]))
+        yield each
 
 
 def _with_probabilities(

@@ -34,6 +34,7 @@ WORK_FOR_ALL_CLASSES = 1_500_000
 SOME_SIZE = 15  # rows
 ROUGH_EDGE = 0.01  # errors for each row of a sketch's class that its coarse thresholds may cause
 NEARLY_EXACT = 0.1  # errors for each row that is not of the commonest class
+STRAY = 0.03  # as few as this are taken for wrong labels
 CLOSE = 0.9  # the share of a weighted model's savings at which a sketch is worth finishing
 AS_WELL = 0.01  # the share of the labels' nats by which the smaller of two models may be worse
 AS_WELL_NATS = 3.0  # and so many more, which chance alone could give
@@ -112,15 +113,18 @@ class Kinds:
             judge.plain(_clauses(plain)),
             judge.weighted([e.rules for e in weighted.learned]),
         )
+        longest = _literals(_clauses(weighted))
         size = _literals(_clauses(plain))  # each literal may owe a right answer to luck
         if plain is one and ours.errors + size < theirs.errors - CLEAR_LEAD * math.sqrt(
             theirs.errors
         ):
             return plain
+        if ours.errors <= min(theirs.errors, STRAY * judge.empty.errors) and size <= longest + 2:
+            return plain
         lead = theirs.nats + _luck(weighted) - ours.nats - LITERAL_NATS * size
         if abs(lead) > AS_WELL * judge.empty.nats + AS_WELL_NATS:
             return plain if lead > 0 else weighted
-        return plain if size <= _literals(_clauses(weighted)) else weighted
+        return plain if size <= longest else weighted
 
 
 def _luck(weighted: Attempt) -> float:

@@ -21,6 +21,7 @@ from gelog.learning.kinds import Kinds
 from gelog.learning.ordering import easy_first
 from gelog.learning.pacing import Pace
 from gelog.learning.sampling import Windows
+from gelog.learning.scaling import scale_of
 from gelog.learning.search import Recorder, Search
 from gelog.learning.stages import Stage, class_order, stages
 from gelog.logic.language import Language
@@ -106,6 +107,8 @@ class Learning:
             dialect=self.task.dialect,
             inferences=self.session.oracle.limit,
             link=self.progress.link,
+            scale=scale_of(self.settings.model),
+            costs=self.settings.model.error_costs,
         )
 
     def rule_numbers(self, target: Predicate, examples: Examples | None = None) -> Ids:

@@ -15,6 +15,7 @@ from gelog.fitness.confusion import Confusion
 from gelog.fitness.evidence import full_weights
 from gelog.learning.checkpoint import Learned
 from gelog.learning.sampling import Windows
+from gelog.learning.scaling import check_card_settings, on_scale, scale_of
 from gelog.learning.stages import Stage, class_order
 from gelog.logic.programs import Clause, Predicate, Program
 from gelog.model.model import Points, RuleSet
@@ -45,6 +46,7 @@ class Weighted:
     def __init__(
         self, session: Session, task: Task, settings: Settings, stages: Sequence[Stage]
     ) -> None:
+        check_card_settings(settings.model, task)
         self._session, self._task, self._settings, self._stages = session, task, settings, stages
         window = Windows(task.train[stages[0].head.predicate], settings).reweighted()
         first = window if stages[0].label is None else window.against_rest(stages[0].label)
@@ -172,6 +174,10 @@ class Weighted:
                 if points.variable is None
                 else Slope(points.variable, points.origin, points.low, points.high)
             )
+            if slope and self._settings.model.base_score is not None:
+                raise GelogError(
+                    f"{place}: a slope has no whole points. Remove it, or model.base_score."
+                )
             found.append(self._term(clause, slope, labels.index(label), place))
         return [term for term in found if term], True
 
@@ -220,6 +226,7 @@ class Weighted:
             rules = replace(
                 rules, points=[points for _, points in own], intercept=intercept, written=""
             )
+            rules = on_scale(rules, scale_of(self._settings.model))
             counts = self._counts(fitted.scores + shifts[:, None], which)
             found.append(Learned(rules, self.stop_reason, counts, None, [], search.beats_chance))
         return found
@@ -248,5 +255,10 @@ def _stored(
         term, (clause, slope) = fitted.terms[index], clauses[index]
         weight = float(f"{sizes[index] / term.spread:.{digits}g}")
         intercept -= weight * term.mean
-        own.append((clause, Points(weight, *slope or ())))
+        own.append(
+            (
+                clause,
+                replace(Points(weight, *slope or ()), usual=float(f"{weight * term.mean:.6g}")),
+            )
+        )
     return own, intercept

@@ -117,7 +117,9 @@ class _Wording:
                     is_test = isinstance(scope.terms[variable], _Value) and not self._scales(
                         variable
                     )
-                    tests.append(Condition(f"{name} is known", 1 if is_test else 0))
+                    tests.append(
+                        Condition(f"{name} is known", int(is_test), opposite=f"{name} is empty")
+                    )
         return tests
 
     def _may_be_empty(self, predicate: Predicate) -> bool:

@@ -21,11 +21,12 @@ class Estimates:
     Plain rules give few different probabilities, so examples share the rows of `distributions`.
     """
 
-    rules: Ids  # that gave each answer or weighed most in it; NO_RULE, or IN_DOUBT
+    rules: Ids  # that gave each answer or spoke most for it; NO_RULE, or IN_DOUBT
     labels: Ids | None = None  # of the classes that are answered, even where that is in doubt
     amounts: Floats | None = None
     distributions: Floats | None = None  # a column for each class
     rows: Ids | None = None  # each example's in `distributions`; None if each has its own
+    scores: Floats | None = None  # the sums of a weighted model's first rule set
 
     def __getitem__(self, which: Ids) -> "Estimates":
         shares = self.probabilities
@@ -102,25 +103,39 @@ def by_sum(
     count = len(contributions.doubtful)
     owners = [each for each in model.rule_sets if each.target == target]
     scores = {owner.label: np.full(count, owner.intercept) for owner in owners}
-    heaviest, most = np.full(count, NO_RULE), np.zeros(count)
+    # For each sum, the rule that adds most to it, and the one that takes most from it.
+    keys = [(label, way) for label in scores for way in (1, -1)]
+    leading = {key: np.full(count, NO_RULE) for key in keys}
+    most = {key: np.zeros(count) for key in keys}
     for rule, _, points in contributions.by_rule:
-        scores[rule.owner.label] += points
-        sizes = np.abs(points)
-        heavier = np.flatnonzero(sizes > most)
-        heaviest[heavier], most[heavier] = rule.number, sizes[heavier]
-    heaviest[contributions.doubtful] = IN_DOUBT
+        label = rule.owner.label
+        scores[label] += points
+        for way in (1,) if model.is_amount or len(owners) > 1 else (1, -1):
+            sizes = np.abs(points) if model.is_amount else points * (way * model.scale.way)
+            heavier = np.flatnonzero(sizes > most[label, way])
+            leading[label, way][heavier], most[label, way][heavier] = rule.number, sizes[heavier]
+    label = owners[0].label
+    score = scores[label]
     if model.is_amount:
-        amounts = scores[None].clip(0) if owners[0].never_negative else scores[None]
+        amounts = score.clip(0) if owners[0].never_negative else score
         if model.link == "log":
             amounts = np.exp(amounts.clip(-MAX_EXPONENT, MAX_EXPONENT))
-        return Estimates(heaviest, amounts=amounts)
-    if model.default is None:
-        scores = {"true": scores[None]}
-    table = np.column_stack([scores.get(name, np.zeros(count)) for name in model.classes])
+        rules = np.where(contributions.doubtful, IN_DOUBT, leading[label, 1])
+        return Estimates(rules, amounts=amounts, scores=score)
+    if len(owners) == 1:
+        table = np.column_stack([np.zeros(count), (score - model.scale.even) * model.scale.unit])
+        speakers = [leading[label, -1], leading[label, 1]]
+    else:
+        table = np.column_stack([scores.get(name, np.zeros(count)) for name in model.classes])
+        speakers = [leading.get((name, 1), np.full(count, NO_RULE)) for name in model.classes]
+    answers = (table + model.leads).argmax(axis=1)
+    rules = np.where(
+        contributions.doubtful, IN_DOUBT, np.array(speakers)[answers, np.arange(count)]
+    )
     places = np.array([classes.index(name) for name in model.classes], np.intp)
     odds = np.exp(table - table.max(axis=1, keepdims=True))
     distributions = _reordered(odds / odds.sum(axis=1, keepdims=True), model, classes)
-    return Estimates(heaviest, places[table.argmax(axis=1)], distributions=distributions)
+    return Estimates(rules, places[answers], distributions=distributions, scores=score)
 
 
 def calibrated(groups: Ids, labels: Ids, weights: Floats, answers: Ids, classes: int) -> Floats:

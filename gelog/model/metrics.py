@@ -22,6 +22,8 @@ class Curves(Struct, frozen=True):
     roc: dict[str, tuple[list[float], list[float]]]
     # For bins of like answers: the mean answer, the mean of what was observed, and the count.
     calibration: list[tuple[float, float, int]]
+    # For each tenth of the examples, from the highest answers down: its mean over the overall mean.
+    lift: list[float] = []
 
 
 def log_loss(estimates: Estimates, labels: Ids) -> float:
@@ -39,6 +41,21 @@ def auc(estimates: Estimates, labels: Ids) -> float | None:
         return None
     curves = (_roc(estimates, labels, label) for label in _against_rest(estimates, present))
     return statistics.fmean(float(np.diff(x) @ (y[1:] + y[:-1]) / 2) for x, y in curves)
+
+
+def average_precision(estimates: Estimates, labels: Ids, first: int) -> float | None:
+    """The mean precision at each example of the `first` of two classes; with more, over the classes."""
+    assert estimates.distributions is not None
+    counts, means = np.bincount(labels), []
+    if np.count_nonzero(counts) < 2:
+        return None
+    for label in (
+        [first] if estimates.distributions.shape[1] == 2 else np.flatnonzero(counts).tolist()
+    ):
+        false, true = _roc(estimates, labels, label)
+        found, alarms = true[1:] * counts[label], false[1:] * (len(labels) - counts[label])
+        means.append(float(np.diff(true) @ (found / (found + alarms).clip(1e-9))))
+    return statistics.fmean(means)
 
 
 def r2(predicted: Floats, actual: Floats) -> float | None:
@@ -65,12 +82,24 @@ def class_curves(estimates: Estimates, labels: Ids, classes: tuple[str, ...], fi
     asked = np.full(len(labels), first) if len(classes) == 2 else estimates.labels
     stated = estimates.distributions[rows, asked]
     bins = (stated * BINS).astype(np.intp).clip(max=BINS - 1)
-    return Curves(roc, _binned(bins, stated, labels == asked))
+    lift = _lift(stated, 1.0 * (labels == asked)) if len(classes) == 2 else []
+    return Curves(roc, _binned(bins, stated, labels == asked), lift)
 
 
 def amount_curves(predicted: Floats, actual: Floats) -> Curves:
     bounds = np.sort(predicted)[np.arange(1, BINS) * (len(predicted) - 1) // BINS]
-    return Curves({}, _binned(np.searchsorted(bounds, predicted), predicted, actual))
+    return Curves(
+        {}, _binned(np.searchsorted(bounds, predicted), predicted, actual), _lift(predicted, actual)
+    )
+
+
+def _lift(stated: Floats, observed: Floats) -> list[float]:
+    """Examples with equal answers share their mean, since nothing orders them."""
+    if len(stated) < BINS or observed.min() < 0 or not observed.any():
+        return []
+    groups = np.unique(-stated, return_inverse=True)[1]
+    means = (np.bincount(groups, observed) / np.bincount(groups))[np.sort(groups)]
+    return [round(float(each.mean() / observed.mean()), 4) for each in np.array_split(means, BINS)]
 
 
 def _against_rest(estimates: Estimates, present: list[int]) -> list[int]:

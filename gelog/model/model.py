@@ -1,5 +1,6 @@
 """What a run learns, as `model.json` stores it and `best.pl` shows it."""
 
+import math
 import re
 from collections.abc import Container, Iterable, Iterator, Sequence
 from typing import Literal, NamedTuple
@@ -23,7 +24,7 @@ from gelog.logic.terms import Variable, atom
 from gelog.model import summing
 from gelog.model.expressible import in_sql
 from gelog.model.helper_text import ShownHelper, helper_lines
-from gelog.model.summing import Link, number_text
+from gelog.model.summing import Link, Scale, number_text
 from gelog.task.tables.schema import Schema
 
 FORMAT = 3  # each only adds to the one before, with defaults that mean what that one meant
@@ -44,6 +45,12 @@ class Points(Struct, frozen=True):
     origin: float = 0.0
     low: float = -UNBOUNDED
     high: float = UNBOUNDED
+    usual: float = 0.0  # the mean of its points over the training examples
+
+    @property
+    def form(self) -> tuple[Variable | None, float, float, float]:
+        """What it shares with the points of the same test for another class."""
+        return self.variable, self.origin, self.low, self.high
 
     def formula(self, name: str) -> str:
         """The points as arithmetic, with `name` for the variable."""
@@ -56,6 +63,14 @@ class Points(Struct, frozen=True):
         if self.origin:
             name = f"({name} {'-' if self.origin > 0 else '+'} {number_text(abs(self.origin))})"
         return f"{number_text(self.weight)} * {name}"
+
+
+class BlockFigures(NamedTuple):
+    """What the training rows say of one block of a card."""
+
+    importance: float  # the mean distance of its points from their mean
+    shares: list[float]  # of the rows, for each bin
+    outcomes: list[float | None]  # their mean amount, or the share that has the card's class
 
 
 class RuleSet(Struct, frozen=True):
@@ -168,6 +183,14 @@ class Model(Struct, frozen=True):
     link: Link | None = None  # if it is weighted
     probabilities: list[list[float]] = []  # of `classes` under each plain rule, from rule 0
     aliases: dict[str, str] = {}  # from each helper's hashed name to the one that is shown
+    scale: Scale = Scale()  # on which the points for one of two classes are
+    costs: dict[str, float] = {}  # of a wrong answer for an example of each class; by default 1
+    card: list[BlockFigures] = []  # for each of a weighted model's blocks
+
+    @property
+    def leads(self) -> list[float]:
+        """What each class's log odds gain before the highest is chosen, so that errors cost least."""
+        return [math.log(self.costs.get(name, 1)) for name in self.classes]
 
     @property
     def combiner(self) -> Literal["any", "first", "sum"]:
@@ -287,9 +310,11 @@ class Model(Struct, frozen=True):
                     target, link, len(rules), self.rule_sets[0].never_negative
                 )
             elif self.default is None:
-                yield from summing.truth_lines(target, len(rules))
+                yield from summing.truth_lines(target, len(rules), self.leads[0] - self.leads[1])
             else:
-                yield from summing.class_lines(target, self.classes, len(rules))
+                yield from summing.class_lines(
+                    target, self.classes, len(rules), self.scale, self.leads
+                )
 
 
 def _file_text(lines: Iterable[str]) -> str:

@@ -8,8 +8,9 @@ import contextlib
 import itertools
 import re
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
+from types import MappingProxyType
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -22,10 +23,11 @@ from gelog.files import FORMULA, csv_text
 from gelog.logic.programs import Predicate
 from gelog.model.applying import Applied, applied
 from gelog.model.computing import Computed, computed
-from gelog.model.contributions import by_sql
-from gelog.model.estimates import Estimates, by_first_rule, by_sum, joined
+from gelog.model.contributions import by_prolog, by_sql
+from gelog.model.estimates import Contributions, Estimates, by_first_rule, by_sum, joined
 from gelog.model.judging import NO_RULE
 from gelog.model.model import Model
+from gelog.model.reasons import HEADINGS, reasons_for
 from gelog.model.sql import answers, key_heading, rule_numbers, sources_for
 from gelog.prolog.process import Process
 from gelog.task.examples import Examples, example_files, no_examples, parse_examples
@@ -42,6 +44,7 @@ class Predictions(NamedTuple):
     examples: NDArray[np.object_]
     classes: tuple[str, ...]  # a table's, or `false` and `true`; none for an amount
     estimates: Estimates
+    columns: Mapping[str, NDArray[Any]] = MappingProxyType({})  # a whole score, and reasons
 
     @property
     def answers(self) -> NDArray[Any]:
@@ -53,7 +56,7 @@ class Predictions(NamedTuple):
 
     @property
     def rules(self) -> Ids:
-        """The rule that gave each answer, or weighed most in it: from 1, and 0 for none."""
+        """The rule that gave each answer, or spoke most for it: from 1, and 0 for none."""
         return self.estimates.rules.clip(NO_RULE)
 
     @property
@@ -69,6 +72,8 @@ class Predictions(NamedTuple):
             assert shares is not None
             header += [f"p_{name}" for name in self.classes]
             columns += shares.T.tolist()
+        header += self.columns
+        columns += [each.tolist() for each in self.columns.values()]
         return csv_text(itertools.chain([header], zip(*columns)), raw)
 
 
@@ -84,14 +89,22 @@ def check_probabilities(model: Model) -> None:
 
 
 def predict(
-    model: Model, data: Any, kb: Sequence[Path] = (), clock: Clock | None = None
+    model: Model,
+    data: Any,
+    kb: Sequence[Path] = (),
+    clock: Clock | None = None,
+    reasons: bool = False,
 ) -> Predictions:
     """`kb` is needed only if the rules call it. Otherwise no Prolog is started."""
+    if reasons and not (model.link and model.schema):
+        raise GelogError(
+            "only a weighted model of tables has reasons. `gelog explain` shows a proof."
+        )
     classes = model.schema.classes if model.schema else TRUTH_VALUES
     if model.is_sql:
         with Database(clock) as database:
             if model.link:
-                return _of_weighted_rules(model, data, database)
+                return _of_weighted_rules(model, data, database, reasons)
             heading, query = _by_sql(model, data, database)
             keys, numbers = database.arrays(
                 f"SELECT coalesce({KEY}::VARCHAR, ''), rule FROM ({query})"
@@ -106,18 +119,26 @@ def predict(
             nothing = np.zeros(len(rows.terms), np.intp)
             examples = Examples(rules.targets[0], rows.terms[:, None], nothing)
             rows.load(rules.prolog, examples)
+            if model.link:
+                return _of_points(
+                    model, rows.dataset, by_prolog(rules.prolog, model, examples), reasons
+                )
             return _of_rows(rows.dataset, rules.estimates(examples, classes))
 
 
 def predict_or_compute(
-    model: Model, data: Any, kb: Sequence[Path] = (), clock: Clock | None = None
+    model: Model,
+    data: Any,
+    kb: Sequence[Path] = (),
+    clock: Clock | None = None,
+    reasons: bool = False,
 ) -> Predictions | Computed:
     """As `predict`, but `data` may be one fact, and facts may leave a function's outputs open."""
     is_text = model.schema is None and isinstance(data, str) and "(" in data
     if is_text and not Path(data[:255]).exists():
         data = [data]
-    if not any(each.outputs for each in model.rule_sets):
-        return predict(model, data, kb, clock)
+    if reasons or not any(each.outputs for each in model.rule_sets):
+        return predict(model, data, kb, clock, reasons)
     with applied(model, kb, Process(clock)) as rules:
         with _example_files(data) as files:
             outputs = computed(rules, files)
@@ -203,11 +224,25 @@ def _of_examples(rules: Applied, data: Any) -> Predictions:
     )
 
 
-def _of_weighted_rules(model: Model, data: Any, database: Database) -> Predictions:
+def _of_weighted_rules(model: Model, data: Any, database: Database, reasons: bool) -> Predictions:
     assert model.schema
     schema, raws = open_tables(model.schema, model.called(), data, database)
-    dataset, target = Dataset(database, schema, raws, keyed=False), model.rule_sets[0].target
-    return _of_rows(dataset, by_sum(model, target, by_sql(dataset, model), schema.classes))
+    dataset = Dataset(database, schema, raws, keyed=False)
+    return _of_points(model, dataset, by_sql(dataset, model), reasons)
+
+
+def _of_points(model: Model, dataset: Dataset, points: Contributions, reasons: bool) -> Predictions:
+    classes, columns = dataset.schema.classes, dict[str, NDArray[Any]]()
+    if reasons:  # they need all the points at once
+        points = points._replace(by_rule=list(points.by_rule))
+    estimates = by_sum(model, model.rule_sets[0].target, points, classes)
+    if model.scale.is_set and estimates.scores is not None:
+        columns["score"] = estimates.scores.round().astype(int)
+    if reasons:
+        columns |= dict(
+            zip(HEADINGS, reasons_for(model, list(points.by_rule), estimates, classes).T)
+        )
+    return _of_rows(dataset, estimates)._replace(columns=columns)
 
 
 def _of_rows(dataset: Dataset, estimates: Estimates) -> Predictions:

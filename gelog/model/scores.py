@@ -16,6 +16,7 @@ from gelog.model.judging import IN_DOUBT
 from gelog.task.examples import Examples
 
 NO_ANSWER = "(no answer)"
+COMMON = 0.85  # of the examples, in one class
 
 
 class Scores(Struct, omit_defaults=True, kw_only=True):
@@ -35,6 +36,7 @@ class Scores(Struct, omit_defaults=True, kw_only=True):
     completeness: float = math.nan
     consistency: float = math.nan
     auc: float | None = None
+    average_precision: float | None = None
     log_loss: float | None = None
     r2: float | None = None
     mae: float | None = None  # the mean absolute error
@@ -58,6 +60,12 @@ class Scores(Struct, omit_defaults=True, kw_only=True):
     @property
     def is_amount(self) -> bool:
         return self.mae is not None
+
+    @property
+    def has_rare_class(self) -> bool:
+        """Whether accuracy says little, since always giving one answer would have most of it."""
+        sizes = [sum(row.values()) for row in (self.classes or {}).values()]
+        return max(sizes, default=0) > COMMON * sum(sizes)
 
     @property
     def positives_only(self) -> bool:
@@ -103,6 +111,9 @@ def scores_of(judged: Sequence[Judged], classes: tuple[str, ...], first: int) ->
         scores = Scores.of(_confusion(labels, answers, 1), int(estimates.doubtful.sum()))
     if estimates.distributions is not None:
         scores.auc = metrics.auc(estimates, labels)
+        scores.average_precision = metrics.average_precision(
+            estimates, labels, first if classes else 1
+        )
         scores.log_loss = metrics.log_loss(estimates, labels)
     return scores
 

@@ -6,6 +6,8 @@ Every name is the target's with a suffix: `churn_points`, `churn_score`, `churn_
 from collections.abc import Iterator, Sequence
 from typing import Literal, TypeAlias
 
+from msgspec import Struct
+
 from gelog.logic.printing import letter, rule_text
 from gelog.logic.programs import Predicate
 from gelog.logic.terms import atom, unquote
@@ -13,6 +15,22 @@ from gelog.logic.terms import atom, unquote
 # How a sum of points becomes an answer. With several classes, `logistic` is the softmax.
 Link: TypeAlias = Literal["logistic", "identity", "log"]
 MAX_EXPONENT = 700  # past it exp() overflows or rounds to 0, which some systems take for an error
+
+
+class Scale(Struct, frozen=True):
+    """The log odds of a card's class are `(score - even) * unit`."""
+
+    even: float = 0.0
+    unit: float = 1.0
+
+    @property
+    def is_set(self) -> bool:
+        return self != Scale()
+
+    @property
+    def way(self) -> float:
+        """1 if points speak for the class, and -1 if against it."""
+        return 1.0 if self.unit > 0 else -1.0
 
 
 def named_after(target: Predicate, suffix: str, arity: int) -> Predicate:
@@ -33,11 +51,28 @@ def number_text(value: float) -> str:
     return f"{mantissa}e{int(exponent)}" if "." in mantissa else f"{mantissa}.0e{int(exponent)}"
 
 
-def class_lines(target: Predicate, classes: Sequence[str], last_rule: int) -> Iterator[str]:
+def class_lines(
+    target: Predicate, classes: Sequence[str], last_rule: int, scale: Scale, leads: Sequence[float]
+) -> Iterator[str]:
     """For a table's classes: the one with the highest score, and each one's probability."""
     score = call(target, "score", "Row", "C", "S")
+    if scale.is_set:
+        yield "% The score, on its scale, stands for the log odds."
+        head, own = call(target, "log_odds", "Row", atom(classes[1]), "LogOdds"), atom(classes[1])
+        formula = f"LogOdds is (Score - {number_text(scale.even)}) * {number_text(scale.unit)}"
+        yield call(target, "log_odds", "_", atom(classes[0]), "0") + "."
+        yield rule_text(head, [call(target, "score", "Row", own, "Score"), formula])
+        score = call(target, "log_odds", "Row", "C", "S")
     highest = f"aggregate_all(max(S, C), {score}, max(_, Best))"
-    yield "% The class with the most points is the answer; of equals, the first."
+    if any(leads):
+        yield "% The logarithm of what it costs to miss each class."
+        yield from (
+            call(target, "lead", atom(c), number_text(n)) + "." for c, n in zip(classes, leads)
+        )
+        goals = f"{score}, {call(target, 'lead', 'C', 'Lead')}, Worth is S + Lead"
+        highest = f"aggregate_all(max(Worth, C), ({goals}), max(_, Best))"
+    most = "least risk" if scale.is_set or any(leads) else "most points"
+    yield f"% The class with the {most} is the answer; of equals, the first."
     yield rule_text(call(target, "", "Row", "Class"), [highest, "Class = Best"])
     yield rule_text(
         call(target, "probability", "Row", "Class", "Probability"),
@@ -68,12 +103,13 @@ def amount_lines(
     yield rule_text(call(target, "", "Row", "Amount"), [*_sum(target, ["Row"], last_rule), amount])
 
 
-def truth_lines(target: Predicate, last_rule: int) -> Iterator[str]:
+def truth_lines(target: Predicate, last_rule: int, cutoff: float) -> Iterator[str]:
     """For a target of a Prolog task: whether it holds, and how probably."""
     args = [letter(position) for position in range(target.arity)]
     score = call(target, "score", *args, "Score")
-    yield "% It holds if its points add up to more than 0."
-    yield rule_text(call(target, "", *args), [score, "Score > 0"])
+    least = number_text(cutoff) if cutoff else "0"
+    yield f"% It holds if its points add up to more than {least}."
+    yield rule_text(call(target, "", *args), [score, f"Score > {least}"])
     yield rule_text(
         call(target, "probability", *args, "Probability"),
         [score, "Probability is 1 / (1 + exp(min(-Score, 700)))"],

@@ -2,11 +2,9 @@
 
 from typing import NamedTuple
 
-from msgspec.structs import replace
-
 from gelog.model.cell_text import category_text, name_text
 from gelog.model.condition_text import Condition, conditions_of, conjunction
-from gelog.model.model import Model, Points, Rule
+from gelog.model.model import UNBOUNDED, Model, Points, Rule
 from gelog.task.tables.schema import Schema
 
 
@@ -45,10 +43,7 @@ def condition_count(model: Model, schema: Schema | None) -> int:
     on a set of categories. A linear term is one, also if it starts from a threshold (a hinge).
     A test that carries points for several classes counts once.
     """
-    forms = {
-        (rule.clause, rule.points and replace(rule.points, weight=0)): rule
-        for rule in model.rules()
-    }
+    forms = {(rule.clause, rule.points and rule.points.form): rule for rule in model.rules()}
     rules = list(forms.values()) if model.link else model.rules()
     count = sum(1 for rule in rules if rule.points and rule.points.variable is not None)
     if schema is None:
@@ -63,6 +58,8 @@ def _points_text(points: Points, quantity: str, conditions: list[Condition]) -> 
         return f"{weight:+.15g}"
     if len(conditions) == 1 and (side := conditions[0].side):
         return f"{weight if side == 'above' else -weight:+.15g} for each unit {side} {origin:.15g}"
+    if max(-points.low, points.high) < UNBOUNDED:
+        quantity = f"{quantity} within [{points.low:.15g}, {points.high:.15g}]"
     if origin:
         return f"{weight:+.15g} * ({quantity} {'-' if origin > 0 else '+'} {abs(origin):.15g})"
     return f"{weight:+.15g} * {quantity}"

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from html import escape
 
+from gelog.report.card import Card
 from gelog.report.rules import reading, rule_rows
 from gelog.report.text import TITLES, figure_text, figures_of
 from gelog.runs.run import Outcome, rule_comments
@@ -10,11 +11,18 @@ from gelog.runs.run import Outcome, rule_comments
 
 def outcome_html(outcome: Outcome) -> str:
     _, model, summary = outcome
-    if model.schema:
+    if model.schema and model.link:
+        card = Card(model)
+        rows = [["to start with", "", *card.points(card.start)]]
+        for shown in card.blocks:
+            names = [shown.block.name, *[""] * len(shown.lines)]
+            rows += [[name, e.bin.text, *card.cells(e)] for name, e in zip(names, shown.lines)]
+        blocks = [f"<p>{escape(reading(model))}</p>", _table(["", "", *card.headings], rows)]
+    elif model.schema:
         rows = [
             [
                 str(row.number or ""),
-                " AND ".join(row.conditions) or ("to start with" if model.link else "otherwise"),
+                " AND ".join(row.conditions) or "otherwise",
                 row.outcome,
                 row.notes,
             ]

@@ -9,6 +9,8 @@ from gelog.learning.summary import MAX_MISTAKES, Summary
 from gelog.logic.printing import split_text
 from gelog.model.scores import Scores
 from gelog.report.ancestry import Ancestry, ancestry, last_searches
+from gelog.report.card import Card
+from gelog.report.card_plots import effect_plots, importance_plot
 from gelog.report.curves import leaders, learning_curves, operator_curves
 from gelog.report.logs import Statistic, Use, read_log, unguarded
 from gelog.report.quality_plots import quality_plots
@@ -18,6 +20,7 @@ from gelog.report.text import REASONS, TITLES, figure_text, figures_of
 from gelog.runs.folder import Folder
 
 MAX_ROWS = 100
+LEAST_POINTS = 3  # generations, for a plot of the search
 
 
 class Matrix(NamedTuple):
@@ -59,7 +62,13 @@ def contents(folder: Folder) -> dict[str, Any]:
     parts = {name: s for name, s in (("held out", summary.test), ("training", summary.train)) if s}
     rules = model.rules()
     covers = summary.covers if len(summary.covers) == len(rules) else []
+    card = Card(model) if model.link and model.schema else None
+    if len(rows) < LEAST_POINTS:
+        rows = []
     return {
+        "card": card,
+        "importance": card and importance_plot(card),
+        "effects": card and effect_plots(card),
         "model": model,
         "summary": summary,
         "reason": REASONS.get(summary.stop_reason, summary.stop_reason),
@@ -71,9 +80,11 @@ def contents(folder: Folder) -> dict[str, Any]:
         "quality": summary.curves and quality_plots(summary.curves, model.is_amount),
         "parts": {name: (scores, Matrix.of(scores)) for name, scores in parts.items()},
         "curves": rows and learning_curves(rows, model.is_amount, bool(summary.presumed)),
-        "probabilities": uses and operator_curves(uses, rows),
+        "probabilities": rows and uses and operator_curves(uses, rows),
         "operators": _totals(uses, summary),
-        "found_by": summary.found_by if len(summary.found_by) == len(rules) else [],
+        "found_by": summary.found_by
+        if not model.link and len(summary.found_by) == len(rules)
+        else [],
         "ancestries": _ancestries(folder, summary, statistics),
         "schema_figures": schema_figures(path),
         "schemata": _latest(_rows(folder, "schemata.csv")),

@@ -44,6 +44,7 @@ def write_report(path: Path, out: Path | None = None) -> Path:
     )
     environment.filters |= {
         "count": "{:,}".format,
+        "numeric": "#{}".format,  # as a table's heading
         "percent": _percent,
         "brief": lambda cell: f"{float(cell):.2f}" if re.fullmatch(r"\d+\.\d{3,}", cell) else cell,
         "picture": _picture,

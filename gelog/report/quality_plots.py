@@ -1,4 +1,4 @@
-"""ROC and calibration plots."""
+"""ROC, lift and calibration plots."""
 
 from typing import Any
 
@@ -17,20 +17,36 @@ def quality_plots(curves: dict[str, Curves], is_amount: bool) -> Figure:
     """Held-out examples first, if there are any."""
     parts = {title: curves[part] for part, title in PARTS.items() if part in curves}
     with_roc = any(each.roc for each in parts.values())
-    figure, axes = charts.panels(2, 2, 3.6)
-    _calibration(axes[1] if with_roc else axes[0], parts, is_amount)
+    with_lift = any(each.lift for each in parts.values())
+    figure, axes = charts.panels(3, 3, 3.2)
+    panels = iter(axes)
     if with_roc:
-        _roc(axes[0], parts)
-    else:
-        axes[1].set_axis_off()
+        _roc(next(panels), parts)
+    if with_lift:
+        _lift(next(panels), parts)
+    _calibration(next(panels), parts, is_amount)
+    for spare in panels:
+        spare.set_axis_off()
     return figure
+
+
+def _lift(panel: Axes, parts: dict[str, Curves]) -> None:
+    for (name, own), pen in zip(parts.items(), charts.pens(list(parts)).values()):
+        panel.plot(
+            range(1, len(own.lift) + 1), own.lift, marker="o", markersize=3, label=name, **pen
+        )
+    panel.axhline(1, **GUIDE)
+    panel.set(
+        title="Lift", xlabel="tenth, from the highest answers down", ylabel="times the average"
+    )
+    panel.legend(loc="upper right", fontsize=8)
 
 
 def _roc(panel: Axes, parts: dict[str, Curves]) -> None:
     """Two classes have a curve for each part. More have one for each class, in the first part."""
     title, first = next((title, each) for title, each in parts.items() if each.roc)
     if len(first.roc) > 1:
-        lines, title = first.roc, f"ROC of each class against the rest, {title}"
+        lines, title = first.roc, f"ROC against the rest, {title}"
     else:
         lines = {name: curve for name, each in parts.items() for curve in each.roc.values()}
         title = f"ROC for {charts.short(next(iter(first.roc)))}"

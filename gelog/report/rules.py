@@ -1,5 +1,6 @@
 """A model's rules as IF/THEN rows, for the terminal, the report, notebooks and data frames."""
 
+import math
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
@@ -7,6 +8,7 @@ from gelog.errors import require
 from gelog.model.cell_text import category_text, name_text
 from gelog.model.model import Model, Rule, RuleSet
 from gelog.model.wording import answer_text, worded
+from gelog.report.card import Card
 from gelog.runs.run import cover_text
 
 LINE = 100
@@ -54,19 +56,32 @@ def reading(model: Model) -> str:
     if model.combiner == "first":
         return "The first rule that holds gives the answer."
     opening = "Add up the points of the rules that hold."
+    if model.schema:
+        opening = "Add up the start, one line of each variable, and any IF that holds."
+    if model.is_amount and model.rule_sets[0].never_negative:
+        return f"{opening} {target} is the sum, or 0 if that is negative."
     if model.is_amount:
         return f"{opening} {target} is {'exp(the sum)' if model.link == 'log' else 'the sum'}."
     if _is_softmax(model):
         unscored = model.default not in (owner.label for owner in model.rule_sets)
         rest = f" ({category_text(str(model.default))} has 0)" if unscored else ""
-        return f"{opening} The class with the most{rest} is the answer."
+        costs = ", once the logarithm of its cost is added" if model.costs else ""
+        return f"{opening} The class with the most{rest} is the answer{costs}."
     answer = _answer(model, model.rule_sets[0].label or "true")
     if model.schema is None:
         answer = "an example is positive"
-    return f"{opening} Above 0, {answer}; its probability is 1 / (1 + exp(-sum))."
+    scale, cutoff = model.scale, model.leads[0] - model.leads[1]
+    if scale.is_set:
+        return (
+            f"{opening} Below a score of {scale.even + cutoff / scale.unit:.1f}, {answer}. Its odds "
+            f"are even at {scale.even:.1f}, and halve with every {math.log(0.5) / scale.unit:.0f} points."
+        )
+    return f"{opening} Above {cutoff:.3g}, {answer}; its probability is 1 / (1 + exp(-sum))."
 
 
 def rules_text(model: Model, covers: Covers) -> str:
+    if model.link and model.schema:
+        return f"{reading(model)}\n{Card(model).text()}"
     rows = rule_rows(model, covers)
     width = len(str(max(row.number for row in rows)))
     lines = [line for row in rows for line in _lines(model, row, width, alone=len(rows) == 1)]
@@ -143,7 +158,7 @@ def _lines(model: Model, row: RuleRow, width: int, alone: bool) -> Iterator[str]
     ending = f"{row.outcome}  [{row.notes}]" if row.notes else row.outcome
     margin = " " * (width + 2)
     if not row.number:
-        word = "START with" if model.link else "ALWAYS" if alone else "ELSE"
+        word = "ALWAYS" if alone else "ELSE"
         yield f"{margin}{word} {ending}"
         return
     if not row.conditions:

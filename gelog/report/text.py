@@ -18,10 +18,12 @@ REASONS = {
 }
 RATES = ("accuracy", "completeness", "consistency")
 SHARES = (*RATES, "balanced_accuracy")
-CLASS_FIGURES = ("accuracy", "balanced_accuracy", "auc", "log_loss")
+CLASS_FIGURES = ("accuracy", "balanced_accuracy", "auc", "average_precision", "log_loss")
+RARE_FIGURES = ("auc", "average_precision", "log_loss", "balanced_accuracy", "accuracy")
 TITLES = {
     "balanced_accuracy": "balanced",
     "auc": "AUC",
+    "average_precision": "AP",
     "log_loss": "log loss",
     "r2": "R2",
     "mae": "MAE",
@@ -48,7 +50,13 @@ def figures_of(scores: Scores) -> dict[str, float]:
     """The measures that apply, under their names in summary.json, with the chief one first."""
     if scores.positives_only:
         return {"accuracy" if scores.function else "completeness": scores.completeness}
-    names = ("r2", "mae") if scores.is_amount else CLASS_FIGURES
+    names = (
+        ("r2", "mae")
+        if scores.is_amount
+        else RARE_FIGURES
+        if scores.has_rare_class
+        else CLASS_FIGURES
+    )
     return {name: value for name in names if (value := getattr(scores, name)) is not None}
 
 
@@ -57,7 +65,7 @@ def figure_text(name: str, value: float | None) -> str:
         return ""
     if name in SHARES:
         return f"{value:.2%}"
-    if name in ("auc", "log_loss", "r2"):
+    if name in ("auc", "average_precision", "log_loss", "r2"):
         return f"{value:.4f}"
     return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.4g}"
 
@@ -74,7 +82,7 @@ def scores_text(parts: dict[str, Scores]) -> str:
         elif not scores.is_amount:
             rates = {key: figure_text(key, getattr(scores, key)) for key in RATES}
             counts = {key: f"{count:,}" for key, count in scores.counts._asdict().items()}
-            cells = counts | rates | cells
+            cells = counts | cells | rates if scores.has_rare_class else counts | rates | cells
         rows[name] = cells
         if scores.in_doubt:
             fate = "give no amount" if scores.is_amount else "count as wrong"
@@ -124,8 +132,6 @@ def _lines(outcome: Outcome) -> Iterator[str]:
             yield _tradeoffs_text(tradeoffs, "presumed fp" if summary.presumed else "fp") + "\n"
     yield from (f"Note: {note}" for note in summary.notes)
     unit = "generation" if summary.generations == 1 else "generations"
-    yield (
-        f"Stopped after {summary.generations:,} {unit} and {summary.seconds:.2f} s: "
-        f"{REASONS[summary.stop_reason]}."
-    )
+    count = f"{summary.generations:,} {unit} and " if summary.evaluations or not model.link else ""
+    yield (f"Stopped after {count}{summary.seconds:.2f} s: {REASONS[summary.stop_reason]}.")
     yield f"The run is in {folder}"

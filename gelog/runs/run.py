@@ -149,7 +149,9 @@ def _run(folder: Folder, settings: Settings, checkpoint: Checkpoint, options: Op
 def _stored(model: Model, kb: list[str], earlier: Model | None) -> Model:
     """Rules that a resume left as they were keep their probabilities, until they are scored again."""
     if earlier and earlier.rule_sets == model.rule_sets and not model.probabilities:
-        model = msgspec.structs.replace(model, probabilities=earlier.probabilities)
+        model = msgspec.structs.replace(
+            model, probabilities=earlier.probabilities, card=model.card or earlier.card
+        )
     return msgspec.structs.replace(model, kb=kb)
 
 

@@ -18,7 +18,7 @@ from gelog.scorecard.losses import Derivatives
 from gelog.scorecard.terms import Slope, Term, slopes_on
 
 # Neighbouring thresholds differ so little that a column's count as few choices.
-STEP_CHOICES, HINGE_CHOICES = 0.2, 0.1
+STEP_CHOICES, HINGE_CHOICES = 0.3, 0.1
 TIE = 0.01  # of a choice. A rule and its opposite explain alike, and the rarer reads better.
 SINGLES = 60  # that are offered at one time
 EXTENSIONS = 30
@@ -117,6 +117,9 @@ class Columns:
     def slopes(self) -> tuple[NDArray[np.float32], Ids]:
         """The standardised terms that are not the table's conditions, and their families."""
         return self._standard, self._families[self.count :]
+
+    def forgo_slopes(self) -> None:
+        self.choices[[each.slope is not None for each in self._singles]] = np.inf
 
     def singles(self, local: Derivatives) -> list[Term]:
         """The best of each family, for the families that correlate most with what is left."""

@@ -18,9 +18,10 @@ from gelog.scorecard.losses import Derivatives, Loss
 from gelog.scorecard.selection import Penalty, Selection
 from gelog.scorecard.terms import Term
 
-STRENGTH = 0.6
-RIDGE = 0.5
+STRENGTH = 0.5
+RIDGE = 0.8
 CHOICE_PULL = 4.0  # a term that was picked from several is shrunk more
+OPTIMISM = 3  # times its price, by which a model is expected to do worse on new examples
 LEAST_PRICE = 0.05  # nats
 CHOICE_PRICE = 1.4  # nats, for each nat of a term's choices
 OFFERED = 120  # unused coefficients that one step considers
@@ -55,7 +56,8 @@ class Fitter:
             direction,
         )
 
-        self._dispersion = loss.derivatives(Fitted.constant(loss).scores).dispersion
+        self._constant = Fitted.constant(loss)
+        self._dispersion = loss.derivatives(self._constant.scores).dispersion
 
     def step(
         self, now: Fitted, local: Derivatives, offered: Sequence[Term], entry: float, adds: int
@@ -75,7 +77,11 @@ class Fitter:
         prices = self._size_weight * (LEAST_PRICE + CHOICE_PRICE * choices) * inflation
         units = np.sqrt(noise + 1e-12) / dispersion  # standard errors, for each unit of points
         units[0] = 0
-        usual = np.sqrt(local.variances[0].sum(axis=1)) / self._dispersion + 1e-3
+        # The more the model explains, the less its points need holding back.
+        expected = now.loss + OPTIMISM * now.price * dispersion  # on new examples
+        left = min(expected / (self._constant.loss or 1), 1)
+        units *= left**0.5
+        usual = np.sqrt(local.variances[0].sum(axis=1)) / self._dispersion * left + 1e-3
 
         evidence = np.abs(slopes) / np.sqrt(noise + 1e-12)
         for row, term in enumerate(terms, 1):

@@ -17,9 +17,10 @@ from gelog.scorecard.related import conjunctions, tables_of
 from gelog.scorecard.terms import Term
 from gelog.settings import Settings
 
-ENTRY = 3.0  # nats that a term must gain past its price, to stand out alone
+ENTRY = 5.0  # nats that a term must gain past its price, to stand out alone
 CLEAR_SIGNAL, SOME_SIGNAL = 0.025, 0.3  # p-values
-NEGLIGIBLE = 0.005  # the share of what the strong terms explain that the weak ones must add
+NEGLIGIBLE = 0.002  # the share of what the strong terms explain that the weak ones must add
+SLIGHT = 0.001  # and the share that each must add
 FEW_LABELS = 15  # about the rarer label's count. Fewer could not pay the whole penalty.
 MANY = 4  # strong terms, among which weak ones are expected with no test
 SURE = 4.0  # nats past the price of every choice, at which a model needs no test of chance
@@ -27,7 +28,9 @@ SURE = 4.0  # nats past the price of every choice, at which a model needs no tes
 ROUNDS = 8  # steps with new terms, at one price of entry
 SEARCHES = 2  # of those steps, in which the beam looks for conjunctions
 ADDITIONS = 12  # in one step, and a few more for each sum
-SETTLED = 0.002  # the share of what is explained below which a step's gain ends the rounds
+SETTLED = (
+    0.002  # of the loss that is gone or left, the share below which a step's gain ends the rounds
+)
 MAX_TESTS = 3  # in a term
 
 
@@ -52,7 +55,7 @@ class Search:
             direction,
         )
         # No rule rests on fewer examples than this.
-        self._least = max(min(problem.size // 4, max(5, problem.size // 500)), 1)
+        self._least = max(min(problem.size // 4, max(5, problem.size // 300)), 1)
         self._tables: list[Refinements] = []
         self._columns: Columns | None = None
         self._given: Sequence[Term] = ()
@@ -85,6 +88,8 @@ class Search:
         self._given, self._tables = given, tables_of(problem, settings.stop.patience)
         if self._tables and not self._tables[0].prefix:
             self._columns = Columns(problem, self._tables[0], empty, self._least)
+            if settings.model.base_score is not None:  # whole points need bins
+                self._columns.forgo_slopes()
         self._descend(ENTRY * self._weight)
         slopes = self._columns.slopes if self._columns else None
         chance = Chance(problem, self._tables, slopes, settings.seed)
@@ -101,7 +106,8 @@ class Search:
                 self._is_kept = isinstance(self._loss, LogLoss)  # with just the strong terms
                 return
         if not self.out_of_work:
-            self._descend(0)
+            saved = (self.constant.loss - strong.loss) / self._dispersion
+            self._descend(SLIGHT * saved)
         if strong.loss - self._now.loss < NEGLIGIBLE * (self.constant.loss - strong.loss):
             self._now = strong
 
@@ -124,8 +130,8 @@ class Search:
             self._now, gain = self._fitter.step(self._now, local, offered, entry, adds)
             self.beats_chance = self.beats_chance or self._is_sure()
             problem.charge(problem.size * (len(offered) + len(self._now.terms)) ** 2 / 20_000)
-            explained = (self.constant.loss - self._now.loss) / local.dispersion
-            if gain < max(SETTLED * explained, 0.5) or self.out_of_work:
+            at_stake = min(self.constant.loss - self._now.loss, self._now.loss) / local.dispersion
+            if gain < max(SETTLED * at_stake, 0.5) or self.out_of_work:
                 break
         self._now = self._fitter.step(self._now, loss.derivatives(self._now.scores), (), entry, 0)[
             0

@@ -81,9 +81,9 @@ def _split(task: Task, examples: Examples, settings: Settings) -> tuple[Examples
 def model_kind(task: Task, settings: Settings) -> Literal["rules", "weighted", "auto"]:
     """`model.kind` as it applies to this task."""
     if all(examples.amounts is None for examples in task.train.values()):
-        if settings.model.monotone and settings.model.kind == "rules":
-            raise GelogError("model.monotone is for weighted rules. Unset it, or model.kind.")
-        if settings.model.monotone:
+        if name := settings.model.for_weighted:
+            if settings.model.kind == "rules":
+                raise GelogError(f"model.{name} is for weighted rules. Unset it, or model.kind.")
             return "weighted"
         return settings.model.kind or ("auto" if task.tables else "rules")
     if settings.model.kind == "rules":

@@ -8,20 +8,19 @@ from gelog.logic.helpers import own_clauses
 from gelog.logic.programs import helpers_in
 from gelog.logic.terms import unquote
 from gelog.model.model import Model
+from gelog.model.reasons import HEADINGS
 from gelog.model.sql.aggregates import history_columns, with_aggregates
 from gelog.model.sql.conditions import Sources
 from gelog.model.sql.dialects import DUCKDB, Dialect
 from gelog.model.sql.histories import history_steps
 from gelog.model.sql.portable import CONSTANTS
-from gelog.model.sql.rules import points_sql, rule_numbers
-from gelog.model.sql.select import clipped, double, with_clause
-from gelog.model.summing import MAX_EXPONENT
+from gelog.model.sql.rules import rule_numbers
+from gelog.model.sql.select import double, with_clause
+from gelog.model.sql.sums import Sums
 from gelog.task.tables import cells, queries, views
 from gelog.task.tables.database import identifier, literal
 from gelog.task.tables.queries import KEY, ROW, Query
 from gelog.task.tables.schema import Column, Schema, Table
-
-MAX_ARGUMENTS = 100  # SQLite allows a function 127
 
 
 def answers(model: Model) -> list[str]:
@@ -64,10 +63,15 @@ class _Export:
         plain = Sources(self.schema, relations, {p: name for p, (_, name) in histories.items()})
         grouping, sources = with_aggregates(clauses, plain, self._name)
         steps += grouping
-        steps += self._sum(sources) if self.model.link else self._first(sources)
+        if self.model.link:
+            steps += Sums(self.model, self.dialect, sources, self._name).steps
+        else:
+            steps += self._first(sources)
         shown = [f"answer.{KEY} AS {identifier(key_heading(self.schema))}", "prediction", "rule"]
         if self.model.link or self.model.probabilities:
             shown += self._probability_columns()
+        if self.model.link:
+            shown += [*["score"] * self.model.scale.is_set, *HEADINGS]
         source = f"{steps[-1].name} AS answer"
         if self._shows_cells:
             shown.append("(_cells).*")
@@ -94,9 +98,7 @@ class _Export:
     def _comments(self) -> list[str]:
         lines = [f"The rules of best.pl, for {self.dialect.name}."]
         if self.model.link:
-            lines += [
-                "The points of the rules that hold add up, and `rule` is the one that weighed most."
-            ]
+            lines += ["The points of the rules that hold add up. `rule` spoke most for the answer."]
         else:
             lines += ["The first rule that holds gives the answer. Rule 0 is the default."]
         if self._shows_cells:
@@ -163,60 +165,6 @@ class _Export:
         for number, shares in enumerate(zip(*self.model.probabilities)):
             fields.append(f"{_by_rule(list(map(double, shares)))} AS share_{number}")
         return [rules, Query(self._name("answers"), fields, rules.name)]
-
-    def _sum(self, sources: Sources) -> list[Query]:
-        rules = self.model.rules()
-        values, source = points_sql(rules, sources)
-        fields = [f"coalesce({each}, 0) AS points_{n}" for n, each in enumerate(values, 1)]
-        points = Query(self._name("points"), [f"r.{ROW}", KEY, *fields], source)
-
-        sizes = [f"abs(points_{rule.number})" for rule in rules]
-        fields = ["*", f"{self._greatest(['0', *sizes])} AS most"]
-        fields += [f"{total} AS score_{number}" for number, total in enumerate(self._totals())]
-        scores = Query(self._name("scores"), fields, points.name)
-
-        cases = "".join(f"\n      WHEN {size} THEN {n}" for n, size in enumerate(["0", *sizes]))
-        fields = [ROW, KEY, f"CASE most{cases}\n    END AS rule"]
-        if self.model.is_amount:
-            amount = "score_0"
-            if self.model.rule_sets[0].never_negative:
-                amount = self._greatest([amount, double(0)])
-            if self.model.link == "log":
-                amount = f"exp({clipped(amount, -MAX_EXPONENT, MAX_EXPONENT)})"
-            fields.append(f"{amount} AS prediction")
-            return [points, scores, Query(self._name("answers"), fields, scores.name)]
-        return [points, scores, *self._softmax(scores, fields)]
-
-    def _totals(self) -> list[str]:
-        """The score of each class, or of the amount. Sums go from left to right, as in best.pl."""
-        terms = {each.label: [double(each.intercept)] for each in self.model.rule_sets}
-        for rule in self.model.rules():
-            terms[rule.owner.label].append(f"points_{rule.number}")
-        labels: list[str | None] = [*self.model.classes] or [None]
-        return [" + ".join(terms.get(label, [double(0)])) for label in labels]
-
-    def _softmax(self, scores: Query, fields: list[str]) -> list[Query]:
-        """The first class with the highest score, and each class's probability."""
-        classes = self.model.classes
-        names = [f"score_{number}" for number in range(len(classes))]
-        best = Query(self._name("best"), ["*", f"{self._greatest(names)} AS best"], scores.name)
-        cases = "".join(
-            f" WHEN {name} THEN {literal(label)}" for name, label in zip(names, classes)
-        )
-        odds = [f"exp({self._greatest([f'{name} - best', str(-MAX_EXPONENT)])})" for name in names]
-        fields = [*fields, f"CASE best{cases} END AS prediction", f"{' + '.join(odds)} AS total"]
-        fields += [f"{each} AS odds_{number}" for number, each in enumerate(odds)]
-        chosen = Query(self._name("chosen"), fields, best.name)
-        shares = [f"odds_{n} / total AS share_{n}" for n in range(len(classes))]
-        return [best, chosen, Query(self._name("answers"), ["*", *shares], chosen.name)]
-
-    def _greatest(self, terms: list[str]) -> str:
-        if len(terms) == 1:  # SQLite would take max(x) for an aggregate
-            return terms[0]
-        if len(terms) > MAX_ARGUMENTS:
-            halves = terms[: len(terms) // 2], terms[len(terms) // 2 :]
-            terms = list(map(self._greatest, halves))
-        return f"{self.dialect.greatest}({', '.join(terms)})"
 
 
 def _by_rule(values: list[str]) -> str:

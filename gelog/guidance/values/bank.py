@@ -86,19 +86,21 @@ class Bank:
                     yield
         self.level += 1
 
-    def look_ahead(self, level: int, kinds: Sequence[str], useful: Useful) -> Iterator[None]:
-        """Add those expressions of a later level whose values are useful. Most cost one call."""
+    def look_ahead(
+        self, level: int, kinds: Sequence[str], rows: Ids, useful: Useful
+    ) -> Iterator[None]:
+        """Add the expressions of a later level that are useful on these rows. Most cost one call."""
+        sure = (self.values[: self.size, rows].all(axis=1)) & ~self.invokes[: self.size]
         for maker, primitive in enumerate(self.vocabulary.primitives):
             if not any(fits(kind, primitive.kind) for kind in kinds):
                 continue
             for args in self._candidates(primitive, level, CELLS // 2):
-                args = args[self.total[args].all(axis=1)]
-                start = 0
-                while len(args) and start < self.rows:
-                    end = min(start + max(FEWEST_CELLS // len(args), start // 2, 1), self.rows)
-                    values = self.calls.apply(primitive, list(self.values[args.T, start:end]))
-                    args = args[np.all(list(map(useful, range(start, end), values.T)), axis=0)]
-                    start = end
+                args, start = args[sure[args].all(axis=1)], 0
+                while len(args) and start < len(rows):
+                    own = rows[start : start + max(FEWEST_CELLS // len(args), start // 2, 1)]
+                    values = self.calls.apply(primitive, list(self.values[args.T[..., None], own]))
+                    args = args[np.all(list(map(useful, own.tolist(), values.T)), axis=0)]
+                    start += len(own)
                 if len(args):
                     self._admit(maker, args, level)
                 yield
@@ -120,6 +122,9 @@ class Bank:
 
     def kinds(self) -> list[str]:
         return list(self._entries)
+
+    def is_leaf(self, entries: Ids) -> Flags:
+        return entries < len(self._leaves)
 
     def is_constant(self, entries: Ids) -> Flags:
         return (entries >= self._given) & (entries < len(self._leaves))

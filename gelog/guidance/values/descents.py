@@ -11,13 +11,24 @@ from gelog.coverage.symbols import MISSING
 from gelog.fitness import function_costs as costs
 from gelog.fitness.priors import CALL_BITS
 from gelog.guidance.values.bank import Bank, Leaf
-from gelog.guidance.values.expressions import TRUTH, Call, Invoke, invocations, places_in
+from gelog.guidance.values.expressions import (
+    TRUTH,
+    Call,
+    Expression,
+    Input,
+    Invoke,
+    invocations,
+    places_in,
+    subexpressions,
+)
+from gelog.logic.sequences import is_number
 
 if TYPE_CHECKING:
     from gelog.guidance.values.sites import Site
 
 EXTRA_ROWS = 5  # that have no wanted answer, and only tell expressions apart
 DEEPEST = 60  # parts of parts that are taken for them
+DROPPING_BITS = 3.0  # for each input that a recursive call makes no use of
 GROWING_BITS = 6.0  # for a recursive call that makes no input smaller
 
 
@@ -25,6 +36,7 @@ class _Argument(NamedTuple):
     price: float
     entry: int
     smaller: bool
+    places: set[int]  # the inputs that it uses
 
 
 def extra_columns(site: "Site") -> Ids:
@@ -54,17 +66,18 @@ def extra_columns(site: "Site") -> Ids:
 
 def recursive_calls(site: "Site", bank: Bank) -> list[Leaf]:
     """The likeliest calls on entries of the bank: of the site's function, and others of its type."""
-    count, function = site.effort.count(6 + 2 * len(site.parts)), site.function
+    count, function = site.effort.count(6 + len(site.parts) * (1 + len(site.inputs))), site.function
     options = [_arguments(site, bank, place, count) for place in range(len(site.inputs))]
     found: list[tuple[float, list[int]]] = []
-    for price, choice in cheapest([[each.price for each in own] for own in options], 3 * count):
+    for price, choice in cheapest([[each.price for each in own] for own in options], 8 * count):
         args = [own[n] for own, n in zip(options, choice)]
+        price += DROPPING_BITS * (len(args) - len(set().union(*(each.places for each in args))))
         columns = bank.values[entries := [each.entry for each in args]]
         varies = (columns != site.columns).any() and not bank.is_constant(np.array(entries)).all()
         if varies and columns[:, site.open].all(axis=0).any():
             found.append((price + GROWING_BITS * (not any(each.smaller for each in args)), entries))
     found = sorted(found)[:count]
-    site.calls.work += costs.handling(6 * count)
+    site.calls.work += costs.handling(12 * count)
     if not found:
         return []
     columns = np.concatenate([bank.values[entries] for _, entries in found], axis=1)
@@ -102,22 +115,32 @@ def _arguments(site: "Site", bank: Bank, place: int, count: int) -> list[_Argume
     values = bank.values[entries, :given]
     larger = site.calls.sizes(values) >= site.calls.sizes(site.columns[place, :given])
     smaller = (larger & (values != MISSING)).mean(axis=1) < 0.2
-    parts, changes = {each.expression for each in site.parts}, accumulates(site, place)
+    changes = accumulates(site, place)
     found = []
     for entry, shrinks in zip(entries.tolist(), smaller.tolist()):
         expression, price = bank.expression(entry), float(bank.prices[entry])
         is_own = place in places_in(expression)
         if entry == place:
             price = 2 * CALL_BITS if changes else 0.0
-        elif expression in parts:
-            price = 1.0 if is_own else CALL_BITS
+        elif steps := _steps_down(site, expression):
+            price = 2.5 * steps - (1.5 if is_own else 1)
         elif not is_own:
             price += CALL_BITS if places_in(expression) else 2 * CALL_BITS
-        elif changes and isinstance(expression, Call) and len({*expression.args}) > 1:
-            price -= CALL_BITS * (1.5 if places_in(expression) == {place} else 1)
-        found.append(_Argument(price + site.random.random() / 2, entry, shrinks))
+        elif changes and (bank.values[entry, :given] != site.columns[place, :given]).any():
+            counts = places_in(expression) == {place} and is_number(site.calls.texts(values[0])[0])
+            price -= CALL_BITS * (1.5 if counts else 1)
+        found.append(
+            _Argument(price + site.random.random() / 2, entry, shrinks, places_in(expression))
+        )
     site.calls.work += costs.handling(len(entries))
-    return sorted(found)
+    return sorted(found, key=lambda each: each.price)
+
+
+def _steps_down(site: "Site", expression: Expression) -> int:
+    """How often it takes a part of a part of an input, or 0 if it does anything else."""
+    calls = [each for each in subexpressions(expression) if not isinstance(each, Input)]
+    parts = site.space.inverses.parts
+    return len(calls) if all(isinstance(e, Call) and e.primitive in parts for e in calls) else 0
 
 
 def accumulates(site: "Site", place: int) -> bool:

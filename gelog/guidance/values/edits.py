@@ -95,7 +95,9 @@ class Edits:
         tests = self._tests(share > 0.7 if kind == TRUTH else (share > 0.1) & telling, count)
         onward = Case((), next(iter(site.recursive_calls)))
         found: list[tuple[Case, ...]] = []
-        for step, base in _combinations([steps, bases], count):
+        shown = [each.expression for each in self.matches if each.invokes]
+        likely = [[step, base] for step in shown for _, base in bases[:3]]
+        for step, base in [*likely, *_combinations([steps, bases], count)]:
             found.append((Case((), step), *(self.cases or [Case((), base)])))
         for end, step, base in _combinations([ends, steps, bases], count):
             found.append((_guarded_by(end, base), *(self.cases or [Case((), step)])))

@@ -45,6 +45,7 @@ class Inverses:
     def __init__(self, bank: Bank) -> None:
         self.vocabulary, self.calls = bank.vocabulary, bank.calls
         self.parts: list[Primitive] = []  # each gives an argument of a term, or a smaller number
+        self.functors: list[Primitive] = []  # each makes a term of just its arguments
         self.of: dict[Primitive, dict[int, Inverse]] = {}
         random, samples = Random(0), {kind: _values(bank, kind) for kind in bank.kinds()}
         self.samples = {
@@ -76,6 +77,9 @@ class Inverses:
         return any(fits(kind, each.input_kinds[0]) and fits(kind, each.kind) for each in self.parts)
 
     def _probe(self, primitive: Primitive, args: Ids, results: Ids) -> None:
+        built = zip(map(self.calls.texts, args.T), self.calls.texts(results))
+        if all(set(own) == set(arguments_of(result)) for own, result in built):
+            self.functors.append(primitive)
         if len(args) == 1:
             pairs = zip(self.calls.texts(args[0]), self.calls.texts(results))
             if all(_is_part(part, whole) for whole, part in pairs):

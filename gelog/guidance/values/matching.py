@@ -14,6 +14,7 @@ from gelog.guidance.values.inverses import RESULT, Inverse
 from gelog.guidance.values.sites import Site
 
 MAYBE = 1 / 32  # the credit for a row on which a recursive call might make the value right
+LIKELY = 0.5  # and for one on which there is some sign of it
 MENDED = 0.15  # the weight of a row that is right already
 PRICE_WEIGHT = 0.1  # low, since a case that is right on a few small rows may be on all
 
@@ -24,6 +25,7 @@ class Match(NamedTuple):
     credit: Floats  # for each row: 1 if the value is right, 0 if it is not, and between if unsure
     defined: Flags
     invokes: bool = False
+    demand: bytes = b""  # an unsure recursive call in it, and what that must return
 
 
 class Matcher:
@@ -34,7 +36,8 @@ class Matcher:
         self.inverses, self.of_kind = site.space.inverses, functools.cache(site.bank.of_kind)
         self.count = site.effort.count(4)
         # Where there are pieces, their path finds the deeper terms.
-        self.depth = 1 if site.pieces else 2 + int(site.effort.breadth**0.5)
+        self._joins = site.pieces is not None and not site.recursive_calls
+        self.depth = 1 if self._joins else 2 + int(site.effort.breadth**0.5)
         self._found: dict[tuple[str, bytes, int, bool], list[Match]] = {}
         self.worth = site.weights * site.positive * np.where(site.open, 1, MENDED)
 
@@ -46,13 +49,18 @@ class Matcher:
             found = self._entries(entries[bank.invokes[entries]], site.wanted)
             return [Match(None, 0.0, everywhere * 1.0, everywhere), *self.best(found, 2)]
         found = self._matches(site.function.kind, site.wanted, self.depth, beside=True)
-        return self.best([*found, *self._joined()], 2)
+        return self.best([*found, *(self._joined() if self._joins else ())], 3)
 
     def best(self, matches: list[Match], times: int = 1) -> list[Match]:
         """Of those with recursion and of the others, so that neither crowds the other out."""
         self.calls.work += costs.handling(len(matches) // 2)
-        distinct = {each.expression: each for each in matches if each.credit @ self.worth > 0}
-        ranked = sorted(distinct.values(), key=self._loss)
+        # Of those that leave the same to a recursive call, the cheapest is enough.
+        distinct: dict[Expression | bytes | None, Match] = {}
+        for each in sorted((e for e in matches if e.credit @ self.worth > 0), key=self._loss):
+            distinct.setdefault(
+                each.demand + each.credit.tobytes() if each.demand else each.expression, each
+            )
+        ranked = list(distinct.values())
         plain, recursive = ([e for e in ranked if e.invokes == own] for own in (False, True))
         return sorted(plain[: self.count] + recursive[: times * self.count], key=self._loss)
 
@@ -71,6 +79,12 @@ class Matcher:
     def _sides(self, inverse: Inverse) -> Ids:
         """The entries to try as the other argument of a call that is undone."""
         entries = self.of_kind(inverse.primitive.input_kinds[1 - inverse.place])
+        if inverse.by is None and (pieces := self.site.pieces) and self.site.recursive_calls:
+            last = len(self.site.rows) - 1
+            entries = entries[
+                pieces.occurs(last, self.bank.values[entries, last]) | self.bank.invokes[entries]
+            ]
+            return entries[: 15 * self.count]
         return entries[np.argsort(self.bank.levels[entries], kind="stable")[: 5 * self.count]]
 
     def _undone(self, inverse: Inverse, wanted: Ids, sides: Ids) -> Ids:
@@ -96,6 +110,7 @@ class Matcher:
         key = kind, wanted.tobytes(), depth, beside
         if key not in self._found:
             found = self._entries(self.of_kind(kind), wanted)
+            calls = [each for each in found if each.demand]  # for a constructor around them
             for primitive in self.inverses.making(kind):
                 if self.inverses.constructs(primitive):
                     found += self._constructed(primitive, wanted, depth) if depth else []
@@ -104,14 +119,19 @@ class Matcher:
                     found += [
                         m for e in own if e.sources != (RESULT,) for m in self._beside(e, wanted)
                     ]
-            self._found[key] = self.best(found, 2)
+            self._found[key] = self.best(found, 3) + calls[:2]
         return self._found[key]
 
     def _credit(self, entries: Ids, wanted: Ids) -> Floats:
+        """A recursive call may give anything where it is unsure, but a call on its answer may not."""
         values, unsure = self.bank.values[entries], self.bank.unsure[entries]
         self.calls.work += costs.comparing(values.size * (wanted.size // wanted.shape[-1]))
-        hit = (values == wanted) * np.where(unsure, np.float32(0.5), np.float32(1))
-        credit: Floats = np.maximum(hit, (unsure & (values != MISSING)) * np.float32(MAYBE))
+        hit = (values == wanted) * np.where(unsure, np.float32(LIKELY), np.float32(1))
+        nearest = self.bank.is_leaf(entries) & (
+            self.bank.levels[entries] < self.site.effort.breadth
+        )
+        open_ended = unsure & (values != MISSING) & nearest[:, None]
+        credit: Floats = np.maximum(hit, open_ended * np.float32(MAYBE))
         credit *= wanted != MISSING
         return credit
 
@@ -122,16 +142,20 @@ class Matcher:
         order = order[gains[order] > 0]
         invokes = bank.invokes[entries[order]]
         chosen = [*order[~invokes][: self.count], *order[invokes][: 2 * self.count]]
-        return [self._match(entries[n], credit[n]) for n in chosen]
+        return [self._match(entries[n], credit[n], wanted) for n in chosen]
 
-    def _match(self, entry: int, credit: Floats) -> Match:
-        bank = self.bank
+    def _match(self, entry: int, credit: Floats, wanted: Ids) -> Match:
+        bank, invokes = self.bank, bool(self.bank.invokes[entry])
         self.calls.work += costs.handling(1)
-        defined, invokes = bank.values[entry] != MISSING, bool(bank.invokes[entry])
-        return Match(bank.expression(entry), float(bank.prices[entry]), credit, defined, invokes)
+        is_unsure_call = (
+            bank.is_leaf(np.array(entry)) and bank.unsure[entry, wanted != MISSING].any()
+        )
+        demand = np.append(wanted, entry).tobytes() if is_unsure_call else b""
+        price, defined = float(bank.prices[entry]), bank.values[entry] != MISSING
+        return Match(bank.expression(entry), price, credit.astype(float), defined, invokes, demand)
 
     def _constructed(self, constructor: Primitive, wanted: Ids, depth: int) -> list[Match]:
-        """Matches each argument by itself. A row's credit is the mean of theirs."""
+        """Matches each argument by itself."""
         goals, everywhere = self._taken_apart(constructor, wanted), np.ones(len(wanted), bool)
         if not (goals[0] != MISSING) @ self.worth:
             return []
@@ -139,9 +163,9 @@ class Matcher:
         made = [Match(Call(constructor), price, everywhere * 1.0, everywhere)]
         for place, (kind, goal) in enumerate(zip(constructor.input_kinds, goals)):
             # What a recursive step adds to the answer may be computed, and the rest is a term.
-            is_item = depth == self.depth and kind != constructor.kind and not self.site.pieces
+            is_item = depth == self.depth and kind != constructor.kind and not self._joins
             args = self._matches(kind, goal, depth - 1, is_item)
-            made = self.best([_extended(call, arg, place) for call in made for arg in args])
+            made = self.best([_extended(call, arg, place) for call in made for arg in args], 2)
             self.calls.work += costs.handling(len(made) * len(args))
         return made
 
@@ -160,20 +184,21 @@ class Matcher:
             return
         credit = self._credit(entries, goals[:, None]) * ~bank.unsure[sides, None]
         if inverse.by is None:  # a piece of the answer that is in its place is evidence too
-            share = 1 - self.calls.sizes(goals) / np.maximum(self.calls.sizes(wanted), 1)
-            credit = np.maximum(credit, (credit > 0) * share[:, None])
+            credit = np.maximum(credit, LIKELY * (credit > 0) * (goals != wanted)[:, None])
         prices = bank.prices[sides, None] + bank.prices[entries]
         losses = (PRICE_WEIGHT * prices - credit @ self.worth).ravel()
         price = bank.vocabulary.priors.call_price(primitive.mode.predicate)
         for number in np.argsort(losses, kind="stable")[: self.count].tolist():
             side, entry = divmod(number, len(entries))
+            own = credit[side, entry].astype(float)
             args = [
-                self._match(each, credit[side, entry]) for each in (entries[entry], sides[side])
+                self._match(entries[entry], own, goals[side]),
+                self._match(sides[side], own, 0 * wanted),
             ]
-            call = args[0]._replace(expression=Call(primitive), price=price)
+            call = Match(Call(primitive), price, own, args[0].defined)
             for place, arg in enumerate(args[::-1] if inverse.place else args):
                 call = _extended(call, arg, place)
-            yield call
+            yield call._replace(credit=own)
 
     def _joined(self) -> Iterator[Match]:
         """Pieces that make all the rows, or else the open ones, or else all rows but one."""
@@ -189,11 +214,17 @@ class Matcher:
 
 
 def _extended(call: Match, arg: Match, place: int) -> Match:
+    """An argument that is right makes it likely that an unsure one is too."""
     assert isinstance(call.expression, Call) and arg.expression
+    credit = np.minimum(call.credit, arg.credit)
+    if place:
+        likely = (credit > 0) & (np.maximum(call.credit, arg.credit) >= LIKELY)
+        credit = np.maximum(credit, LIKELY * likely)
     return Match(
         Call(call.expression.primitive, (*call.expression.args, arg.expression)),
         call.price + arg.price,
-        (call.credit * place + arg.credit) / (place + 1) * (call.credit * arg.credit > 0),
+        credit,
         call.defined & arg.defined,
         call.invokes or arg.invokes,
+        call.demand + arg.demand,
     )

@@ -4,7 +4,7 @@ Most call a helper that has no cases. Edits of the plan then fill it.
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -27,7 +27,7 @@ from gelog.guidance.values.expressions import (
     places_in,
     with_cases,
 )
-from gelog.guidance.values.matching import Matcher
+from gelog.guidance.values.matching import Match, Matcher
 from gelog.guidance.values.sites import Site
 from gelog.guidance.values.vocabulary import fits
 from gelog.logic.sequences import LIST, items_of
@@ -58,13 +58,13 @@ class _Context(NamedTuple):
 
 
 def plans_at(site: Site, edits: Edits, first: bool) -> list[Plan]:
-    """`first` tells whether this is the draft's first edit."""
+    """`first` tells whether this is one of the draft's first edits."""
     cases, is_relation = site.function.cases, site.function.kind == TRUTH
     found: list[Plan] = []
     if not cases and not is_relation:
-        if site.descents():
-            found += _unfoldings(site, edits)
-        elif site.space.language.limits.invention and not (site.number or site.recursive_calls):
+        if site.recursive_calls:
+            found += unfoldings(site, edits.matches)
+        elif site.space.language.limits.invention and not site.number:
             found += _handovers(site, edits.matcher)
     if first and site.open.any() and (is_relation or not callees(*cases)):
         found += _combinations(site)
@@ -83,7 +83,7 @@ def _handovers(site: Site, matcher: Matcher) -> Iterator[Plan]:
                 sources[entry] = _lengths(site, bank.values[entry])
     starts: list[tuple[float, tuple[Expression, ...]]] = [(0.0, ())]
     for kind in dict.fromkeys([e.kind for e in bank.vocabulary.constants if isinstance(e, Call)]):
-        starts += [(CALL_BITS + price, (each,)) for price, each in _constants(site, kind)]
+        starts += [(CALL_BITS / 2 + price, (each,)) for price, each in _constants(site, kind)]
     distinct: dict[bytes, _Context] = {}
     for context in sorted(_contexts(site, matcher), key=lambda each: each.price):
         distinct.setdefault(context.wanted.tobytes(), context)
@@ -103,19 +103,26 @@ def _handovers(site: Site, matcher: Matcher) -> Iterator[Plan]:
         yield Plan(price, _with_helper(site, Case((), contexts[number].around(call))))
 
 
-def _unfoldings(site: Site, edits: Edits) -> Iterator[Plan]:
+def unfoldings(site: Site, matches: Sequence[Match] = ()) -> Iterator[Plan]:
     """A recursive call makes one part of the answer. The examples then unfold to smaller ones."""
     inverses, kind, plans = site.space.inverses, site.function.kind, list[Plan]()
+    if not site.descents():
+        return
     makers = [e for e in inverses.making(kind) if len(e.inputs) == 2 and inverses.constructs(e)]
     for call, level in list(site.descents().items())[: site.effort.count(5)]:
         for maker in makers:
             for place in (n for n in (0, 1) if maker.input_kinds[n] == kind):
                 hole = Invoke(len(site.draft), maker.input_kinds[1 - place], _scope(site, call))
                 value = Call(maker, (hole, call) if place else (call, hole))
-                plans.append(Plan(level * CALL_BITS, _with_helper(site, Case((), value))))
+                plans.append(
+                    Plan(
+                        (level + (maker not in inverses.functors)) * CALL_BITS,
+                        _with_helper(site, Case((), value)),
+                    )
+                )
     # The other part may be known already, on all rows or with the rest passed over.
     onward = Case((), next(iter(site.descents())))
-    for match in [each for each in edits.matches if each.invokes][: site.effort.count(2)]:
+    for match in [each for each in matches if each.invokes][: site.effort.count(2)]:
         step = Case((), match.expression)
         for cases in [step], list(dict.fromkeys([step, onward])):
             plans.append(

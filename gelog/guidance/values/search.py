@@ -17,7 +17,7 @@ from gelog.logic.programs import Program
 
 STEP_WORK = 40_000  # after which an edit pauses
 MEMORY = 50_000_000  # bytes, a rough figure for the cache
-SMALL_VOCABULARY = 40  # primitives
+SMALL_VOCABULARY = 60  # primitives
 WRITTEN = 3  # drafts of one edit that may become its child
 LEAST_SHARE = 0.3  # of the examples, for a draft to be worth writing
 
@@ -66,8 +66,7 @@ def _plain_share(space: Workspace) -> float:
 
 def _replayed(space: Workspace, pool: Pool, visit: Visit) -> _Paused:
     """The edit after the steps that it has had, which have been paid for."""
-    member = pool.lineages[visit.lineage].members[visit.member]
-    edit = Edit(space, member, visit.lineage, visit.seed, pool.library)
+    edit = Edit(space, pool, visit)
 
     def pauses() -> Iterator[bool]:
         earlier = 0.0  # an edit reads its own total, and the caller each step's work

@@ -18,6 +18,7 @@ from gelog.guidance.values.expressions import (
     Call,
     Function,
     Invoke,
+    Primitive,
     invocations,
     renumbered,
     subexpressions,
@@ -61,34 +62,24 @@ class Site:
         self._set_columns(columns_of(rows))
 
     def grow(self) -> Iterator[None]:
-        """A bank without recursion. Its last levels have only what could be a part of the answer."""
+        """A bank without recursion."""
         calls, kind, began = self.calls, self.function.kind, self.calls.work
         vocabulary = self.space.vocabulary
         # Numbers can be computed from quite different ones, but text is mostly copied.
         astray = None if vocabulary.priors.numeric else Relevance(calls, kind, self.wanted).astray
-        self.bank = bank = Bank(vocabulary, self.inputs + self._reused(), astray)
-        yield from self._grown(bank, self.effort.work / 2)
-        self.pieces = pieces = self._pieces()
-        kinds = [kind]
-        if pieces and pieces.builders.item_kind is not None:
-            kinds.append(pieces.builders.item_kind)
-
-        def useful(row: int, values: Ids) -> Flags:
-            equal: Flags = values == self.wanted[row]
-            return pieces.occurs(row, values) if pieces else equal
-
-        for level in range(bank.level, bank.level + CALL_LEVEL + 1):
-            for _ in bank.look_ahead(level, kinds, useful):
-                if calls.work - began > 2 * self.effort.work:
-                    return
-                yield
+        self.bank = Bank(vocabulary, self.inputs + self._reused(), astray)
+        yield from self._grown(self.bank, self.effort.work / 2)
+        yield from self._looked_ahead(began + 2 * self.effort.work)
 
     def grow_with_recursion(self) -> Iterator[None]:
         """A bank whose leaves include the parts of the inputs, and the likeliest recursive calls."""
         self._set_columns(np.concatenate([self.columns, extra_columns(self)], axis=1))
         self.parts = self.parts_of(self.inputs)
         arguments = Bank(self.space.vocabulary, self.inputs + self.parts)
-        yield from self._grown(arguments, self.effort.work / 4, tests=False)
+        makers = [e for e in self.space.vocabulary.primitives if e.kind != TRUTH]
+        if self.effort.breadth == 1:  # a first edit looks no further than one type
+            makers = [e for e in makers if any(fits(e.kind, k) for k in self.function.input_kinds)]
+        yield from self._grown(arguments, self.effort.work / 4, makers)
         # An accumulator's step may need a constant, as a counter's does.
         kinds = [each.kind for each in self.function.inputs if accumulates(self, each.place)]
         steps = [each for each in self.space.vocabulary.primitives if each.kind in kinds]
@@ -101,6 +92,7 @@ class Site:
         yield
         self.bank = Bank(self.space.vocabulary, self.inputs + self.parts + calls + self._reused())
         yield from self._grown(self.bank, self.effort.work)
+        yield from self._looked_ahead(self.calls.work + self.effort.work)
 
     def parts_of(self, wholes: Sequence[Leaf]) -> list[Leaf]:
         found = [
@@ -134,18 +126,39 @@ class Site:
         self.positive: Flags = np.pad([row.positive for row in rows], extra)
         self.weights, self.open = np.pad(evidence(rows), extra), np.pad(self.open, extra)
 
-    def _grown(self, bank: Bank, work: float, tests: bool = True) -> Iterator[None]:
+    def _grown(
+        self, bank: Bank, work: float, primitives: Sequence[Primitive] = ()
+    ) -> Iterator[None]:
+        """With one call on its leaves at least."""
         until = self.calls.work + work
-        primitives = [each for each in bank.vocabulary.primitives if tests or each.kind != TRUTH]
-        while not bank.exhausted and self.calls.work < until:
+        while not bank.exhausted and (self.calls.work < until or bank.level <= CALL_LEVEL):
             for _ in bank.grow(primitives):
                 if self.calls.work > until and bank.level > CALL_LEVEL:
                     return
                 yield
 
+    def _looked_ahead(self, until: float) -> Iterator[None]:
+        """The bank's next levels, with only what could be the answer or a piece of it."""
+        self.pieces = pieces = self._pieces()
+        kinds, bank = [self.function.kind], self.bank
+        if pieces and pieces.builders.item_kind is not None:
+            kinds.append(pieces.builders.item_kind)
+
+        def useful(row: int, values: Ids) -> Flags:
+            equal: Flags = values == self.wanted[row]
+            return pieces.occurs(row, values) if pieces else equal
+
+        # With recursion the smallest rows are likely to be base cases, which say nothing of a step.
+        rows = np.flatnonzero(self.positive)[len(self.rows) // 2 if self.recursive_calls else 0 :]
+        for level in range(bank.level, bank.level + CALL_LEVEL + 1) if len(rows) else ():
+            for _ in bank.look_ahead(level, kinds, rows, useful):
+                if self.calls.work > until and level > CALL_LEVEL + 1:
+                    return
+                yield
+
     def _pieces(self) -> Pieces | None:
         """If the answers are sequences of one form that the vocabulary can put together."""
-        wanted = list(filter(None, map(items_of, self.calls.texts(self.wanted))))
+        wanted = list(filter(None, map(items_of, self.calls.texts(self.wanted[: len(self.rows)]))))
         alike = len(wanted) == len(self.rows) and len({each.form for each in wanted}) == 1
         if not alike or not any(each.items for each in wanted):
             return None

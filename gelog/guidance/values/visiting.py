@@ -10,9 +10,9 @@ from gelog.guidance.values import plans
 from gelog.guidance.values.comparing import Trial
 from gelog.guidance.values.deriving import Answers, derive
 from gelog.guidance.values.edits import Edits
-from gelog.guidance.values.expressions import TRUTH, Function, callees
+from gelog.guidance.values.expressions import TRUTH, callees
 from gelog.guidance.values.library import small_recursions
-from gelog.guidance.values.pool import FIRST_WORK, MAIN, PLAIN, Member
+from gelog.guidance.values.pool import FIRST_WORK, MAIN, PLAIN, Member, Pool, Visit
 from gelog.guidance.values.running import DIFFERS, SILENT, Outcomes, Row, right
 from gelog.guidance.values.sites import Effort, Site
 from gelog.guidance.values.workspace import Workspace, columns_of
@@ -20,17 +20,22 @@ from gelog.guidance.values.workspace import Workspace, columns_of
 ROWS, RELATION_ROWS = 20, 48  # of a bank; one bit of answer tells less than a term
 PLAIN_ROWS = 10  # if it is to go deep
 SCREENING_ROWS = 4
+STUCK_WORK = 500_000
 OTHERWISE = 0.3  # how often a later edit of a draft makes one of its choices the other way
 
 
 class Edit:
     """Its `steps` fill `members` and `plans`. They depend on nothing but its arguments."""
 
-    def __init__(
-        self, space: Workspace, member: Member, lineage: int, seed: int, library: list[Function]
-    ) -> None:
+    def __init__(self, space: Workspace, pool: Pool, visit: Visit) -> None:
+        lineage = pool.lineages[visit.lineage]
+        member = lineage.members[visit.member]
         self.space, self.draft, self.visits = space, member.draft, member.visits
-        self.lineage, self.random, self.library = lineage, Random(seed), library
+        self.lineage, self.random, self.library = visit.lineage, Random(visit.seed), pool.library
+        # The work doubles with each edit of the draft. It starts higher where others are stuck.
+        self.growth = 2.0 ** (1.3 * self.visits)
+        if visit.lineage != PLAIN:
+            self.growth = 2.0**self.visits * (1 + lineage.idle // STUCK_WORK)
         self.examples = space.examples()
         self.members: list[Member] = []
         self.plans: list[plans.Plan] = []
@@ -43,9 +48,14 @@ class Edit:
             return  # the examples tell nothing of the plan's helper
         site, unanswered = self._site(rows, outcomes)
         invents = language.limits.invention and language.may_recurse
-        if invents and self.visits > 1 and self.random.random() < 0.5:
+        if invents and self.growth >= 4 and self.random.random() < 0.5:
             site.library = self.library + (yield from small_recursions(site))
         yield from site.grow_with_recursion() if self._recurses(site) else site.grow()
+        if planned and not self.visits and not site.function.cases:
+            # If the examples unfold, that is tried before any dearer search.
+            self.plans = [e for e in plans.unfoldings(site) if e.price <= -plans.EVIDENCE_BITS]
+            if self.plans:
+                return
         edits = Edits(site, unanswered)
         yield
         smallest = [row for row, wrong in zip(site.rows, site.open) if wrong and row.positive]
@@ -60,10 +70,10 @@ class Edit:
         self.members = Trial(space, self.examples, derived).members(drafts, site.number)
         yield
         if language.may_recurse and not site.library:
-            self.plans = plans.plans_at(site, edits, first=not self.visits)
+            self.plans = plans.plans_at(site, edits, first=self.visits <= (not site.function.cases))
 
     def _otherwise(self) -> bool:
-        return self.visits > 0 and self.random.random() < OTHERWISE
+        return self.growth > 1 and self.random.random() < OTHERWISE
 
     def _rows(self, derived: bool) -> tuple[list[Row], Outcomes]:
         runner, rows = self.space.runner, self.examples
@@ -85,8 +95,7 @@ class Edit:
         own = self._sample(rows, number, wrong)
         # One new case may also do the work of several old ones.
         afresh = not wrong[own].any() or self._otherwise()
-        growth = 2.0 ** (1.3 * self.visits if self.lineage == PLAIN else self.visits)
-        effort = Effort(FIRST_WORK / 3 * growth, growth**0.4)
+        effort = Effort(FIRST_WORK / 3 * self.growth, self.growth**0.4)
         answers = Answers(self.space, self.draft, rows, self._trusted(rows, outcomes))
         site = Site(answers, [rows[n] for n in own], wrong[own] | afresh, effort, self.random)
         return site, outcomes[own] == SILENT
@@ -94,7 +103,7 @@ class Edit:
     def _sample(self, rows: list[Row], number: int, wrong: Flags) -> list[int]:
         """Of the wrong rows and of the right ones, the smallest and some others. Smallest first."""
         count = PLAIN_ROWS if self.lineage == PLAIN else ROWS
-        if self.draft[number].kind == TRUTH:
+        if self.space.few_answers or self.draft[number].kind == TRUTH:
             count = RELATION_ROWS
         own = [n for n, row in enumerate(rows) if row.function == number]
         sizes = dict(zip(own, self._sizes([rows[n] for n in own]).tolist()))

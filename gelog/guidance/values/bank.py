@@ -21,6 +21,7 @@ MAX_CELLS = 4_000_000  # values that a bank may hold
 # or it seems to lead away from the goal. Set on the first halves of the string and list suites.
 GAPS_DELAY, MANY_GAPS_DELAY, ASTRAY_DELAY = 1, 2, 2
 FEW_GAPS = 0.2
+CONSTANT_CALLS = 12  # calls on constants alone are left out where there would be more
 LEAF = -1
 
 Useful: TypeAlias = Callable[[int, Ids], Flags]  # which of some values are of use on a row
@@ -163,8 +164,9 @@ class Bank:
             for start in range(0, count := math.prod(shape), batch):
                 places = np.unravel_index(np.arange(start, min(start + batch, count)), shape)
                 args = np.array([each[n] for each, n in zip(own, places)]).T
-                if self._given and len(own) > 1:  # there are too many sums of constants
-                    args = args[~self.is_constant(args).all(axis=1)]
+                constant = self.is_constant(args).all(axis=1)
+                if self._given and np.count_nonzero(constant) > CONSTANT_CALLS:
+                    args = args[~constant]
                 waiting.append(args)
                 if sum(map(len, waiting)) >= batch:
                     yield np.concatenate(waiting)

@@ -54,6 +54,8 @@ class Answers:
 class Derived(NamedTuple):
     rows: list[Row]  # without those that it began with
     stuck: list[Row]  # no case could give their answers
+    confirmed: list[Row]  # an earlier row has the same inputs, and the same answer
+    contradicted: list[Row]  # or another
 
 
 class _Demand(NamedTuple):
@@ -66,7 +68,7 @@ def derive(space: Workspace, answers: Answers, examples: Sequence[Row]) -> Deriv
     """The rows that the smallest examples lead to, and those that they lead to in turn."""
     sizes = np.cumsum(space.calls.sizes(columns_of(examples)).sum(axis=0))
     wave = list(examples[: max(int(sizes.searchsorted(4 * ROWS)), 3)])
-    seen, derived = {row[:2] for row in examples}, Derived([], [])
+    seen, derived = {row[:2]: row for row in examples}, Derived([], [], [], [])
     while wave and len(derived.rows) < MAX_ROWS:
         found = []
         for function in sorted({row.function for row in wave}):
@@ -75,9 +77,11 @@ def derive(space: Workspace, answers: Answers, examples: Sequence[Row]) -> Deriv
         space.calls.work += costs.handling(len(found) + 10)
         wave = []
         for row in sorted(found, key=lambda each: not each.wanted):
-            if row[:2] not in seen:
-                seen.add(row[:2])
+            earlier = seen.setdefault(row[:2], row)
+            if earlier is row:
                 wave.append(row)
+            elif row.wanted and earlier.wanted and row.positive and earlier.positive:
+                (derived.confirmed if row == earlier else derived.contradicted).append(row)
         derived.rows.extend(wave)
     return derived
 

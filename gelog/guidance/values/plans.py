@@ -3,7 +3,6 @@
 Most call a helper that has no cases. Edits of the plan then fill it.
 """
 
-import math
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -11,6 +10,7 @@ import numpy as np
 
 from gelog.coverage.arrays import Ids
 from gelog.fitness import function_costs as costs
+from gelog.fitness.functions import FITS
 from gelog.fitness.priors import CALL_BITS
 from gelog.guidance.values.deriving import Answers, derive
 from gelog.guidance.values.edits import Edits
@@ -122,7 +122,8 @@ def unfoldings(site: Site, matches: Sequence[Match] = ()) -> Iterator[Plan]:
                 )
     # The other part may be known already, on all rows or with the rest passed over.
     onward = Case((), next(iter(site.descents())))
-    for match in [each for each in matches if each.invokes][: site.effort.count(2)]:
+    built = [each for each in matches if isinstance(each.expression, Call) and each.demand]
+    for match in built[: site.effort.count(2)]:
         step = Case((), match.expression)
         for cases in [step], list(dict.fromkeys([step, onward])):
             plans.append(
@@ -133,8 +134,15 @@ def unfoldings(site: Site, matches: Sequence[Match] = ()) -> Iterator[Plan]:
         stuck = derive(site.space, Answers(site.space, draft, [], {}), rows).stuck
         ends = [each for each in stuck if each.function == site.number]
         # The examples bear it out if their answers, and better still their inputs too, end alike.
-        if len({each.wanted for each in ends}) == 1:
-            yield Plan(price - EVIDENCE_BITS * (len({each.args[0] for each in ends}) == 1), draft)
+        if _mostly_alike([each.wanted for each in ends]):
+            yield Plan(
+                price - EVIDENCE_BITS * _mostly_alike([each.args[0] for each in ends]), draft
+            )
+
+
+def _mostly_alike(values: list[int]) -> bool:
+    """A few labels may be wrong."""
+    return bool(values) and max(map(values.count, values)) >= FITS * len(values)
 
 
 def _combinations(site: Site) -> Iterator[Plan]:
@@ -218,7 +226,7 @@ def _resemblance(source: list[int], wanted: list[int]) -> float:
     """In bits. An answer is likelier to be made from a list if their lengths go together."""
     if len(source) != len(wanted) or sum(source) <= len(source):
         return 0.0
-    ratio = math.ceil(sum(wanted) / max(sum(source), 1))
-    if all(own * ratio == other for own, other in zip(source, wanted)):
+    ratio = max(round(sum(wanted) / sum(source)), 1)
+    if np.mean(np.array(source) * ratio == wanted) >= FITS:
         return EVIDENCE_BITS
-    return EVIDENCE_BITS / 4 if all(own >= other for own, other in zip(source, wanted)) else 0.0
+    return EVIDENCE_BITS / 4 if np.mean(np.array(source) >= wanted) >= FITS else 0.0

@@ -9,6 +9,7 @@ from gelog.coverage.arrays import Flags, Floats
 from gelog.guidance.values import plans
 from gelog.guidance.values.comparing import Trial
 from gelog.guidance.values.deriving import Answers, derive
+from gelog.guidance.values.descents import accumulates
 from gelog.guidance.values.edits import Edits
 from gelog.guidance.values.expressions import TRUTH, callees
 from gelog.guidance.values.library import small_recursions
@@ -51,7 +52,11 @@ class Edit:
         if invents and self.growth >= 4 and self.random.random() < 0.5:
             site.library = self.library + (yield from small_recursions(site))
         yield from site.grow_with_recursion() if self._recurses(site) else site.grow()
-        if planned and not self.visits and not site.function.cases:
+        builds = any(
+            e.kind == site.function.kind and accumulates(site, e.place)
+            for e in site.function.inputs
+        )
+        if planned and not self.visits and not site.function.cases and not builds:
             # If the examples unfold, that is tried before any dearer search.
             self.plans = [e for e in plans.unfoldings(site) if e.price <= -plans.EVIDENCE_BITS]
             if self.plans:
@@ -81,7 +86,10 @@ class Edit:
         if not derived or not self.draft[0].cases:
             return rows, outcomes
         answers = Answers(self.space, self.draft, rows, self._trusted(rows, outcomes))
-        more = [each for each in derive(self.space, answers, rows).rows if each.wanted]
+        found = derive(self.space, answers, rows)
+        # A plan whose rows contradict each other gets none, and so is edited no further.
+        refuted = len(found.contradicted) > max(len(found.confirmed) / 2, 2)
+        more = [e for e in found.rows if e.wanted and not (refuted and not self.draft[-1].cases)]
         return rows + more, np.concatenate([outcomes, runner.outcomes([self.draft], more)[0]])
 
     def _site(self, rows: list[Row], outcomes: Outcomes) -> tuple[Site, Flags]:

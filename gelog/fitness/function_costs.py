@@ -25,8 +25,8 @@ def trying_drafts(cases: int, drafts: int, characters: int) -> float:
 
 
 def running(goals: int, characters: float) -> float:
-    """`characters` is the mean length of a goal."""
-    return goals * (3.5 + characters / 7)
+    """`characters` is the mean length of a goal. Each recursive call measures its terms."""
+    return goals * (3.5 + characters / 7 + characters**2 / 1500)
 
 
 # The bank

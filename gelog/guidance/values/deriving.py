@@ -17,7 +17,8 @@ from gelog.guidance.values.inverses import RESULT
 from gelog.guidance.values.running import Row
 from gelog.guidance.values.workspace import Workspace, columns_of
 
-ROWS, MAX_ROWS = 120, 400  # examples are taken until they are likely to yield the first number
+CHARACTERS = 480  # in the inputs of the examples that it begins with
+MAX_ROWS, MAX_CHARACTERS = 400, 40_000  # of what it derives
 
 
 class Answers:
@@ -67,9 +68,10 @@ class _Demand(NamedTuple):
 def derive(space: Workspace, answers: Answers, examples: Sequence[Row]) -> Derived:
     """The rows that the smallest examples lead to, and those that they lead to in turn."""
     sizes = np.cumsum(space.calls.sizes(columns_of(examples)).sum(axis=0))
-    wave = list(examples[: max(int(sizes.searchsorted(4 * ROWS)), 3)])
+    wave = list(examples[: max(int(sizes.searchsorted(CHARACTERS)), 3)])
     seen, derived = {row[:2]: row for row in examples}, Derived([], [], [], [])
-    while wave and len(derived.rows) < MAX_ROWS:
+    most = min(MAX_ROWS, MAX_CHARACTERS / space.calls.typical)
+    while wave and len(derived.rows) < most:
         found = []
         for function in sorted({row.function for row in wave}):
             own = [row for row in wave if row.function == function]

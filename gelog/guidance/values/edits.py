@@ -96,6 +96,7 @@ class Edits:
         onward = Case((), next(iter(site.recursive_calls)))
         found: list[tuple[Case, ...]] = []
         shown = [each.expression for each in self.matches if each.invokes]
+        shown += site.recursive_calls if site.number and not self.cases else []
         likely = [[step, base] for step in shown for _, base in bases[:3]]
         for step, base in [*likely, *_combinations([steps, bases], count)]:
             found.append((Case((), step), *(self.cases or [Case((), base)])))

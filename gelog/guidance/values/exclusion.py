@@ -60,9 +60,11 @@ def _apart(space: Workspace, value: Value, case: Case, earlier: Case, waiting: F
     """Copies of the case, each for one way in which the earlier case does not apply."""
     own, other = _answers(value, case), _answers(value, earlier)
     clashes, left = (own != MISSING) & (other != MISSING) & (own != other), waiting & (own > 0)
-    if not clashes.any() or not left.any():
+    if not clashes.any():
         return [case]
     tests = [each for each in _opposites(space, value, earlier) if not value(each)[clashes].any()]
+    if not left.any():  # the inputs are too large to be followed down to this case
+        return [_guarded(case, test) for test in tests[:1]] or [case]
     if left.sum() > 1 and left.sum() * clashes.sum() >= ENOUGH:
         tests += _separating(space, value, earlier, left, clashes)
     copies = []
@@ -70,10 +72,14 @@ def _apart(space: Workspace, value: Value, case: Case, earlier: Case, waiting: F
         test = max(tests, key=lambda each: np.count_nonzero(value(each)[left]), default=None)
         if test is None or not value(test)[left].any():
             return [case]
-        guards = sorted([test, *case.guards], key=lambda each: bool(invocations(each)))
-        copies.append(Case(tuple(guards), case.value))
+        copies.append(_guarded(case, test))
         left = left & (value(test) == MISSING)
     return copies
+
+
+def _guarded(case: Case, test: Expression) -> Case:
+    guards = sorted([test, *case.guards], key=lambda each: bool(invocations(each)))
+    return Case(tuple(guards), case.value)
 
 
 def _separating(

@@ -10,6 +10,7 @@ from gelog.logic.terms import Constant
 from gelog.task.examples import Examples
 from gelog.task.task import Bias
 
+SAMPLE = 200  # positives in which a constant is looked for
 MEMORABLE = 3  # items; a shorter constant may be a mark that only one example happens to have
 
 
@@ -19,9 +20,9 @@ def with_outputs(language: Language, bias: Bias, examples: Examples) -> Language
     if not outputs:
         return language
     forced = bool(bias.function)
-    answers = examples[examples.labels > 0].args[:, outputs].ravel().tolist()
+    positives = examples[examples.labels > 0].args[:SAMPLE].tolist()
     constants = {
-        mode: [texts for texts in own if not any(_memorises(each, answers) for each in texts)]
+        mode: [texts for texts in own if not any(_memorises(each, positives) for each in texts)]
         for mode, own in language.constants.items()
     }
     return replace(
@@ -33,13 +34,15 @@ def with_outputs(language: Language, bias: Bias, examples: Examples) -> Language
     )
 
 
-def _memorises(constant: Constant, answers: list[Constant]) -> bool:
-    """Whether it holds one example's output or a stretch of it, and no other's."""
+def _memorises(constant: Constant, examples: list[list[Constant]]) -> bool:
+    """Whether it holds an argument of one example or a stretch of it, and nothing of another."""
     sequence = items_of(constant)
     if not sequence or sequence.form == ATOM or len(sequence.items) < MEMORABLE:
         return False
-    inside, long = constant[1:-1], [each[1:-1] for each in answers if len(each) >= MEMORABLE + 2]
-    return len(answers) > 1 and sum(inside in each or each in inside for each in long) == 1
+    inside = constant[1:-1]
+    long = ([each[1:-1] for each in own if len(each) >= MEMORABLE + 2] for own in examples)
+    holding = sum(any(inside in each or each in inside for each in own) for own in long)
+    return holding == 1 and len(examples) > 1
 
 
 def outputs_of(head: Mode, bias: Bias, examples: Examples, computes: bool) -> tuple[int, ...]:

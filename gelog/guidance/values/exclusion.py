@@ -64,7 +64,8 @@ def _apart(space: Workspace, value: Value, case: Case, earlier: Case, waiting: F
         return [case]
     tests = [each for each in _opposites(space, value, earlier) if not value(each)[clashes].any()]
     if not left.any():  # the inputs are too large to be followed down to this case
-        return [_guarded(case, test) for test in tests[:1]] or [case]
+        plain = [each for each in tests if isinstance(each, Call) and not each.negated]
+        return [_guarded(case, test) for test in plain[:1]] or [case]
     if left.sum() > 1 and left.sum() * clashes.sum() >= ENOUGH:
         tests += _separating(space, value, earlier, left, clashes)
     copies = []

@@ -63,10 +63,10 @@ class Edit:
                 return
         edits = Edits(site, unanswered)
         yield
-        smallest = [row for row, wrong in zip(site.rows, site.open) if wrong and row.positive]
+        mending = [row for row, wrong in zip(site.rows, site.open) if wrong and row.positive]
         negatives = [row for row in site.rows if not row.positive and site.function.kind == TRUTH]
-        smallest = smallest[:: len(smallest) // (2 * SCREENING_ROWS) + 1]
-        first = Trial(space, smallest[:SCREENING_ROWS] + negatives[:SCREENING_ROWS], [])
+        mending = mending[:: len(mending) // SCREENING_ROWS or 1]
+        first = Trial(space, mending[:SCREENING_ROWS] + negatives[:SCREENING_ROWS], [])
         blind = yield from first.screened(edits.blind(), site.effort.count(8))
         drafts = yield from Trial(space, site.rows, []).best(
             edits.guided() + blind, site.effort.count(3)

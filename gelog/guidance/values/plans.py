@@ -25,6 +25,7 @@ from gelog.guidance.values.expressions import (
     callees,
     invocations,
     places_in,
+    renumbered,
     with_cases,
 )
 from gelog.guidance.values.matching import Match, Matcher
@@ -57,8 +58,8 @@ class _Context(NamedTuple):
         return Call(self.call.primitive, (*args[: self.place], hole, *args[self.place :]))
 
 
-def plans_at(site: Site, edits: Edits, first: bool) -> list[Plan]:
-    """`first` tells whether this is one of the draft's first edits."""
+def plans_at(site: Site, edits: Edits, first: bool, wrong: float) -> list[Plan]:
+    """`first` tells whether this is one of the draft's first edits, and `wrong` its share of errors."""
     cases, is_relation = site.function.cases, site.function.kind == TRUTH
     found: list[Plan] = []
     if not cases and not is_relation:
@@ -68,6 +69,8 @@ def plans_at(site: Site, edits: Edits, first: bool) -> list[Plan]:
             found += _handovers(site, edits.matcher)
     if first and site.open.any() and (is_relation or not callees(*cases)):
         found += _combinations(site)
+    if len(site.draft) == 1 and 0 < wrong < 1 - FITS:
+        found += _copies(site)
     return found
 
 
@@ -166,6 +169,17 @@ def _combinations(site: Site) -> Iterator[Plan]:
             for own, base in _constants(site, kind):
                 based = with_cases(draft, site.number, *draft[site.number].cases, Case((), base))
                 yield Plan(price + 2 * CALL_BITS + own, based)
+
+
+def _copies(site: Site) -> Iterator[Plan]:
+    """One case goes on in a copy of the function, which may then change: it is a second state."""
+    cases, (copy,) = site.function.cases, renumbered(site.draft, {0: 1})
+    for place, case in enumerate(cases):
+        if callees(case):
+            changed = with_cases(
+                site.draft, 0, *cases[:place], copy.cases[place], *cases[place + 1 :]
+            )
+            yield Plan(site.space.price(site.draft) / 8 - CALL_BITS, (*changed, copy))
 
 
 def _scope(site: Site, call: Invoke, *replaced: Invoke) -> tuple[Expression, ...]:

@@ -75,7 +75,9 @@ class Edit:
         self.members = Trial(space, self.examples, derived).members(drafts, site.number)
         yield
         if language.may_recurse and not site.library:
-            self.plans = plans.plans_at(site, edits, first=self.visits <= (not site.function.cases))
+            first_edit = self.visits <= (not site.function.cases)
+            wrong = float(np.mean(~right(outcomes, rows)))
+            self.plans = plans.plans_at(site, edits, first_edit, wrong)
 
     def _otherwise(self) -> bool:
         return self.growth > 1 and self.random.random() < OTHERWISE

@@ -28,6 +28,7 @@ from gelog.task.tables.schema import StoredReading
 from gelog.task.task import Bias
 
 if TYPE_CHECKING:
+    from gelog.bias.derived import Derived
     from gelog.task.tables.rows import Rows
 
 
@@ -37,8 +38,7 @@ class _Surveyed(NamedTuple):
     bias: Bias
     head: Mode
     examples: Examples
-    language: Language
-    findings: list[Finding]
+    derived: "Derived"
 
     def is_for(self, bias: Bias, head: Mode, examples: Examples) -> bool:
         return (
@@ -90,7 +90,7 @@ class Session:
         """The language for one target. Of the other targets, it may call those learned earlier."""
         self.admit(examples)
         if self._surveyed and self._surveyed.is_for(bias, head, examples):
-            return self._surveyed.language, self._surveyed.findings
+            return self._surveyed.derived.language, self._surveyed.derived.findings
         others = {each.predicate for each in bias.heads} - {head.predicate}
         called = {target for each in bias.heads for target in bias.targets_called_by(each)}
         for rules in earlier:
@@ -114,12 +114,18 @@ class Session:
             from gelog.bias.derived.notes import with_unseen_as_one
 
             rows = self.task.tables.rows_of(examples)
-            language, left_out = with_derived(language, self.oracle, rows, examples, bias.body)
-            survey.findings = with_unseen_as_one(survey.findings, rows.dataset.schema) + left_out
-            self._surveyed = _Surveyed(bias, head, examples, language, survey.findings)
-        else:
-            language = with_outputs(language, bias, examples)
-        return language, survey.findings
+            derived = with_derived(language, self.oracle, rows, examples, bias.body)
+            derived.findings[:0] = with_unseen_as_one(survey.findings, rows.dataset.schema)
+            self._surveyed = _Surveyed(bias, head, examples, derived)
+            return derived.language, derived.findings
+        return with_outputs(language, bias, examples), survey.findings
+
+    def language_for_weights(
+        self, bias: Bias, head: Mode, examples: Examples
+    ) -> tuple[Language, list[Finding]]:
+        """As `language`, but with only those of a table's histories that add to each other."""
+        language, findings = self.language(bias, head, examples)
+        return self._surveyed.derived.for_weights if self._surveyed else language, findings
 
     def install(self, rules: RuleSet) -> None:
         """Make a learned program part of the background knowledge."""

@@ -51,7 +51,9 @@ class Weighted:
         window = Windows(task.train[stages[0].head.predicate], settings).reweighted()
         first = window if stages[0].label is None else window.against_rest(stages[0].label)
         screened = window if len(stages) > 1 else first
-        language, self.findings = session.language(task.bias, stages[0].head, screened)
+        # A theory to start from may call any history.
+        offered = session.language if settings.task.start else session.language_for_weights
+        language, self.findings = offered(task.bias, stages[0].head, screened)
         for fault in (each for each in self.findings if each.fatal):
             raise GelogError(fault.text)
         self.problem = session.problem(language, first, (1.0, 1.0), settings, weighted=True)

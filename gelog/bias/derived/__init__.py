@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 from msgspec import structs
@@ -40,12 +41,21 @@ SAMPLE = 3000  # examples to screen on
 THRESHOLDS = 32  # for each aggregate, for the operators that draw constants at random
 
 
+class Derived(NamedTuple):
+    """A language with all that is worth deriving from its columns."""
+
+    language: Language
+    # Without the histories that only echo others. Among hundreds, points would go to the lucky.
+    for_weights: Language
+    findings: list[Finding]  # on what was left out
+
+
 def with_derived(
     language: Language, oracle: Oracle, rows: Rows, examples: Examples, declared: Sequence[Mode]
-) -> tuple[Language, list[Finding]]:
-    """The language with modes for what is worth deriving from its columns, and what is left out.
+) -> Derived:
+    """The `language` has the columns that rules may call.
 
-    Histories may read every column that is `declared`, even if the language may not.
+    Histories may read every column that is `declared`.
     """
     schema, sample = rows.dataset.schema, examples[examples.sample(SAMPLE, 0)]
     screen = Screen(sample, oracle.prolog.process.clock)
@@ -53,6 +63,7 @@ def with_derived(
     own, additions = walker.attributes, _Additions(language)
 
     aggregates, findings = list[Attribute](), list[Finding]()
+    echoes: set[str] = set()  # the types of their values
     if language.limits.aggregates is not False:
         proposer = Proposer(oracle, screen, own)
         for candidate in proposer.candidates(list(walker.paths())):
@@ -67,9 +78,10 @@ def with_derived(
         measured = _Measured(oracle, rows)
         names = {mode.predicate.name for mode in declared}
         histories = HistoryProposer(measured.measurer(rows.positions(sample)), screen, names)
-        for history, values, _ in histories.offers():
+        for history, values, _, telling in histories.offers():
             mode = history_mode(history, schema)
             oracle.in_bulk[mode.predicate] = partial(measured.answers, history)
+            echoes |= set() if telling else {mode.types[-1]}
             additions.add_number(mode, values)
             cell = history.value.cell if history.value and not history.value.since else None
             column = located(schema, cell.column)[1] if cell else None
@@ -91,7 +103,10 @@ def with_derived(
     columns = [each.column for each in aggregates]
     columns += [column for table in schema.tables for column in table.spoken]
     dates = frozenset(column.type for column in columns if column.is_time)
-    return replace(additions.language(), ordinal=dates), findings
+    whole = replace(additions.language(), ordinal=dates)
+    echoes -= {kind for mode in compared for kind in mode.types}
+    lean = tuple(mode for mode in whole.body if echoes.isdisjoint(mode.types))
+    return Derived(whole, replace(whole, body=lean) if echoes else whole, findings)
 
 
 def _as_attribute(mode: Mode, reduced: Column | None, values: Floats) -> Attribute:

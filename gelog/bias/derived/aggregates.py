@@ -243,8 +243,12 @@ def varied(candidates: Sequence[_S]) -> list[_S]:
     found: dict[bytes, _S] = {}
     for each in candidates:
         if each.gain > 0:
-            found.setdefault(np.nan_to_num(each.values, nan=np.inf).tobytes(), each)
+            found.setdefault(fingerprint(each.values), each)
     return list(found.values())
+
+
+def fingerprint(values: Floats) -> bytes:
+    return bytes(np.nan_to_num(values, nan=np.inf).tobytes())
 
 
 def _best(candidates: Sequence[Candidate], count: int) -> list[Candidate]:

@@ -21,7 +21,7 @@ from gelog.task.tables.histories.paths import paths, rows_of
 APART = 4  # a second window is at least so many times longer or shorter than the best
 MAX_TESTS = 3  # of a row
 EXTENDED = 3  # the best counts, each of which is tried with one more test
-JOINT = 8  # numbers whose spans are chosen for what they add to each other
+STRONGEST, JOINT = 3, 12  # numbers that are chosen for what they say alone, and together
 DRIFTS = 0.5  # the correlation with the cutoff above which a number mostly grows with time
 
 
@@ -31,6 +31,7 @@ class Offer(NamedTuple):
     history: History
     values: Floats
     gain: float
+    telling: bool = False  # if not, others say all that it does to a weighted model
 
 
 class HistoryProposer:
@@ -58,17 +59,27 @@ class HistoryProposer:
             usual += plain
             filtered += self._within_budget(past, plain, aggregates.MAX_CELLS / len(followed))
         usual = aggregates.varied(self._lasting(usual, usual))
-        options = [*usual, *self._every_span]
-        joint = self._screen.jointly_best([each.values for each in options], JOINT)
+        filtered = _best(self._lasting(filtered, usual), aggregates.MAX_FILTERED)
         self.left_out.weaker = max(len(usual) - aggregates.MAX_USUAL, 0)
-        filtered = self._lasting(filtered, usual)
-        return aggregates.varied(
-            [
-                *_best(usual, aggregates.MAX_USUAL),
-                *(options[place] for place in joint),
-                *_best(filtered, aggregates.MAX_FILTERED),
-            ]
-        )
+        telling = self._telling(usual, filtered)
+        offers = aggregates.varied([*_best(usual, aggregates.MAX_USUAL), *filtered, *telling])
+        needed = {aggregates.fingerprint(each.values) for each in telling}
+        return [o._replace(telling=aggregates.fingerprint(o.values) in needed) for o in offers]
+
+    def _telling(self, usual: list[Offer], filtered: list[Offer]) -> list[Offer]:
+        """The few that say most alone, and those that add to each other by a slope or by a step.
+
+        What tells on one side tells on the other too, as with a home team and an away team.
+        """
+        offered, screen = [*usual, *filtered], self._screen
+        options = [*offered, *self._every_span]
+        chosen = [options[n] for n in screen.jointly_best([each.values for each in options], JOINT)]
+        left = screen.apart_from([each.values for each in chosen])
+        steps = [each._replace(gain=left.best_threshold(each.values)) for each in offered]
+        steps = [each for each in steps if each.gain > chance(len(steps) * screen.size)]
+        sides = {_on_any_side(each.history) for each in (*chosen, *_best(steps, JOINT))}
+        alike = (each for each in options if _on_any_side(each.history) in sides)
+        return [*_best(offered, STRONGEST), *alike]
 
     def _usual(self, past: Past) -> Iterator[Offer]:
         for reducer in ("since_last", "since_first", "between_last"):
@@ -217,6 +228,10 @@ def _to_beat(history: History, others: Iterable[Offer]) -> float:
         )
 
     return max((each.gain for each in others if simpler(each.history)), default=0)
+
+
+def _on_any_side(history: History) -> History:
+    return replace(history, path=replace(history.path, outward=())) if history.path else history
 
 
 def _gain(offer: Offer) -> float:

@@ -1,5 +1,6 @@
 """How much a test says about the target, to choose among more candidates than a search can try."""
 
+import copy
 import math
 from collections.abc import Callable, Sequence
 from typing import TypeVar
@@ -81,6 +82,14 @@ class Screen:
             left -= np.outer(left @ direction, direction)
             targets -= np.outer(targets @ direction, direction)
         return chosen
+
+    def apart_from(self, columns: Sequence[Floats]) -> "Screen":
+        """A screen for what a linear model of these leaves unexplained."""
+        design = np.array([np.ones(self.size), *map(_standardised, columns)]).T
+        left = self.targets - (design @ np.linalg.lstsq(design, self.targets.T)[0]).T
+        other = copy.copy(self)
+        other.targets = left / np.maximum(left.std(axis=1, keepdims=True), NOVEL)
+        return other
 
     def by_value(self, ids: Ids) -> tuple[Ids, Floats, Floats]:
         """A category's values, with the totals and the count of each."""

@@ -126,6 +126,7 @@ class Search:
         for turn in range(ROUNDS):
             local = loss.derivatives(self._now.scores)
             offered = [t for t in self._offers(local, turn) if self._direction(t) is not None]
+            offered = [t for t in offered if entry or t in self._given or not _cuts_a_history(t)]
             adds = ADDITIONS + 3 * len(loss.targets)
             self._now, gain = self._fitter.step(self._now, local, offered, entry, adds)
             self.beats_chance = self.beats_chance or self._is_sure()
@@ -165,3 +166,10 @@ class Search:
             ]
         yield from self._found
         yield from self._given
+
+
+def _cuts_a_history(term: Term) -> bool:
+    """Its window was picked on these same labels, so a step or a hinge on it must stand out alone."""
+    is_line = term.slope and term.slope.low < term.slope.origin < term.slope.high
+    aggregates = (call.predicate.aggregate for call in term.body)
+    return not (is_line and term.tests == 1) and any(each and each.history for each in aggregates)

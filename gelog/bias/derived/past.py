@@ -74,7 +74,7 @@ class Past:
     def _sorted_values(self, number: Quantity) -> Floats:
         """Those that some example sees."""
         rows = self._measurer.counted(replace(self.count, value=number))
-        return np.sort(self._measurer.quantity(rows, number, self.count.unit))
+        return np.sort(self._measurer.quantity(self.path, rows, number, self.count.unit))
 
     def reductions(self, number: Quantity) -> Iterator[History]:
         decimals = self._decimals[number]
@@ -121,7 +121,10 @@ class Past:
 
     def _commonest(self, cell: Cell) -> Iterator[Test]:
         arrays, line = self._measurer.arrays, self._line
-        codes, names = arrays.cell(line.rows, cell), arrays.categories(cell.column)
+        codes, names = (
+            self._measurer.cell(self.path, line.rows, cell),
+            arrays.categories(cell.column),
+        )
         counts = np.bincount(codes)[1:]
         for code in np.argsort(-counts, kind="stable")[: min(MAX_VALUES, np.count_nonzero(counts))]:
             if np.ptp(line.owners[codes == code + 1]):  # a value of one owner would just name it

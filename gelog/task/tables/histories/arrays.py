@@ -27,6 +27,7 @@ class Arrays:
         self._column = functools.cache(self._fetch)
         self.categories = functools.cache(self._categories)
         self.in_order = functools.cache(self._in_order)
+        self.cells_in_order = functools.cache(self._cells_in_order)
         self.described = functools.cache(lambda predicate: located(schema, predicate)[1])
 
     def follow(self, rows: Indices, links: Sequence[str]) -> Indices:
@@ -37,6 +38,9 @@ class Arrays:
     def cell(self, rows: Indices, cell: Cell) -> NDArray[Any]:
         found: NDArray[Any] = self._column(cell.column)[self.follow(rows, cell.links)]
         return found
+
+    def _cells_in_order(self, path: Path, cell: Cell) -> NDArray[Any]:
+        return self.cell(self.in_order(path)[0], cell)
 
     def _in_order(self, path: Path) -> tuple[Indices, Indices, Ticks]:
         """A path's dated rows, their owners and their times, by owner and then by time."""

@@ -65,15 +65,23 @@ def write_accounts(folder, cutoffs, noisy):
     return folder
 
 
+def cpu_seconds(command):
+    """Of the command and its children, so that other work on the machine does not count."""
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    succeeded(command)
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+
+
 def run(source, out, *words):
-    """The seconds that it takes, and its summary."""
+    """The CPU seconds that it takes, and its summary."""
     command = [GELOG, "run", source, "--out", out, "--set", "task.as_of=cutoff", "--workers", 1]
-    seconds = succeeded([*command, *words]).seconds
+    seconds = cpu_seconds([*command, *words])
     return seconds, json.loads((out / "summary.json").read_text())
 
 
 def suite(tasks, scratch):
-    print("| task | AUC | conditions | seconds |\n|---|--:|--:|--:|")
+    print("| task | AUC | conditions | CPU s |\n|---|--:|--:|--:|")
     with (tasks / "tasks.csv").open(encoding="utf-8") as file:
         listed = [row for row in csv.reader(file) if row[1] == "history"]
     scores = []
@@ -94,7 +102,7 @@ def scale(sizes, scratch):
     for cutoffs in sizes:
         for labels in ("exact", "noisy"):
             folder = write_accounts(scratch / f"{cutoffs}-{labels}", cutoffs, labels == "noisy")
-            direct = succeeded([sys.executable, "-c", DIRECT, folder]).seconds
+            direct = cpu_seconds([sys.executable, "-c", DIRECT, folder])
             seconds, summary = run(folder, folder / "run", "--target", "checks.y")
             peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024
             figures = f"{seconds:.1f} | {direct:.1f} | {seconds / direct:.1f}"

@@ -104,6 +104,33 @@ def test_one_condition_is_learned_in_plain_words_and_holds_years_later(tmp_path,
     assert outcome.summary.test.accuracy > 0.98
 
 
+@pytest.mark.slow
+def test_noisy_labels_get_a_short_card_of_the_windows_that_matter(tmp_path):
+    draw = random.Random(0)
+
+    def holds(own, other, _):
+        lead = sum(age < 90 for age, *_ in own) - sum(age < 90 for age, *_ in other)
+        return lead + draw.gauss(0, 4) > 0
+
+    outcome = learn(write_shop(tmp_path / "db", holds, 2020), "y", tmp_path / "run", as_of=AS_OF)
+    text = rules_text(outcome.model, outcome.summary.covers)
+    assert all(f"number of orders {side} in the last 90 days" in text for side in (BUYER, SELLER))
+    assert outcome.summary.conditions <= 6
+
+
+@pytest.mark.slow
+def test_an_aggregate_with_no_cutoff_says_which_side_it_is_of(tmp_path):
+    write_shop(tmp_path / "db", lambda own, *_: False, 2020)
+    orders = (tmp_path / "db/orders.csv").read_text()
+    pairs = [(f"c{n}", f"c{(n * 7 + k) % 40}") for n in range(40) for k in range(4)]
+    checks = [[*pair, orders.count(f"{pair[1]},") > 22] for pair in pairs]
+    write_csv(
+        tmp_path / "db/checks.csv", [["buyer_customer_id", "seller_customer_id", "y"], *checks]
+    )
+    outcome = learn(tmp_path / "db", "y", tmp_path / "run")
+    assert f"number of orders rows {SELLER} " in rules_text(outcome.model, outcome.summary.covers)
+
+
 @pytest.mark.parametrize("asked", [[], ["cutoff", "buyer_customer_id"]])
 def test_no_rule_names_a_date_or_an_entity_unless_it_is_asked_for(tmp_path, asked):
     write_shop(tmp_path, lambda own, *_: len(own) % 2, 2020)

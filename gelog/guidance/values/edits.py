@@ -64,7 +64,13 @@ class Edits:
             for n in range(len(self.cases)):
                 found.append((*self.cases[:n], case, *self.cases[n + 1 :]))
                 found.append((*self.cases[:n], case, *self.cases[n:]))
-        return self._drafts(found)
+        # A step may need just one of the old cases, as its base.
+        bases = [each for each in self.cases if not callees(each)]
+        steps = [each for each in unguarded if callees(each)][: count // 2] + recursive[
+            : count // 2
+        ]
+        found += [own for step in steps for base in bases for own in ((step, base), (base, step))]
+        return self._drafts([*found, *self._specialised()])
 
     def blind(self) -> list[Draft]:
         """The likeliest recursions, for when no row tells what a recursive call returns."""
@@ -100,6 +106,8 @@ class Edits:
         likely = [[step, base] for step in shown for _, base in bases[:3]]
         for step, base in [*likely, *_combinations([steps, bases], count)]:
             found.append((Case((), step), *(self.cases or [Case((), base)])))
+        for test, step, base in _combinations([tests, steps, bases], 0 if self.cases else count):
+            found.append((Case((), step), _guarded_by(test, base)))
         for end, step, base in _combinations([ends, steps, bases], count):
             found.append((_guarded_by(end, base), *(self.cases or [Case((), step)])))
         if kind == TRUTH and not self.cases:
@@ -146,15 +154,29 @@ class Edits:
             places.append(places[0] * self.unanswered)
         for harms in places:
             yield Proposal(Case((), match.expression), match.price, gains, harms.sum())
-            searched = guards.search(gains, harms, self.matcher.count // 2) if harms.any() else ()
-            for tests, kept in searched:
-                site.calls.work += costs.handling(2 + len(tests))
-                # Tests that recurse come last, so that the others may spare them.
-                own = map(guards.expression, sorted(tests, key=guards.invokes.__getitem__))
+            for tests, kept in guards.search(gains, harms, self.matcher.count // 2):
+                case = Case(self._conjunction(tests), match.expression)
                 price = match.price + guards.prices[tests].sum()
-                yield Proposal(
-                    Case(tuple(own), match.expression), price, gains * kept, float(harms @ kept)
-                )
+                yield Proposal(case, price, gains * kept, float(harms @ kept))
+
+    def _specialised(self) -> Iterator[tuple[Case, ...]]:
+        """The cases, with more guards for one that gives wrong answers."""
+        site = self.site
+        for n, case in enumerate(self.cases):
+            applies = np.all([site.wanted, *map(site.value, case.expressions)], axis=0)
+            agrees = applies & (site.value(case.value) == site.wanted) if case.value else applies
+            gains = site.weights * (agrees & site.positive)
+            harms = site.weights * np.where(site.positive, applies & ~agrees, agrees)
+            for tests, _ in self.guards.search(gains, harms, self.matcher.count // 2):
+                stricter = Case((*case.guards, *self._conjunction(tests)), case.value)
+                yield *self.cases[:n], stricter, *self.cases[n + 1 :]
+
+    def _conjunction(self, tests: list[int]) -> tuple[Expression, ...]:
+        """Tests that recurse come last, so that the others may spare them."""
+        self.site.calls.work += costs.handling(2 + len(tests))
+        return tuple(
+            map(self.guards.expression, sorted(tests, key=self.guards.invokes.__getitem__))
+        )
 
     def _cover(self, proposals: list[Proposal]) -> list[Case]:
         """Harmless cases, each the best for the open rows that those before it leave."""

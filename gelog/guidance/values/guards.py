@@ -41,7 +41,7 @@ class Guards:
 
     def search(self, gains: Floats, harms: Floats, width: int) -> Iterator[tuple[list[int], Flags]]:
         """Conjunctions with the rows that they keep. Each of the best first tests is grown greedily."""
-        if not len(self.entries) or not gains.any():
+        if not len(self.entries) or not gains.any() or not harms.any():
             return
         informative, net = self._rankings(gains, harms)
         for first in dict.fromkeys([*net[:width], *informative[:width]]):

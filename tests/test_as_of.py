@@ -91,6 +91,7 @@ def test_the_date_of_its_owner_does_not_date_a_history(write, tmp_path):
 
 
 @pytest.mark.parametrize("dated", [True, False])
+@pytest.mark.slow
 def test_a_table_that_is_looked_up_is_gathered_only_if_it_is_dated(write, tmp_path, dated):
     write(
         "entries.csv", "id,driver_id,result_id,at,y\n1,d1,r2,2020-02-01,p\n2,d2,r3,2020-04-01,q\n"
@@ -112,6 +113,7 @@ def test_a_table_that_is_looked_up_is_gathered_only_if_it_is_dated(write, tmp_pa
 
 
 @pytest.mark.parametrize("times", [("2020-01-05", 20200106), (17, 18)])
+@pytest.mark.slow
 def test_a_run_without_a_cutoff_points_out_later_rows(tmp_path, times):
     seen(tmp_path, times[0], times[1:])
     with opened(tmp_path, "bad") as session:
@@ -226,7 +228,9 @@ def answers(session, model, folder, database):  # noqa: F811
     found = sum(each.points for each in by_sql(dataset, model).by_rule).tolist()
     expected = pytest.approx(found, rel=1e-12)
     database.load_folder(folder)
-    assert [float(row[1]) for row in database.query(model_sql(model, database.dialect))] == expected
+    quicker = "SET jit = off;" if database.dialect.name == "PostgreSQL" else ""
+    rows = database.query(quicker + model_sql(model, database.dialect))
+    assert [float(row[1]) for row in rows] == expected
     if database.dialect.name == "DuckDB":
         proved = by_prolog(session.admit(examples), model, examples)
         assert sum(each.points for each in proved.by_rule).tolist() == expected
@@ -237,9 +241,8 @@ def answers(session, model, folder, database):  # noqa: F811
     return found
 
 
-@pytest.mark.parametrize(
-    "seed", [0, *(pytest.param(n, marks=pytest.mark.slow) for n in range(1, 9))]
-)
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", range(9))
 def test_no_row_after_a_cutoff_changes_its_answer(tmp_path, monkeypatch, database, seed):  # noqa: F811
     copies = seed % 3 == 1  # of the rows that each loan sees, as short histories have
     monkeypatch.setattr("gelog.task.tables.reader.COPIES_A_ROW", 1000 if copies else 0)

@@ -238,10 +238,12 @@ def test_a_misspelt_declaration(popper):
 
 
 @pytest.mark.parametrize("length", ["2 + 2", "max(4, 2)", "8 / 2.0", "+inf"])
+@pytest.mark.slow
 def test_a_setting_may_be_arithmetic(aleph, length):
     assert exact(gelog.learn(aleph(f":- set(clauselength, {length}).")))
 
 
+@pytest.mark.slow
 def test_a_predicate_with_only_an_output_and_many_answers_is_a_test(write):
     things = range(600)
     kb = "".join(f"weight(x{n}, {n % 2}).\n" for n in things)
@@ -257,6 +259,7 @@ def test_a_predicate_with_only_an_output_and_many_answers_is_a_test(write):
 
 
 @pytest.mark.parametrize("unbound", ["fail", "C is A * B"])
+@pytest.mark.slow
 def test_a_magic_constant_is_solved_for(write, unbound):
     write("t/bk.pl", f"times(A,B,C) :- nonvar(B) -> C is A*B ; nonvar(C) -> B is C/A ; {unbound}.")
     goals = {f"f({n}, {n * (37 if n % 2 else n + 40)})": n % 2 == 1 for n in range(2, 22)}

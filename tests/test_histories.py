@@ -132,6 +132,7 @@ def test_an_aggregate_with_no_cutoff_says_which_side_it_is_of(tmp_path):
 
 
 @pytest.mark.parametrize("asked", [[], ["cutoff", "buyer_customer_id"]])
+@pytest.mark.slow
 def test_no_rule_names_a_date_or_an_entity_unless_it_is_asked_for(tmp_path, asked):
     write_shop(tmp_path, lambda own, *_: len(own) % 2, 2020)
     with opened(tmp_path, "y", as_of=AS_OF, absolute=asked) as session:

@@ -10,6 +10,7 @@ import numpy as np
 from gelog.guidance.values.deriving import Answers
 from gelog.guidance.values.edits import Edits
 from gelog.guidance.values.expressions import Function, Written
+from gelog.guidance.values.guessing import guesses
 from gelog.guidance.values.pool import FIRST_WORK
 from gelog.guidance.values.running import Row
 from gelog.guidance.values.sites import Effort, Site
@@ -41,7 +42,7 @@ def _recursions(outer: Site, function: Function) -> Generator[None, None, list[F
     effort, everywhere = Effort(FIRST_WORK / 6, outer.effort.breadth**0.5), np.ones(len(rows), bool)
     site = Site(Answers(space, (function,), [], {}), rows, everywhere, effort, outer.random)
     yield from site.grow_with_recursion()
-    drafts = sorted(Edits(site, everywhere).blind(), key=space.price)
+    drafts = sorted(guesses(Edits(site, everywhere)), key=space.price)
     yield
     values = space.runner.answers_of_each(drafts, 0, site.columns)
     distinct: dict[bytes, Function] = {}

@@ -12,6 +12,7 @@ from gelog.guidance.values.deriving import Answers, derive
 from gelog.guidance.values.descents import accumulates
 from gelog.guidance.values.edits import Edits
 from gelog.guidance.values.expressions import TRUTH, callees
+from gelog.guidance.values.guessing import guesses
 from gelog.guidance.values.library import small_recursions
 from gelog.guidance.values.pool import FIRST_WORK, MAIN, PLAIN, Member, Pool, Visit
 from gelog.guidance.values.running import DIFFERS, SILENT, Outcomes, Row, right
@@ -21,6 +22,7 @@ from gelog.guidance.values.workspace import Workspace, columns_of
 ROWS, RELATION_ROWS = 20, 48  # of a bank; one bit of answer tells less than a term
 PLAIN_ROWS = 10  # if it is to go deep
 SCREENING_ROWS = 4
+LIBRARY_PRIMITIVES = 20
 STUCK_WORK = 500_000
 OTHERWISE = 0.3  # how often a later edit of a draft makes one of its choices the other way
 
@@ -49,7 +51,9 @@ class Edit:
             return  # the examples tell nothing of the plan's helper
         site, unanswered = self._site(rows, outcomes)
         invents = language.limits.invention and language.may_recurse
-        if invents and self.growth >= 4 and self.random.random() < 0.5:
+        # A large vocabulary is likely to have the small recursions among its own predicates.
+        lacking = min(LIBRARY_PRIMITIVES / (len(space.vocabulary.primitives) + 1), 0.5)
+        if invents and self.growth >= 4 and self.random.random() < lacking:
             site.library = self.library + (yield from small_recursions(site))
         yield from site.grow_with_recursion() if self._recurses(site) else site.grow()
         builds = any(
@@ -67,7 +71,7 @@ class Edit:
         negatives = [row for row in site.rows if not row.positive and site.function.kind == TRUTH]
         mending = mending[:: len(mending) // SCREENING_ROWS or 1]
         first = Trial(space, mending[:SCREENING_ROWS] + negatives[:SCREENING_ROWS], [])
-        blind = yield from first.screened(edits.blind(), site.effort.count(8))
+        blind = yield from first.screened(guesses(edits), site.effort.count(8))
         drafts = yield from Trial(space, site.rows, []).best(
             edits.guided() + blind, site.effort.count(3)
         )

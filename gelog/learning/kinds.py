@@ -39,6 +39,7 @@ CLOSE = 0.9  # the share of a weighted model's savings at which a sketch is wort
 AS_WELL = 0.01  # the share of the labels' nats by which the smaller of two models may be worse
 AS_WELL_NATS = 3.0  # and so many more, which chance alone could give
 LITERAL_NATS = 2.5  # what a literal of a plain rule gains by being picked from many
+AMPLE_NATS = 8.0  # of the labels for each literal. With fewer, rules may fit noise exactly.
 CLEAR_LEAD = 2.0  # standard deviations of a count of errors
 
 
@@ -92,7 +93,8 @@ class Kinds:
             return not intricate and any(each.counts.errors for each in progress.learned)
         judge = self._judge
         weighted = judge.weighted([each.rules for each in progress.learned])
-        if weighted.errors <= NEARLY_EXACT * judge.empty.errors:
+        ample = judge.empty.nats >= AMPLE_NATS * _literals(_clauses(progress.attempt()))
+        if ample and weighted.errors <= NEARLY_EXACT * judge.empty.errors:
             return True
         sketched = list(filter(judge.changes_the_answer, progress.sketch))
         saved = judge.empty.nats - judge.plain(sketched).nats - LITERAL_NATS * _literals(sketched)
@@ -162,7 +164,11 @@ def sketch(session: Session, task: Task, settings: Settings) -> tuple[list[Claus
                 errors = 0
             exact, work = exact and not errors, work + problem.work
             rows += own.positives
-            if not errors and (rows if exact else own.positives) >= SOME_SIZE:
+            nats = -sum(
+                n * math.log(n / len(own)) for n in (own.positives, len(own) - own.positives)
+            )
+            ample = nats >= AMPLE_NATS * _literals(list(program.clauses))
+            if not errors and ample and (rows if exact else own.positives) >= SOME_SIZE:
                 return clauses, True
             if work > WORK_FOR_ALL_CLASSES:
                 return clauses, False

@@ -18,7 +18,7 @@ from gelog.scorecard.losses import Derivatives
 from gelog.scorecard.terms import Slope, Term, slopes_on
 
 # Neighbouring thresholds differ so little that a column's count as few choices.
-STEP_CHOICES, HINGE_CHOICES = 0.3, 0.1
+STEP_CHOICES, HINGE_CHOICES = 0.08, 0.03
 TIE = 0.01  # of a choice. A rule and its opposite explain alike, and the rarer reads better.
 SINGLES = 60  # that are offered at one time
 EXTENSIONS = 30

@@ -18,11 +18,12 @@ from gelog.scorecard.losses import Derivatives, Loss
 from gelog.scorecard.selection import Penalty, Selection
 from gelog.scorecard.terms import Term
 
-STRENGTH = 0.5
-RIDGE = 0.8
-CHOICE_PULL = 4.0  # a term that was picked from several is shrunk more
+STRENGTH = 0.6
+RIDGE = 1.2
+# A term that was picked from several is shrunk more: by the root of 1 + CHOICE_PULL * choices.
+CHOICE_PULL, MOST_PULL = 15.0, 5.0
 OPTIMISM = 3  # times its price, by which a model is expected to do worse on new examples
-LEAST_PRICE = 0.05  # nats
+LEAST_PRICE = 0.03  # nats
 CHOICE_PRICE = 1.4  # nats, for each nat of a term's choices
 OFFERED = 120  # unused coefficients that one step considers
 DAMPINGS = (1, 2, 5, 20, 200)  # of the curvature, tried in turn until a step gains
@@ -92,7 +93,7 @@ class Fitter:
             STRENGTH
             * self._size_weight
             * units
-            * np.sqrt(1 + CHOICE_PULL * choices.clip(max=1))[:, None]
+            * np.sqrt((1 + CHOICE_PULL * choices).clip(max=MOST_PULL))[:, None]
         )
         penalty = Penalty(rows, pulls[rows, sums], prices + entry * inflation)
         ridges, points = np.where(rows, RIDGE * usual[sums], 1e-6), table[rows, sums]

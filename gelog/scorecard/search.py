@@ -17,7 +17,7 @@ from gelog.scorecard.related import conjunctions, tables_of
 from gelog.scorecard.terms import Term
 from gelog.settings import Settings
 
-ENTRY = 5.0  # nats that a term must gain past its price, to stand out alone
+ENTRY = 8.0  # nats that a term must gain past its price, to stand out alone
 CLEAR_SIGNAL, SOME_SIGNAL = 0.025, 0.3  # p-values
 NEGLIGIBLE = 0.002  # the share of what the strong terms explain that the weak ones must add
 SLIGHT = 0.001  # and the share that each must add

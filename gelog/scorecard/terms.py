@@ -77,7 +77,7 @@ def slopes_on(variable: Variable, numbers: Floats) -> list[Slope]:
     The line starts from the median, so that an empty cell counts as a usual one.
     """
     known = np.sort(numbers[np.isfinite(numbers)]).clip(-LARGEST, LARGEST)
-    tail = max(int(TAIL * len(known)), 2)
+    tail = max(int(TAIL * len(known)), min(len(known) // 30, 2))
     if len(known) <= 2 * tail or known[tail] == known[-1 - tail]:
         return []
     low, high = float(known[tail]), float(known[-1 - tail])

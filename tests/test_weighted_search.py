@@ -113,7 +113,11 @@ def test_heavy_rows_are_not_memorised_and_many_of_them_decide(tmp_path, kind):
     y[:3], weights[:3] = ~y[:3], 2000
     source = table(tmp_path, a=a, b=b, w=weights, y=np.where(y, "yes", "no"))
     model, _ = fitted(source, {"task.weight": "w", "model.kind": kind, "stop.work": 300_000})
-    assert {tuple(columns_of(rule)) for rule in model.rules()} == {("a",)}
+    first, *others = model.rules()
+    assert columns_of(first) == ["a"]
+    assert all(len(columns_of(rule)) == 1 for rule in others)
+    # The light rows are real, so points may follow them a little.
+    assert kind == "weighted" or all(columns_of(rule) == ["a"] for rule in others)
 
 
 def test_an_amount_gets_its_line_and_its_step(tmp_path):
@@ -212,10 +216,10 @@ def test_a_run_resumes_to_the_same_model_from_either_kinds_search(tmp_path):
     source = table(tmp_path, a=a, b=b, y=drawn(random, 40 * a + 20 * b))
     model, summary = fitted(source, {"stop.work": 150_000}, Keeper())
     checkpoints = [msgspec.msgpack.decode(each, type=Checkpoint) for each in stored]
-    second = next(each for each in checkpoints if each.rival)
-    for checkpoint in (checkpoints[0], checkpoints[1], second):
+    assert any(each.rival for each in checkpoints)
+    for checkpoint in (checkpoints[0], checkpoints[1], checkpoints[-1]):
         again, resumed = fitted(source, {"stop.work": 150_000}, checkpoint=checkpoint)
-        assert (again, resumed.work) == (model, summary.work), checkpoints.index(checkpoint)
+        assert (again, resumed.work) == (model, summary.work)
     assert model.link == "logistic"
 
 

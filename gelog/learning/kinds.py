@@ -102,13 +102,14 @@ class Kinds:
         return bool(sketched) and saved >= CLOSE * theirs - AS_WELL_NATS
 
     def better(self, one: Attempt, other: Attempt) -> Attempt:
-        """Exact plain rules always win. Of two models that explain as well, the smaller does.
+        """Exact plain rules win, unless they may be so by luck. Of two models that explain as well, the smaller does.
 
         `one` was learned first. If that is plain, the labels seem free of noise, so a clear lead
         in right answers counts for more than one in probabilities.
         """
         plain, weighted = (other, one) if one.link else (one, other)
-        if not any(each.counts.errors for each in plain.learned):
+        is_exact = not any(each.counts.errors for each in plain.learned)
+        if is_exact and plain is one:
             return plain
         judge = self._judge
         ours, theirs = (
@@ -121,7 +122,9 @@ class Kinds:
             theirs.errors
         ):
             return plain
-        if ours.errors <= min(theirs.errors, STRAY * judge.empty.errors) and size <= longest + 2:
+        has_strays = ours.errors <= min(theirs.errors, STRAY * judge.empty.errors)
+        ample = plain is one or judge.empty.nats >= 2 * AMPLE_NATS * size
+        if ample and (is_exact or (has_strays and size <= longest + 2)):
             return plain
         lead = theirs.nats + _luck(weighted) - ours.nats - LITERAL_NATS * size
         if abs(lead) > AS_WELL * judge.empty.nats + AS_WELL_NATS:

@@ -23,6 +23,7 @@ RIDGE = 1.2
 # A term that was picked from several is shrunk more: by the root of 1 + CHOICE_PULL * choices.
 CHOICE_PULL, MOST_PULL = 15.0, 5.0
 OPTIMISM = 3  # times its price, by which a model is expected to do worse on new examples
+KNEE = 6.0  # standard errors, past which the ridge pulls no harder, so that a sure term has its due
 LEAST_PRICE = 0.03  # nats
 CHOICE_PRICE = 1.4  # nats, for each nat of a term's choices
 OFFERED = 120  # unused coefficients that one step considers
@@ -97,6 +98,7 @@ class Fitter:
         )
         penalty = Penalty(rows, pulls[rows, sums], prices + entry * inflation)
         ridges, points = np.where(rows, RIDGE * usual[sums], 1e-6), table[rows, sums]
+        ridges /= np.hypot(1, points * units[rows, sums] / KNEE)
         hessian = _hessian(design[rows], sums, local) / dispersion + np.diag(ridges)
         descent = slopes[rows, sums] / dispersion - ridges * points
         allowed = np.array([0, *map(self._direction, terms)], float)[rows]

@@ -23,6 +23,7 @@ NEGLIGIBLE = 0.002  # the share of what the strong terms explain that the weak o
 SLIGHT = 0.001  # and the share that each must add
 FEW_LABELS = 15  # about the rarer label's count. Fewer could not pay the whole penalty.
 MANY = 4  # strong terms, among which weak ones are expected with no test
+TESTABLE = 50  # and with fewer than this, a test of what strong terms leave has no power
 SURE = 4.0  # nats past the price of every choice, at which a model needs no test of chance
 # These bound the time.
 ROUNDS = 8  # steps with new terms, at one price of entry
@@ -64,7 +65,8 @@ class Search:
         self.constant = self._now = Fitted.constant(loss)
         start = loss.derivatives(self.constant.scores)
         self._dispersion = start.dispersion
-        self._weight = settings.fitness.size * min(start.curvatures.sum() / FEW_LABELS, 1)
+        self._labels = float(start.curvatures.sum())
+        self._weight = settings.fitness.size * min(self._labels / FEW_LABELS, 1)
         self._fitter = Fitter(loss, room, self._weight, lambda term: direction(term) or 0)
         self.beats_chance = self._is_kept = False
 
@@ -95,7 +97,8 @@ class Search:
         chance = Chance(problem, self._tables, slopes, settings.seed)
         strong = self._now
         if self.beats_chance:
-            if len(strong.terms) < MANY and chance.p_value(self._left(), SOME_SIGNAL) > SOME_SIGNAL:
+            testable = len(strong.terms) < MANY and not FEW_LABELS <= self._labels < TESTABLE
+            if testable and chance.p_value(self._left(), SOME_SIGNAL) > SOME_SIGNAL:
                 return
         else:
             # One wild amount does more harm than one wrong probability, so amounts need more.

@@ -73,6 +73,8 @@ def test_the_commands_show_the_figures(files, gelog, tmp_path, target, figure):
     page = write_report(tmp_path / "run").read_text(encoding="utf-8")
     assert "A calibrated model lies on the diagonal" in page
     assert "<b>" not in page
+    assert page.index('id="card"') < page.index('id="effects"') < page.index('id="scores"')
+    assert 'id="curves"' not in page and 'id="operators"' not in page
     gelog("cv", *words, "--folds", 2, "--out", "cv.csv")
     assert all(float(row[figure]) > 0.7 for row in read_rows((tmp_path / "cv.csv").read_text()))
     plain = read_rows(gelog("predict", "run", test))

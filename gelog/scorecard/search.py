@@ -22,16 +22,14 @@ CLEAR_SIGNAL, SOME_SIGNAL = 0.025, 0.3  # p-values
 NEGLIGIBLE = 0.002  # the share of what the strong terms explain that the weak ones must add
 SLIGHT = 0.001  # and the share that each must add
 FEW_LABELS = 15  # about the rarer label's count. Fewer could not pay the whole penalty.
+TESTABLE = 50  # with fewer of that label, a test of what strong terms leave has no power
 MANY = 4  # strong terms, among which weak ones are expected with no test
-TESTABLE = 50  # and with fewer than this, a test of what strong terms leave has no power
 SURE = 4.0  # nats past the price of every choice, at which a model needs no test of chance
 # These bound the time.
 ROUNDS = 8  # steps with new terms, at one price of entry
 SEARCHES = 2  # of those steps, in which the beam looks for conjunctions
 ADDITIONS = 12  # in one step, and a few more for each sum
-SETTLED = (
-    0.002  # of the loss that is gone or left, the share below which a step's gain ends the rounds
-)
+SETTLED = 0.002  # a step that gains less than this share of the loss at stake is the last
 MAX_TESTS = 3  # in a term
 
 

@@ -102,7 +102,7 @@ class Kinds:
         return bool(sketched) and saved >= CLOSE * theirs - AS_WELL_NATS
 
     def better(self, one: Attempt, other: Attempt) -> Attempt:
-        """Exact plain rules win, unless they may be so by luck. Of two models that explain as well, the smaller does.
+        """Plain rules that are exact beyond luck win. Of two that explain as well, the smaller does.
 
         `one` was learned first. If that is plain, the labels seem free of noise, so a clear lead
         in right answers counts for more than one in probabilities.

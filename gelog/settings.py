@@ -125,24 +125,24 @@ class EvolutionSettings(Section, frozen=True):
         Literal["plus", "comma", "generational"],
         _is("Who survives: the best of parents and children, the best children, or all children."),
     ] = "plus"
-    mu: Annotated[int, _is("μ, the size of the population.", ge=1, le=MAX_POPULATION)] = 4
+    mu: Annotated[int, _is("μ, the size of the population.", ge=1, le=MAX_POPULATION)] = 16
     rho: Annotated[int, _is("ρ, parents to a recombination; 1 means none.", ge=1, le=1000)] = 2
     lambda_: Annotated[
         int, _is("λ, children a generation. `generational` makes μ.", ge=1, le=MAX_POPULATION)
-    ] = field(default=4, name="lambda")
+    ] = field(default=8, name="lambda")
     generations: Annotated[
         Annotated[int, Meta(ge=0)] | None, _is("The most generations for one program.")
     ] = None
     selection: Annotated[
-        Literal["lexicase", "rank", "proportionate"] | None,
+        Literal["tournament", "lexicase", "rank", "proportionate"] | None,
         _is(
-            "How parents are picked. `lexicase` also keeps the survivors distinct. "
-            "Unset: `lexicase`, but `rank` with the paper's fitness."
+            "How parents are picked. The first two also keep the survivors distinct. "
+            "Unset: `tournament`, but `rank` with the paper's fitness."
         ),
     ] = None
     operators: Annotated[
         tuple[str, ...], _is("The pool: operators' names, or the families `guided` and `blind`.")
-    ] = ("guided", "blind")
+    ] = ("guided",)
     islands: Annotated[
         int, _is("Populations that exchange their best programs.", ge=1, le=1000)
     ] = 1
@@ -151,7 +151,12 @@ class EvolutionSettings(Section, frozen=True):
 class RecombinationSettings(Section, frozen=True):
     """How often parents are recombined."""
 
-    probability: Annotated[float, _is("The chance that a child is recombined.", ge=0, le=1)] = 0.5
+    probability: Annotated[
+        Annotated[float, Meta(ge=0, le=1)] | None,
+        _is(
+            "The chance that a child is recombined. Unset: 0.1 with the `guided` operators, else 0.5."
+        ),
+    ] = None
 
 
 class MutationSettings(Section, frozen=True):
@@ -264,10 +269,15 @@ class StopSettings(Section, frozen=True):
     early: Annotated[bool, _is("Stop once further work brings no gain.")] = True
     patience: Annotated[float, _is("Scales the work spent waiting for a gain.", gt=0, le=1e6)] = 1.0
     work: Annotated[
-        Annotated[int, Meta(ge=1)] | None, _is("The most counted work for one program.")
+        Annotated[int, Meta(ge=1)] | None,
+        _is("The counted work for one program. It is spent as `seconds` are."),
     ] = None
     seconds: Annotated[
-        Annotated[float, Meta(gt=0, le=1e9)] | None, _is("A ceiling on the whole process.")
+        Annotated[float, Meta(gt=0, le=1e9)] | None,
+        _is(
+            "A ceiling on the whole process. A Prolog task searches for that long, unless its "
+            "program is exact and convincing."
+        ),
     ] = None
 
 
@@ -303,3 +313,9 @@ class Settings(Section, frozen=True):
     stop: StopSettings = StopSettings()
     output: OutputSettings = OutputSettings()
     schemata: SchemaSettings = SchemaSettings()
+
+    @property
+    def recombination_probability(self) -> float:
+        if self.recombination.probability is not None:
+            return self.recombination.probability
+        return 0.1 if "guided" in self.evolution.operators else 0.5

@@ -103,9 +103,9 @@ def test_credit_fades_with_the_work_that_follows():
     assert promises(standing) == pytest.approx({"a": 1, "b": 0.4, "c": 2 / 3})
 
 
-def test_an_idle_turn_doubles_an_operators_work():
+def test_an_idle_turn_is_charged_as_a_short_one():
     standing = adapted("pursuit", [turn("a", 10), turn("a", 10), turn("b", 10)])
-    assert promises(standing) == pytest.approx({"a": 0.25, "b": 0.5, "c": 1})
+    assert promises(standing) == pytest.approx({"a": 30 / 38, "b": 30 / 34, "c": 1})
 
 
 def test_probabilities_follow_equations_4_and_6():

@@ -23,6 +23,7 @@ KB = """
     modeb(1, six(+n)).   six(6).
     modeb(1, tiny(+n)).  tiny(N) :- N < 2.
 """
+EDITS = {"grow", "regrow", "refill", "widen", "exclude"}
 GOALS = {f"t({n})": n <= 6 for n in range(20)}
 
 
@@ -122,17 +123,6 @@ def test_pursuit_shares_the_work_by_the_priors_however_dear_a_turn_is(write, reg
     assert shares("none") == pytest.approx([0.05, 0.53, 0.42], abs=0.1)
 
 
-def test_no_search_ends_before_an_essential_operator_has_had_a_turn(write, registered):
-    @registered("mutation", prior=1e-6, essential=True)
-    def long_shot(context, parent):
-        return parent
-
-    task = own_task(write, KB, GOALS)
-    result = gelog.learn(task, operators=["explore", "long_shot"], min_prob=0)
-    uses = read_csv(result.folder / "operators.csv")
-    assert sum(int(row["applications"]) for row in uses if row["operator"] == "long_shot") == 1
-
-
 def test_work_to_best_is_the_work_at_the_last_gain():
     result = gelog.learn(FAMILY)
     rows = read_csv(result.folder / "statistics.csv")
@@ -142,8 +132,9 @@ def test_work_to_best_is_the_work_at_the_last_gain():
 
 
 @pytest.mark.parametrize(
-    ("config", "finder"), [("vegan", "quantify"), ("strings", "compute"), ("reverse", "compute")]
+    ("config", "finders"),
+    [("vegan", EDITS), ("strings", {"compute"}), ("reverse", {"compute"})],
 )
-def test_each_kind_of_program_names_its_operator(config, finder):
+def test_each_kind_of_program_names_its_operator(config, finders):
     summary = gelog.learn(ROOT / "configs" / f"{config}.yaml").summary
-    assert set(summary.found_by) == {finder}
+    assert summary.found_by and set(summary.found_by) <= finders

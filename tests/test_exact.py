@@ -1,4 +1,4 @@
-"""Clean labels: telling them from noise, persisting past a patchwork, and choosing the general rule."""
+"""Puzzles with clean labels: getting past a patchwork, and choosing the general rule."""
 
 from random import Random
 
@@ -10,7 +10,7 @@ WIDTH = 18
 POSITIONS, COLOURS = range(WIDTH), range(1, 7)
 
 
-def puzzle(write, rows, change, flipped=0):
+def puzzle(write, rows, change):
     """A Popper folder on rows of coloured cells, with arithmetic on their positions."""
     facts = [f"cell({n},{x},{c})." for n, row in enumerate(rows) for x, c in row.items()]
     facts += [f"gap({n},{x})." for n, row in enumerate(rows) for x in POSITIONS if x not in row]
@@ -29,10 +29,8 @@ def puzzle(write, rows, change, flipped=0):
         ),
     ]
     cells = [(n, x, c) for n in range(len(rows)) for x in POSITIONS for c in COLOURS]
-    wrong = Random(1).sample(cells, flipped)
     examples = [
-        f"{'pos' if (change(rows[n]).get(x) == c) != ((n, x, c) in wrong) else 'neg'}(new({n},{x},{c}))."
-        for n, x, c in cells
+        f"{'pos' if change(rows[n]).get(x) == c else 'neg'}(new({n},{x},{c}))." for n, x, c in cells
     ]
     write("task/bk.pl", "\n".join(facts))
     write("task/bias.pl", "\n".join(bias))
@@ -50,22 +48,6 @@ def mirrored(row):
 MIRRORS = [block(3, 4, 1, 8), block(1, 4, 2, 7), block(4, 5, 3, 10)]
 
 
-def persisted(result):
-    return "deepen" in (result.folder / "operators.csv").read_text()
-
-
-@pytest.mark.parametrize("flipped", [0, 20])
-def test_a_search_persists_on_clean_labels_but_not_on_noisy_ones(write, flipped):
-    task = puzzle(write, MIRRORS, mirrored, flipped)
-    assert persisted(gelog.learn(task, seed=1, patience=0.02, work=600_000)) == (not flipped)
-
-
-def test_a_rule_that_many_examples_need_ends_the_search_as_usual(write):
-    result = gelog.learn(puzzle(write, MIRRORS, dict), seed=1)
-    assert result.train.fn == result.train.fp == 0
-    assert not persisted(result)
-
-
 @pytest.mark.slow
 def test_of_two_exact_rules_of_one_size_the_one_without_a_constant_wins(write):
     """Every block happens to hold position 4, and every pivot to lie beyond it."""
@@ -79,7 +61,7 @@ def test_of_two_exact_rules_of_one_size_the_one_without_a_constant_wins(write):
     assert "x4" not in result.program
 
 
-def test_variables_are_merged_to_bring_a_long_clause_within_max_vars(write):
+def test_a_variable_is_used_again_to_bring_a_long_clause_within_max_vars(write):
     """With a colour variable of its own for each of three cells, the clause would have eight."""
 
     def before_three(row):
@@ -90,9 +72,7 @@ def test_variables_are_merged_to_bring_a_long_clause_within_max_vars(write):
     task = puzzle(write, rows, before_three)
     bias = task / "bias.pl"
     bias.write_text(bias.read_text().replace("max_vars(7)", "max_vars(6)"))
-    result = gelog.learn(
-        task, seed=1, operators=["deepen"], generations=1, mu=1, evolution={"lambda": 1}
-    )
+    result = gelog.learn(task, seed=1)
     assert result.train.fn == result.train.fp == 0
     assert result.program.count(":-") == 1
 

@@ -1,6 +1,4 @@
-"""Folding, inlining and freezing on programs that are given, and the price of a shared helper."""
-
-from random import Random
+"""Folding and inlining on programs that are given, and the price of a shared helper."""
 
 import pytest
 
@@ -11,8 +9,6 @@ from gelog.guidance.invention.defining import call_of
 from gelog.guidance.invention.folding import Folder
 from gelog.logic.helpers import own_clauses
 from gelog.logic.programs import Clause, Literal, Predicate, Program
-from gelog.operators.invention import freeze
-from gelog.operators.registry import Context
 from gelog.session import Session
 
 NAMES = "pqrxyz"
@@ -68,11 +64,3 @@ def test_the_cover_counts_the_clauses_of_a_shared_helper_once(opened):
     other = call_of([body("y"), body("z")], [0], [], {})
     too_many = [fitting[0], Clause(HEAD, (other, *body("pqr")))]
     assert len(Guide(problem, Archive()).cover(too_many).all_clauses) == 3
-
-
-def test_only_a_block_that_all_parents_carry_is_frozen(opened):
-    problem, settings = opened
-    guide = Guide(problem, Archive())
-    context = Context(Random(1), problem.language, guide, settings)
-    freeze(context, rules("pqx", "yz", "ryz"), rules("rpq"))
-    assert [own_clauses(each)[0].body for each in guide.archive.frozen] == [body("pq")]

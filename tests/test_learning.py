@@ -275,10 +275,11 @@ def test_a_sloppy_clause_is_split_where_no_swap_would_gain(write):
     start = write("start.pl", "p(N) :- wide(N).")
 
     def errors(operator):
-        options = {"rho": 1, "mu": 1, "generations": 3, "negation": False, "max_body": 1}
+        options = {"generations": 10, "negation": False, "max_body": 1}
+        options["invention"] = False
         return gelog.learn(task, start=start, operators=[operator], **options).train.fp
 
-    assert (errors("generalise"), errors("split")) == (40, 0)
+    assert (errors("refill"), errors("guided")) == (40, 0)
 
 
 GUARDED = """

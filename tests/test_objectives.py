@@ -74,7 +74,7 @@ def test_description_length(ordered):
         )
         return math.log2(ways) + 1.4 * size + (8 if fn + fp else 0)
 
-    length = DescriptionLength(FitnessSettings(), 40, 60, ordered=ordered)
+    length = DescriptionLength(FitnessSettings(), 40, 60, 1.4, ordered=ordered)
     for tp, fp in [(30, 6), (40, 0), (1, 0)]:
         fitness = length.fitness(Confusion(tp, 40 - tp, 60 - fp, fp), Program((rule("ab"),)))
         empty = bits(0, 0, 0)
@@ -118,6 +118,7 @@ def test_the_beam_finds_the_conjunction_that_trying_them_all_finds(truth_table):
 @pytest.mark.parametrize("start", [[], [0, 1], [2, 3, 4], [0, 1, 2, 3, 4, 5, 6]])
 def test_the_cover_reaches_the_set_that_trying_them_all_finds(truth_table, start):
     problem, _ = truth_table
+    price = problem.length.literal_bits
     names = ["ab", "d", "abcf", "def", "ade", "abc", "de"]
     rows = [ROWS[int(number)] for number in problem.examples.args[:, 0]]
     covered = np.array([[set(each) <= row for row in rows] for each in names])
@@ -127,7 +128,9 @@ def test_the_cover_reaches_the_set_that_trying_them_all_finds(truth_table, start
         sides = [[wanted(row) for row in itertools.compress(rows, s)] for s in (said, ~said)]
         errors = sides[0].count(False) + sides[1].count(True)
         ways = math.prod(math.comb(len(side), sum(side)) for side in sides)
-        return math.log2(ways) + 0.9 * sum(1 + len(names[i]) for i in chosen) + (8 if errors else 0)
+        return (
+            math.log2(ways) + price * sum(1 + len(names[i]) for i in chosen) + (8 if errors else 0)
+        )
 
     best = min((c for size in range(8) for c in itertools.combinations(range(7), size)), key=bits)
     sizes = np.array([1 + len(each) for each in names])
@@ -141,11 +144,10 @@ def test_the_cover_reaches_the_set_that_trying_them_all_finds(truth_table, start
     ("name", "parent", "archived"),
     [
         ("explore", ["de"], []),
-        ("seed", ["de"], []),
-        ("specialise", ["de"], ["a"]),
-        ("generalise", ["de", "abcf"], []),
-        ("split", ["a"], []),
-        ("conjoin", ["de"], ["a", "b", "c"]),
+        ("grow", ["de"], []),
+        ("regrow", ["de", "abf"], []),
+        ("refill", ["de", "a"], []),
+        ("refill", ["de", "abcf"], []),
         ("cover", ["de"], ["abc"]),
     ],
 )
@@ -153,7 +155,7 @@ def test_each_guided_operator_mends_a_parent(truth_table, name, parent, archived
     """Only `cover` is handed the answer: the others must search for it."""
     problem, settings = truth_table
     parent, children = Program(tuple(map(rule, parent))), []
-    for seed in range(4):
+    for seed in range(8):
         guide = Guide(problem, Archive())
         for each in archived:
             guide.remember(rule(each))

@@ -21,7 +21,7 @@ MARKUP = "<script>alert(1)</script><img src=x onerror=alert(2)>"
 CLASSES = (MARKUP, "=1+1 {{7*7}}", r"é $\frac$ 日本")
 BLIND = """
     task: {kb: task/kb.pl, examples: task/examples.pl, holdout: 0.3}
-    evolution: {mu: 8, lambda: 8, generations: 25, operators: [blind]}
+    evolution: {mu: 8, lambda: 8, generations: 25, operators: [blind], selection: lexicase}
     stop: {early: false}
     """
 

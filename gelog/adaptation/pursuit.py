@@ -10,8 +10,7 @@ from gelog.settings import AdaptationSettings
 FIRST_WORK = 30_000  # an operator's prior counts as so much credit for this much work
 FULL_GAIN = 1.0  # in fitness; a smaller one earns a share of the credit
 HALF_LIFE = 0.25  # of credit, as a share of the work so far
-IDLE_WORK = 3000  # a turn that takes less, besides scoring programs, has searched for nothing
-MAX_IDLE = 300_000  # that such a turn is charged
+LEAST_WORK = 4000  # that a turn is charged, so that an operator with nothing to do takes few
 SHARPNESS = 16  # an operator with nine tenths of the leader's promise gets a fifth of its value
 
 
@@ -35,13 +34,10 @@ def pursuit(standing: Standing, children: Sequence[Birth], settings: AdaptationS
 
 
 def _charge(standing: Standing, child: Birth) -> None:
-    """An idle turn doubles the work, so that an operator with nothing to do takes few turns."""
-    scoring = child.work - sum(child.spent.values())
     for name, work in child.spent.items():
         if name in standing.values:
             before = standing.memory.get(f"work {name}", FIRST_WORK)
-            idle = work < IDLE_WORK + 2 * scoring and child.fitness <= child.record
-            standing.memory[f"work {name}"] = before + (min(before, MAX_IDLE) if idle else work)
+            standing.memory[f"work {name}"] = before + max(work, LEAST_WORK)
 
 
 def _credit(standing: Standing, child: Birth, reward: float) -> None:

@@ -30,6 +30,7 @@ def with_outputs(language: Language, bias: Bias, examples: Examples) -> Language
         constants=constants,
         outputs=outputs,
         must_be_function=forced,
+        function_expected=forced or (language.computes and examples.positives == len(examples)),
         long_clauses=language.computes,
     )
 

@@ -9,6 +9,7 @@ from gelog.settings import Settings
 KEYS = {
     "seed": "seed",
     "seconds": "stop.seconds",
+    "work": "stop.work",
     "islands": "evolution.islands",
     **{name: f"task.{name}" for name in ("bias", "test", "start", "target", "positive")},
 }

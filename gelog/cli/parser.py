@@ -30,7 +30,7 @@ def build_parser() -> argparse.ArgumentParser:
         "resume", "go on with a stopped run, or extend a finished one", run="a run folder"
     )
     resume.add_argument("--generations", type=_count, metavar="N", help="run this many more")
-    resume.add_argument("--seconds", metavar="N", help="a ceiling on the whole process")
+    _effort_options(resume)
     _set_option(resume)
     _worker_options(resume)
 
@@ -117,12 +117,17 @@ def _task_options(parser: argparse.ArgumentParser) -> None:
 
 
 def _search_options(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--seconds", metavar="N", help="a ceiling on the whole process")
+    _effort_options(parser)
     parser.add_argument("--start", metavar="PROGRAM.pl", help="a theory to begin from")
     parser.add_argument(
         "--islands", metavar="N", help="populations that exchange their best programs"
     )
     _worker_options(parser)
+
+
+def _effort_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--seconds", metavar="N", help="search for so long at most, in all")
+    parser.add_argument("--work", metavar="N", help="the same in counted work, which repeats")
 
 
 def _set_option(parser: argparse.ArgumentParser) -> None:

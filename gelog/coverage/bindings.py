@@ -7,9 +7,10 @@ import numpy as np
 
 from gelog.coverage.arrays import Flags, Ids, flags_at, spread
 from gelog.coverage.index import Index
-from gelog.coverage.oracle import Oracle, RunawayHelper, Solutions
+from gelog.coverage.oracle import Oracle, Runaway, RunawayHelper, Solutions
 from gelog.logic.canonical import components
-from gelog.logic.programs import Literal, variables_of
+from gelog.logic.helpers import is_plain, own_clauses
+from gelog.logic.programs import Literal, Predicate, variables_of
 from gelog.logic.terms import Variable
 
 MAX_ROWS = 2_000_000
@@ -54,7 +55,27 @@ def call(oracle: Oracle, bindings: Bindings, literal: Literal) -> Solutions:
         oracle.symbols.constant(arg, rows) if isinstance(arg, str) else bindings.columns.get(arg)
         for arg in literal.args
     ]
+    given = [arg for arg in args if arg is not None]
+    if len(given) == len(args) and is_plain(literal.predicate):
+        found = _call_helper(oracle, literal.predicate, given, rows)
+        if found:
+            return found
     return oracle.call(literal.predicate, args, rows)
+
+
+def _call_helper(oracle: Oracle, helper: Predicate, args: list[Ids], rows: int) -> Solutions | None:
+    """Solve its clauses here, which spares Prolog the kb's answers that are known. None if in doubt."""
+    holds = np.zeros(rows, bool)
+    for clause in own_clauses(helper):
+        origins, columns = match_head(oracle, clause.head, args, rows)
+        try:
+            proved, doubt = solve(oracle, clause.body, columns, len(origins))
+        except Runaway:
+            return None
+        if doubt.any():
+            return None
+        holds[origins[proved]] = True
+    return Solutions(holds.astype(np.intp), np.zeros(rows, np.intp), np.empty((1, 0), np.intp))
 
 
 def _call_or_doubt(oracle: Oracle, bindings: Bindings, literal: Literal) -> Solutions:
@@ -125,14 +146,22 @@ def solve(
     return holds, doubt
 
 
+def solve_one(oracle: Oracle, literal: Literal, bindings: Bindings) -> tuple[Flags, Flags]:
+    """As `solve`, for one literal."""
+    rows, free = len(bindings.origins), [v for v in literal.variables if v not in bindings.columns]
+    if len(set(free)) < len(free):
+        return solve(oracle, [literal], bindings.columns, rows)
+    found = _call_or_doubt(oracle, bindings, literal)
+    doubt = np.zeros(rows, bool) if found.doubt is None else found.doubt
+    return (found.counts > 0) != literal.negated, doubt
+
+
 def _solve_component(
     oracle: Oracle, body: Sequence[Literal], columns: dict[Variable, Ids], rows: int
 ) -> tuple[Flags, Flags]:
     first, rest = body[0], body[1:]
     if not rest and len(set(first.variables)) == len(first.variables):
-        found = _call_or_doubt(oracle, start(columns, rows), first)
-        doubt = np.zeros(rows, bool) if found.doubt is None else found.doubt
-        return (found.counts > 0) != first.negated, doubt
+        return solve_one(oracle, first, start(columns, rows))
     index = Index(list(columns.values()), rows)
     firsts = index.firsts()
     distinct = start({v: column[firsts] for v, column in columns.items()}, index.size)

@@ -13,7 +13,6 @@ from gelog.learning.stages import without_negatives
 from gelog.learning.summary import Summary, contradicts_the_verdict
 
 MAX_NAMED = 5  # classes
-HURRIED = ("interrupted", "time_limit")
 
 
 def closing_notes(summary: Summary, learning: Learning) -> list[str]:
@@ -29,7 +28,7 @@ def closing_notes(summary: Summary, learning: Learning) -> list[str]:
     notes += function_notes(learning)
     notes += _never_answered(summary, learning)
     notes += _unfinished(summary, learning)
-    if summary.stop_reason not in HURRIED:
+    if summary.stop_reason != "interrupted":
         notes += _shortfall(summary, learning)
     return notes
 
@@ -63,7 +62,9 @@ def _shortfall(summary: Summary, learning: Learning) -> list[str]:
     found, unexplained = list[str](), ""
     try:
         for trials, thorough in _trials(summary, learning):
-            cut_short = summary.stop_reason == "work" or learning.settings.stop.patience < 1
+            cut_short = (
+                summary.stop_reason in ("work", "time_limit") or learning.settings.stop.patience < 1
+            )
             own = [each.text for each in causes(trials, thorough, cut_short)]
             found += own
             if thorough and not own and not learning.task.tables:

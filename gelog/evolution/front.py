@@ -20,7 +20,7 @@ def offer(front: dict[int, Individual], individual: Individual) -> None:
 
 def abridgements(whole: Individual, problem: Problem) -> Iterator[Individual]:
     """Its best clause, then with the clause that adds most, and so on. A search leaps past these."""
-    if whole.program.recursive or whole.fitness <= LOWEST or problem.objective.signed:
+    if whole.program.recursive or whole.fitness <= LOWEST:
         return
     if problem.function and problem.function.expected:  # its clauses count only in their order
         return

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from random import Random
 
 from gelog.adaptation.ancestry import Birth, History, inherit
+from gelog.coverage.oracle import Runaway
 from gelog.evolution.front import abridgements, offer
 from gelog.evolution.pool import Pool
 from gelog.evolution.population import Generation, Individual, State
@@ -18,6 +19,7 @@ from gelog.operators.registry import OPERATORS, Context
 from gelog.settings import Settings
 
 FOUNDER = History()
+RISE, STUCK = 0.3, 1_000_000  # a population must rise so far in fitness within about so much work
 
 
 class Evolution:
@@ -33,7 +35,7 @@ class Evolution:
             self.random, problem.language, Guide(problem, state.archive), settings
         )
         self._pool = Pool(problem, settings, state)
-        self._selection = selection_of(settings, problem)
+        self._selection = selection_of(settings)
 
     def generations(self) -> Iterator[Generation]:
         while not self.stop_reason:
@@ -48,10 +50,12 @@ class Evolution:
         self.problem.work = state.work
         if state.population:
             children = self._children()
-            distinct = self._selection == "lexicase"
+            distinct = self._selection in ("tournament", "lexicase")
             state.population = survivors(
                 state.population, children, evolution, self.random, distinct=distinct
             )
+            if distinct and evolution.strategy == "plus":
+                self._restart_if_stuck()
         else:
             children = self._founders()
             state.population = ranked(children)
@@ -67,7 +71,6 @@ class Evolution:
             state.best,
             state.evaluations,
             state.work,
-            self.problem.objective.signed,
         )
 
     def admit(self, migrant: Individual) -> None:
@@ -86,11 +89,27 @@ class Evolution:
         state.population = ranked([*state.population[:-1], arrived])
         state.work = self.problem.work
 
+    def _restart_if_stuck(self) -> None:
+        """A population that has stopped gaining begins afresh. The best and the library stay."""
+        state, work = self.state, self.problem.work
+        if state.population[0].fitness > state.peak + RISE:
+            state.peak, state.work_at_peak = state.population[0].fitness, work
+        elif work - state.work_at_peak > STUCK + (state.work_at_peak - state.work_at_start) / 2:
+            state.population = [self._evaluate(Program())]
+            state.peak, state.work_at_start = 0.0, work
+
     def _founders(self) -> list[Individual]:
         given = self.start[: self.settings.evolution.mu]
         founders = [self._evaluate(program) for program in given]
         while len(founders) < self.settings.evolution.mu:
-            founders.append(self._evaluate(random_program(self.context)))
+            try:
+                founders.append(self._evaluate(random_program(self.context)))
+            except Runaway:
+                if "guided" not in self.settings.evolution.operators:
+                    raise
+                founders.append(
+                    self._evaluate(Program())
+                )  # it gave a sound predicate absurd inputs
         return founders
 
     def _children(self) -> list[Individual]:

@@ -10,7 +10,6 @@ from gelog.adaptation.ancestry import Birth, Step
 from gelog.adaptation.pursuit import pursuit
 from gelog.adaptation.registry import INITIAL, Standing, made_by, method_named
 from gelog.evolution.population import OperatorRecord, State
-from gelog.evolution.stopping import helpers_needless, out_of_patience, overwhelming, persisting
 from gelog.fitness.problem import Problem
 from gelog.operators.registry import OPERATORS, operators_named
 from gelog.settings import Settings
@@ -27,41 +26,24 @@ class Pool:
         self._adapt = method_named(settings.adaptation.method)
         # The paper's methods wait for a whole generation, which may be much of a guided search.
         self._after_each_child = self._adapt is pursuit
-        operators = operators_named(
-            settings.evolution.operators, problem.language, problem.objective.signed
-        )
+        operators = operators_named(settings.evolution.operators, problem.language)
         if settings.evolution.rho == 1:
             operators = [each for each in operators if each.group == "mutation"]
-        mutations = [each for each in operators if each.group == "mutation"]
-        later = [each.name for each in mutations if each.last_resort]
-        if len(later) == len(mutations):
-            later = []
-        self._join([each.name for each in operators if each.name not in later])
-        if not state.population:
-            state.untried = [each.name for each in mutations if each.essential]
-            state.last_resorts = later
-        self._until_settled: set[str] = set()  # none may rest if no other mutation would be left
-        if not all(each.until_settled for each in mutations if each.name not in later):
-            self._until_settled = {each.name for each in operators if each.until_settled}
+        self._join([each.name for each in operators])
         self._probabilities: Probabilities = {}
         self._used: list[Probabilities] = []  # for each child of this generation
         self._births: list[Birth] = []
 
     def draw(self, random: Random) -> Step:
         """At most one recombination, then one mutation or several."""
-        state, settings = self.state, self.settings
-        changing = self._after_each_child or self._until_settled or state.last_resorts
-        if changing or not self._used:
+        settings = self.settings
+        if self._after_each_child or not self._used:
             self._refresh()
         self._used.append(self._probabilities)
         recombinations, mutations = (self._probabilities[group] for group in GROUPS)
-        if state.archive.keeps_turn:
-            return Step((), (state.archive.keeps_turn,))
         recombination: tuple[str, ...] = ()
-        if recombinations and random.random() < settings.recombination.probability:
+        if recombinations and random.random() < settings.recombination_probability:
             recombination = _one_of(recombinations, random)
-        if state.untried and out_of_patience(state, settings):
-            return Step(recombination, (state.untried[0],))
         if settings.mutation.multiple or not mutations:
             fired = [name for name, each in mutations.items() if random.random() < each]
             return Step(recombination, tuple(fired))
@@ -72,11 +54,6 @@ class Pool:
         self._births.append(birth)
         for name, work in birth.spent.items():
             self.state.spent[name] = self.state.spent.get(name, 0) + work
-        if self.state.untried:
-            done = set(birth.history.operators)
-            if helpers_needless(self.state, self.problem):
-                done |= self._until_settled
-            self.state.untried = [name for name in self.state.untried if name not in done]
         if self._after_each_child:
             self._tell([birth])
 
@@ -105,7 +82,9 @@ class Pool:
             standing = self.state.standings.setdefault(group, Standing({}))
             own = [name for name in names if OPERATORS[name].group == group]
             new = [name for name in own if name not in standing.values]
-            standing.priors |= {name: OPERATORS[name].prior for name in own}
+            # A stored run may have had operators that are gone.
+            standing.values = {name: each for name, each in standing.values.items() if name in own}
+            standing.priors = {name: OPERATORS[name].prior for name in own}
             highest = max(standing.priors.values(), default=1.0)
             standing.values |= {name: INITIAL * standing.priors[name] / highest for name in new}
             if new and self._after_each_child:
@@ -115,25 +94,15 @@ class Pool:
         for standing in self.state.standings.values():
             self._adapt(standing, births, self.settings.adaptation)
 
-    def _resting(self) -> set[str]:
-        """Where little is left to explain, dear operators would only use up the patience."""
-        state, problem = self.state, self.problem
-        if helpers_needless(state, problem) or overwhelming(state, problem):
-            return self._until_settled
-        return set()
-
     def _refresh(self) -> None:
         state, settings = self.state, self.settings
-        if persisting(state, settings):
-            self._join(state.last_resorts)
-        resting, self._probabilities = self._resting(), {}
+        self._probabilities = {}
         for group in GROUPS:
             values = state.standings[group].values
-            names = [name for name in values if name not in resting]
             independent = group == "mutation" and settings.mutation.multiple
             bounded = bounds.independent if independent else bounds.exclusive
-            shares = bounded([values[name] for name in names], settings.adaptation)
-            self._probabilities[group] = dict(zip(names, shares))
+            shares = bounded(list(values.values()), settings.adaptation)
+            self._probabilities[group] = dict(zip(values, shares))
 
 
 def _one_of(probabilities: dict[str, float], random: Random) -> tuple[str, ...]:

@@ -40,16 +40,16 @@ class State(Struct):
     progress: tuple[float, int] = (0.0, 0)  # the fitness and the errors then
     population: list[Individual] = []
     best: Individual | None = None  # kept outside the population
-    supported: bool = False  # it is exact, and many positives need each of its clauses
+    convincing: bool = False  # it is exact, and has no patch
+    wait: float = 1e6  # the work for which progress on it is awaited
     emigrant: Individual | None = None  # an island's best when its last epoch began
     front: dict[int, Individual] = {}  # the fewest errors at each number of literals
     standings: dict[str, Standing] = {}  # for each group of operators
     spent: dict[str, int] = {}  # the work of each operator
-    untried: list[str] = []  # essential mutations that have yet to make a child
-    patience: float | None = None  # the work to wait for progress, if errors do not tell it
     ordered: bool = False  # it is for one of a table's classes
-    unfinished: bool = False  # the best errs on labels that look clean, or is exact by patches
-    last_resorts: list[str] = []  # mutations for a search that persists past its usual patience
+    peak: float = 0.0  # the population's highest fitness since it last began afresh
+    work_at_peak: int = 0
+    work_at_start: int = 0  # when that was
     archive: Archive = field(default_factory=Archive)
 
     @classmethod

@@ -14,15 +14,13 @@ from gelog.fitness.problem import Problem
 from gelog.settings import EvolutionSettings, Settings
 
 Parents: TypeAlias = Callable[[int], list[Individual]]  # picks so many
+TOURNAMENT = 3
 MAX_CONTESTANTS = 32  # for one pick by lexicase, which compares them example by example
 
 
-def selection_of(settings: Settings, problem: Problem) -> str:
-    """A weighted model is not simply right or wrong on an example, so lexicase cannot judge it."""
-    selection = settings.evolution.selection
-    if selection is None:
-        selection = "rank" if settings.fitness.measure == "paper" else "lexicase"
-    return "rank" if selection == "lexicase" and problem.objective.signed else selection
+def selection_of(settings: Settings) -> str:
+    default = "rank" if settings.fitness.measure == "paper" else "tournament"
+    return settings.evolution.selection or default
 
 
 def ranked(individuals: list[Individual]) -> list[Individual]:
@@ -36,6 +34,11 @@ def parents_among(
     """Picks from a ranked population. By rank, the weights fall linearly from μ to 1."""
     if selection == "lexicase":
         return _Lexicase(population, problem, random)
+    if selection == "tournament":
+        places = range(len(population))
+        return lambda count: [
+            population[min(random.choices(places, k=TOURNAMENT))] for _ in range(count)
+        ]
     weights: list[float] = list(range(len(population), 0, -1))
     if selection == "proportionate":
         weights = [each.fitness for each in population]

@@ -89,6 +89,47 @@ def weighted_sums(cells: int) -> float:
     return 30 + cells / 700
 
 
+# Edits
+
+MOVE = 300
+
+
+def site_pass(depth: int, rows: int, examples: int, words: int) -> float:
+    return 400 + 30 * depth + words * (3 + rows / 200 + examples / 100)
+
+
+def writing(size: int) -> float:
+    return 40 * size
+
+
+def recursive_calls(calls: int, examples: int) -> float:
+    return 2000 + calls * (200 + 2 * examples)
+
+
+def listing_formulas(tests: int, continuations: int) -> float:
+    return 100 + 5 * tests + 5 * continuations
+
+
+def looking_up(tuples: int) -> float:
+    return 10 + tuples / 8
+
+
+def calling(literals: int, rows: int, in_prolog: bool) -> float:
+    return literals * (50 + rows / 30) + (100 + 2 * rows if in_prolog else 0)
+
+
+def extending(chains: int, cells: int) -> float:
+    return 50 + 40 * chains + cells / 1000
+
+
+def part(rows: int) -> float:
+    return 40 + rows / 100
+
+
+def pruning(variants: int, examples: int) -> float:
+    return 100 + variants * (40 + examples / 200)
+
+
 # The archive
 
 REMEMBERING = 20
@@ -97,10 +138,6 @@ CHECKING_BODY = 80
 
 def archiving(bodies: int, examples: int) -> float:
     return 80 + bodies * (3 + examples / 500)
-
-
-def ranking_archive(chosen: int, words: int) -> float:
-    return 100 * chosen + words / 200
 
 
 def listing_archive(entries: int) -> float:
@@ -126,42 +163,9 @@ def cover_step(candidates: int) -> float:
     return 80 + candidates / 15
 
 
-# Weighted models
-
-
-def gradients(examples: int) -> float:
-    return 60 + examples / 20
-
-
-def newton_step(terms: int, examples: int) -> float:
-    return 150 + examples * (0.08 + terms / 200 + terms**2 / 20_000)
-
-
-def scoring_slopes(cells: int) -> float:
-    """`cells` counts each numeric column on each example."""
-    return 1500 + cells / 15
-
-
-def stepwise(steps: int, chosen: int, candidates: int) -> float:
-    return (steps + 1) * (200 + chosen * candidates / 20)
-
-
 # Inventing helpers
 
 BLOCK = 40
-FITTING = 400  # a formula to the limits
-
-
-def conjunctions(count: int, bytes_read: int) -> float:
-    return 150 + 3 * count + bytes_read / 500
-
-
-def packing(sets: int, rows: int) -> float:
-    return 100 + sets * (4 + rows / 150)
-
-
-def spelling(size: int, ways: int) -> float:
-    return 400 + 100 * size * (ways + 1)
 
 
 def folding(literals: int) -> float:

@@ -58,7 +58,7 @@ class FunctionObjective:
         given = list(map(",".join, self._sample[:, self.inputs].tolist()))
         self.output_bits = sum(output_bits(given, self._sample[:, n].tolist()) for n in outputs)
         # Pairs alone, with predicates that compute, are the usual way to ask for a function.
-        self.expected = language.must_be_function or (presumed and language.computes)
+        self.expected = language.function_expected
 
     @functools.cached_property
     def priors(self) -> Priors:

@@ -13,17 +13,9 @@ from gelog.fitness.objective import LOWEST
 from gelog.logic.programs import Argument, Clause, Literal, Program, size_of
 from gelog.settings import FitnessSettings
 
-# These prices, in bits, were chosen by cross-validation on training data.
-EXACT_BITS = 8.0  # to say that there are exceptions at all
-LITERAL_BITS = 1.4
-DETERMINATE_LITERAL_BITS = 0.9  # such a language has few ways to fit noise
-# A literal costs at most log2(examples + 1) over this, since a handful can pay for little.
-FEW_EXAMPLES_DIVISOR = 4.5
-# In an ordered list it costs at least log2(examples + 1) over this. That gives up a little
-# accuracy on large tables, whose rows would pay for more rules than anyone reads.
-ORDERED_DIVISOR = 8
+EXACT_BITS = 8.0  # to say that there are exceptions at all; chosen by cross-validation
 UNUSED_ARGUMENT_BITS = 1e-6  # it only breaks ties, for the rule that speaks of all its arguments
-PIN_BITS = 1e-8  # it breaks the ties that are left
+PIN_BITS, VARIABLE_BITS = 1e-8, 1e-10  # these break the ties that are left
 THRESHOLDS = 10  # no trial of other values is on record
 
 
@@ -51,7 +43,11 @@ def pins(body: Iterable[Literal], head: Collection[Argument]) -> int:
 def _tie_bits(clause: Clause) -> float:
     head = clause.head.args
     pinned = pins(clause.body, head) if len(head) > 1 else 0
-    return UNUSED_ARGUMENT_BITS * unused_arguments(clause) + PIN_BITS * pinned
+    return (
+        UNUSED_ARGUMENT_BITS * unused_arguments(clause)
+        + PIN_BITS * pinned
+        + VARIABLE_BITS * len(clause.variables)
+    )
 
 
 @functools.lru_cache(1 << 14)
@@ -116,7 +112,6 @@ class DescriptionLength(CoverageObjective):
 
     `class_weights` says how many real positives and negatives each example stands for. An `ordered`
     program is part of a decision list: it takes rows from later rules, so only its errors count.
-    A `determinate` language has no constants or recursion, and about one answer to a call.
     """
 
     highest = 100.0
@@ -126,9 +121,9 @@ class DescriptionLength(CoverageObjective):
         weights: FitnessSettings,
         positives: float,
         negatives: float,
+        literal_bits: float,
         class_weights: tuple[float, float] = (1.0, 1.0),
         ordered: bool = False,
-        determinate: bool = False,
     ) -> None:
         super().__init__(positives, negatives)
         self.ordered = ordered
@@ -137,11 +132,7 @@ class DescriptionLength(CoverageObjective):
         # Weights shift the evidence between the labels, and add none.
         mean = (worth[0] * positives + worth[1] * negatives) / (examples or 1) or 1.0
         self.positive_weight, self.negative_weight = (round(each / mean, 12) for each in worth)
-        scale = math.log2(examples + 1)
-        price = DETERMINATE_LITERAL_BITS if determinate else LITERAL_BITS
-        if ordered:
-            price = max(LITERAL_BITS, scale / ORDERED_DIVISOR)
-        self.literal_bits = weights.size * min(scale / FEW_EXAMPLES_DIVISOR, price)
+        self.literal_bits = weights.size * literal_bits
         self._factorials = None
         if isinstance(examples, int) and self.positive_weight == self.negative_weight:
             self._factorials = _log2_factorial(np.arange(examples + 1))

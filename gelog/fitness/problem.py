@@ -1,6 +1,5 @@
 """One binary learning problem, and the count of the work that is spent on it."""
 
-import copy
 from collections.abc import Collection
 from typing import NamedTuple
 
@@ -17,6 +16,7 @@ from gelog.fitness.evidence import evidence
 from gelog.fitness.functions import FunctionObjective, Reading
 from gelog.fitness.measures import CoverageObjective, DescriptionLength, PaperFitness
 from gelog.fitness.objective import LOWEST, Objective, Residual
+from gelog.fitness.price import literal_bits
 from gelog.fitness.strays import SURCHARGE, Strays
 from gelog.fitness.tally import Counts, Layout, Sums, Tally
 from gelog.fitness.uncovered import Uncovered
@@ -67,9 +67,8 @@ class Problem:
             self.tally = Sums(self.layout, *sides)
         self._positive_bits = (1 << self.positives) - 1
         totals = self.totals(Coverage((1 << self.size) - 1))
-        self.length = DescriptionLength(
-            settings.fitness, *totals, class_weights, ordered, language.determinate
-        )
+        price = literal_bits(language, sum(totals))
+        self.length = DescriptionLength(settings.fitness, *totals, price, class_weights, ordered)
         self.measure: CoverageObjective = self.length
         if settings.fitness.measure == "paper":
             self.measure = PaperFitness(settings.fitness, *totals)
@@ -82,13 +81,6 @@ class Problem:
         self.clause_limits = bool(
             limits.min_positives or limits.min_accuracy or limits.max_negatives is not None
         )
-
-    def with_language(self, language: Language) -> "Problem":
-        """The same examples and prices, with other clauses to choose from. It counts its own work."""
-        other = copy.copy(self)
-        other.language = language
-        other.fast = copy.copy(self.fast)  # tables of conditions are cached under their evaluator
-        return other
 
     def charge(self, work: float) -> None:
         self.work += int(work)

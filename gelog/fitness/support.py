@@ -1,27 +1,29 @@
-"""Which of a program's clauses are rules, and which are patches that few examples need."""
+"""Whether a program that fits is made of rules, or has patches that few examples need."""
 
-from gelog.fitness.measures import pins
+from msgspec.structs import replace
+
 from gelog.fitness.problem import Problem
-from gelog.logic.programs import Clause, Program, size_of
+from gelog.logic.helpers import definitions_from, is_plain, mode_of, renamed
+from gelog.logic.programs import Predicate, Program
 
-SUPPORT = 2  # positives that need a clause, for each of its literals; a patch has fewer
-
-
-def supported_clauses(program: Program, problem: Problem) -> list[Clause]:
-    def positives(part: Program) -> int:
-        return problem.counts(problem.engine.coverage(part)).tp
-
-    whole = positives(program)
-    return [
-        clause
-        for index, clause in enumerate(program.clauses)
-        if whole - positives(program.splice(index)) >= SUPPORT * Program((clause,)).literals
-    ]
+SUPPORT = 2  # examples that need a clause, for each of its literals; a patch has fewer
 
 
-def may_be_patchwork(program: Program) -> bool:
-    """Whether it has several clauses and a constant, with which to single out a few examples."""
-    return len(program.clauses) > 1 and any(
-        pins(clause.body, clause.head.args) or size_of(clause.body) > len(clause.body)
-        for clause in program.clauses
-    )
+def has_patch(program: Program, problem: Problem) -> bool:
+    """Only a clause that has an alternative can be one, and none of a recursive program."""
+    if program.has_recursion:
+        return False
+    helpers = [each for each in program.helpers if is_plain(each)]
+    names = {each: Predicate(each.name, each.arity) for each in helpers}
+    modes = {names[each]: replace(mode_of(each), predicate=names[each]) for each in helpers}
+    own = {problem.language.target, *helpers}
+    clauses = [renamed(each, names) for each in program.all_clauses if each.head.predicate in own]
+    heads = [each.head.predicate for each in clauses]
+    for index, clause in enumerate(clauses):
+        if heads.count(clause.head.predicate) > 1:
+            others = clauses[:index] + clauses[index + 1 :]
+            without = definitions_from(others, problem.language.target, modes)
+            errors = problem.counts(problem.engine.coverage(without)).errors
+            if errors < SUPPORT * (1 + len(clause.body)):
+                return True
+    return False

@@ -57,12 +57,3 @@ class Uncovered:
     def trade_offs(self, totals: Totals, cost: Floats) -> list[Floats]:
         p, n = totals
         return [p - price * n - cost / BITS_FOR_A_POSITIVE for price in NEGATIVE_PRICES]
-
-
-class PureUncovered(Uncovered):
-    """For a search that wants a pure clause, however little it gains beside an impure one."""
-
-    width, depth = 2 * BEAM_WIDTH, 8  # judgements, tried on the tasks of benchmarks/exact.py
-
-    def ceiling(self, totals: Totals) -> Floats:
-        return np.where(totals[1] > 0, np.inf, -np.inf)

@@ -7,8 +7,9 @@ from msgspec import Struct, field
 
 from gelog.coverage.arrays import Ids, Words
 from gelog.guidance.bodies import Body, tightness
+from gelog.guidance.edits.formulas import Holdings
 from gelog.guidance.values.pool import Pool
-from gelog.logic.programs import Clause, Predicate, Program
+from gelog.logic.programs import Clause, Program
 
 # These bound the size of a checkpoint. No trial of other values is on record.
 CAPACITY = 2000
@@ -32,24 +33,18 @@ class Archive(Struct):
     """For each set of examples, the smallest body found that covers just those."""
 
     entries: dict[bytes, Entry] = {}  # oldest first
+    library: Holdings = field(default_factory=Holdings)
     frontier: list[tuple[float, Body]] | None = None  # prefixes to explore, by priority
     queued: list[Clause] = []  # canonical forms of all that joined the frontier
     visited: list[Body] = []  # prefixes whose candidates have been paid for
     deepened: bool = False
     fresh_covers: int = 0
     skeletons_tried: int = 0
-    skeletons_left: bool = False  # that have not been tried once, and could yield a better program
     recursive: Program | None = None  # the best that a skeleton has yielded
     shortest: float = 1e300  # its description length
-    weighted: Program | None = None  # the best terms so far, if the model is weighted
     passes: dict[str, tuple[int, int]] = {}  # of each operator that invents, and their work
-    invented: Program | None = None  # the best that they have yielded
-    frozen: list[Predicate] = []  # helpers for blocks that have spread through the population
+    repeats: int = 0  # searches that `repeat` has made
     values: Pool = field(default_factory=Pool)  # the stepping stones of the edits of values
-    keeps_turn: str = ""  # a mutation that makes every child for now, since it is far the likeliest
-    settled: bool = False  # an operator has found what it takes for the best program there is
-    crowded: bool = False  # a root has more conditions than a table may hold
-    general: "Archive | None" = None  # how far `deepen` has come with prefixes of its own
 
     def add(self, key: bytes, entry: Entry, arity: int = 0) -> None:
         """Of two bodies of one size, it keeps the tighter under a head of this arity."""

@@ -44,15 +44,13 @@ def search(
     prefix: Body,
     options: Options,
     residual: Residual,
-    seed: int | None = None,
 ) -> Iterator[Found]:
-    """The prefix, and then good conjunctions by growing length. All cover the `seed` example."""
+    """The prefix, and then good conjunctions by growing length."""
     layout = row_bits.layout
     tally = residual.tally(layout, row_bits.examples)
-    seed_bit = None if seed is None else layout.pack(row_bits.examples == seed)
-    needed = layout.pack(residual.wanted[row_bits.examples]) if seed_bit is None else seed_bit
+    needed = layout.pack(residual.wanted[row_bits.examples])
     live = np.flatnonzero((row_bits.covered(options.matrix) & needed).any(1))
-    extend = _Extender(problem, row_bits, options, live, tally, seed_bit)
+    extend = _Extender(problem, row_bits, options, live, tally)
     beam = [Found(prefix, body_size(prefix), row_bits.everything)]
     own = tally(row_bits.covered(row_bits.everything[None]))
     seen, best = {row_bits.everything.tobytes(): beam[0]}, 0.0
@@ -113,10 +111,9 @@ class _Extender:
         options: Options,
         live: Ids,
         tally: Tally,
-        seed_bit: Words | None,
     ) -> None:
         self._problem, self._row_bits, self._tally = problem, row_bits, tally
-        self._live, self._seed_bit, self._matrix = live, seed_bit, options.matrix[live]
+        self._live, self._matrix = live, options.matrix[live]
         self._unpacked = options.unpacked or Unpacked(options.matrix)
 
     def __call__(self, beam: list[Found]) -> Totals:
@@ -133,7 +130,7 @@ class _Extender:
         return first, second
 
     def _intersect(self, nodes: Words) -> Totals:
-        matrix, seed_bit, weighted = self._matrix, self._seed_bit, isinstance(self._tally, Sums)
+        matrix, weighted = self._matrix, isinstance(self._tally, Sums)
         first, second = np.zeros((2, len(nodes), len(matrix)), float if weighted else np.intp)
         down, across = CELLS // matrix.size + 1, CELLS // matrix.shape[1] + 1
         for top in range(0, len(nodes), down):
@@ -141,9 +138,6 @@ class _Extender:
                 block = slice(top, top + down), slice(left, left + across)
                 covered = self._row_bits.covered(nodes[block[0], None] & matrix[block[1]])
                 first[block], second[block] = self._tally(covered)
-                if seed_bit is not None:  # a set without the seed gains nothing
-                    word = int(seed_bit.argmax())
-                    first[block][covered[..., word] & seed_bit[word] == 0] = 0
         self._problem.charge(costs.beam_level(first.size, len(nodes) * matrix.nbytes))
         if weighted:
             self._problem.charge(costs.weighted_sums(first.size * len(self._row_bits.examples)))

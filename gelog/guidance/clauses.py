@@ -27,7 +27,7 @@ from gelog.guidance.simplify import simplified
 from gelog.logic.programs import Clause, Program
 
 # No trial of other values is on record for these.
-FRESH_PRICES = (1, 2, 4, 8)  # of a negative, in positives: fresh covers take them in turn
+FRESH_PRICES = (1, 16, 4, 2)  # of a negative, in positives: fresh covers take them in turn
 MAX_CANDIDATES = 800
 
 
@@ -115,7 +115,7 @@ class ClauseChooser:
         problem, clause = self.problem, inlined(clause, self.language)
         coverage = problem.fast.clause(clause)
         counts = problem.counts(coverage)
-        if not (counts.tp or (problem.objective.signed and counts.fp)):
+        if not counts.tp:
             return None
         body = body_of(clause)
         words = problem.layout.pack(to_flags(problem.counted(coverage), problem.size))

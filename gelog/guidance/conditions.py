@@ -12,7 +12,7 @@ import numpy as np
 
 from gelog.coverage.arrays import Flags, Ids, Words, flags_at, spread
 from gelog.coverage.index import Index
-from gelog.coverage.oracle import COMPARISONS, MAX_CUT_SHORT, Runaway, Solutions
+from gelog.coverage.oracle import MAX_CUT_SHORT, Runaway, Solutions
 from gelog.coverage.symbols import MISSING
 from gelog.fitness import costs
 from gelog.fitness.problem import Problem
@@ -30,7 +30,7 @@ from gelog.guidance.assignments import (
     lineages,
     reusing,
 )
-from gelog.guidance.thresholds import between, gaps
+from gelog.guidance.thresholds import thresholds
 from gelog.logic.fresh import fresh_variables
 from gelog.logic.modes import CONSTANT, INPUT, Mode, compatible
 from gelog.logic.programs import SAME, Literal, constant_size, size_of
@@ -80,12 +80,11 @@ class Conditions:
         reach: int = MAX_COLUMN_COST,
         effort: float = 1,
         family: int = 0,  # of its new variables, if the columns hold another table's
-        either_label: bool = False,  # keep those too that hold only for negatives
     ) -> None:
         self._problem, self._language, self._oracle = problem, problem.language, problem.oracle
         self._origins, self._positive = origins, positive
         # A condition is of use only if it holds on one of these rows.
-        self._wanted_bits = np.packbits(positive | (either_label or problem.objective.signed))
+        self._wanted_bits = np.packbits(positive | problem.objective.signed)
         self._rows, self._reach = len(origins), reach
         self._family, self._fresh = family, fresh_variables(family)
         self._distinct = {(column.type, column.values.tobytes()) for column in columns}
@@ -96,7 +95,6 @@ class Conditions:
         self._literals: dict[int, tuple[Literal, ...]] = {}
         self.columns = list(columns)
         self.generators: list[Generator] = []
-        self.crowded = False  # there were more assignments than it could afford
         self.work = costs.condition_table(self._rows)
         for one, other in itertools.combinations(equatable, 2):
             if compatible(one.type, other.type):
@@ -146,7 +144,6 @@ class Conditions:
             wanted = [list(itertools.islice(each, left + 1)) for each in every]
             demands = [len(own) for group, own in zip(groups, wanted) for _ in group]
             quota = fair_share(demands, left)
-            self.crowded |= sum(demands) > left
             left = max(left - sum(min(demand, quota) for demand in demands), 0)
             for group, own in zip(groups, wanted):
                 if own:
@@ -248,17 +245,9 @@ class Conditions:
 
     def _try_thresholds(self, mode: Mode, args: Args) -> None:
         column = next(arg for arg in args if isinstance(arg, Column))
-        symbols, name = self._oracle.symbols, self._language.comparisons[mode]
-        values = symbols.ordered(column.values)
-        objective = self._problem.objective
-        below, above = gaps(values, self._positive, objective.thresholds, objective.signed)
-        on = above if name in (">=", "<") else below
-        texts = symbols.show(column.values[on])
-        if mode.predicate.name in COMPARISONS:
-            ends = zip(values[below].tolist(), values[above].tolist(), texts)
-            texts = [(high - low != 1 and between(low, high)) or text for low, high, text in ends]
-        wanted = [filled(mode, args, (text,)) for text in texts]
-        self._keep(mode, wanted, COMPARISONS[name](values, values[on, None]))
+        count = self._problem.objective.thresholds
+        texts, holds = thresholds(self._problem, mode, column.values, self._positive, count)
+        self._keep(mode, [filled(mode, args, (text,)) for text in texts], holds)
         self.work += costs.thresholds(self._rows)
 
     def _open(self, mode: Mode, args: Args, cost: int, rows: Ids, counts: Ids, values: Ids) -> None:

@@ -1,6 +1,7 @@
 """Where to search: the prefixes, which are bodies that bring new variables for conditions to test."""
 
 import math
+from random import Random
 
 import numpy as np
 
@@ -21,10 +22,8 @@ PER_HALVING_OF_POSITIVES = 0.5
 class Prefixes:
     """Walks the prefixes from the simplest. How far it has come is kept in the archive."""
 
-    def __init__(self, problem: Problem, archive: Archive, selective: float = 0) -> None:
-        """A prefix's complexity loses `selective` for each halving of the negatives it reaches."""
+    def __init__(self, problem: Problem, archive: Archive) -> None:
         self.problem, self.archive, self.language = problem, archive, problem.language
-        self._selective = selective
 
     def refinements(self, prefix: Body) -> Refinements | None:
         """A prefix's table of conditions. It is paid for once, whatever the cache holds."""
@@ -36,17 +35,12 @@ class Prefixes:
         self.problem.charge(costs.PREFIX_LOOKUP)
         return refinements
 
-    def extensions(
-        self, refinements: Refinements, example: int | None = None
-    ) -> list[tuple[float, Body]]:
-        """The prefixes with one more generator, each after its complexity.
-
-        If an `example` is given, they hold for it.
-        """
+    def extensions(self, refinements: Refinements) -> list[tuple[float, Body]]:
+        """The prefixes with one more generator, each after its complexity."""
         problem, arity, found = self.problem, self.language.target.arity, []
-        wanted = problem.size if problem.objective.signed else problem.positives
+        wanted = problem.positives
         for literals, rows, origins in refinements.conditions.generators:
-            if rows <= max_rows(problem) and (example is None or example in origins):
+            if rows <= max_rows(problem):
                 prefix = tuple(dict.fromkeys(refinements.prefix + literals))
                 if within_limits(prefix, self.language):
                     reached = np.count_nonzero(np.bincount(origins)[:wanted])
@@ -55,10 +49,6 @@ class Prefixes:
                         + PER_DOUBLING_OF_ROWS * abs(math.log2(rows / problem.size))
                         + PER_HALVING_OF_POSITIVES * math.log2(wanted / reached)
                     )
-                    if self._selective:
-                        negatives = np.count_nonzero(np.bincount(origins)[wanted:])
-                        halvings = math.log2((problem.negatives + 1) / (negatives + 1))
-                        complexity -= self._selective * halvings
                     found.append((round(complexity, 6), relabelled(prefix, arity)))
         problem.charge(costs.EXTENSION * len(found))
         return found
@@ -71,8 +61,6 @@ class Prefixes:
         while archive.frontier:
             refinements = self.refinements(archive.frontier.pop(0)[1])
             if refinements:
-                if not archive.crowded and refinements.prefix in roots(self.language):
-                    archive.crowded = refinements.conditions.crowded
                 queued = set(archive.queued)
                 extensions = sorted(self.extensions(refinements), key=lambda pair: pair[0])
                 for complexity, prefix in extensions:
@@ -84,6 +72,12 @@ class Prefixes:
                 archive.frontier.sort(key=lambda pair: pair[0])
                 return refinements
         return None
+
+    def again(self, random: Random) -> Refinements | None:
+        """One that has been explored before."""
+        return (
+            self.refinements(random.choice(self.archive.visited)) if self.archive.visited else None
+        )
 
     def deep(self) -> Refinements | None:
         """Once in a search: the first root with long chains, which no single step would reward."""

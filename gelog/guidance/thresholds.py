@@ -6,7 +6,25 @@ import math
 import numpy as np
 
 from gelog.coverage.arrays import Flags, Floats, Ids
+from gelog.coverage.oracle import COMPARISONS
+from gelog.fitness.problem import Problem
+from gelog.logic.modes import Mode
 from gelog.logic.terms import Constant
+
+
+def thresholds(
+    problem: Problem, mode: Mode, column: Ids, positive: Flags, count: int
+) -> tuple[list[Constant], Flags]:
+    """About `count` constants for a comparison, and for each the rows on which it holds."""
+    symbols, name = problem.oracle.symbols, problem.language.comparisons[mode]
+    values = symbols.ordered(column)
+    below, above = gaps(values, positive, count, problem.objective.signed)
+    on = above if name in (">=", "<") else below
+    texts = symbols.show(column[on])
+    if mode.predicate.name in COMPARISONS:
+        ends = zip(values[below].tolist(), values[above].tolist(), texts)
+        texts = [(high - low != 1 and between(low, high)) or text for low, high, text in ends]
+    return texts, COMPARISONS[name](values, values[on, None])
 
 
 def gaps(values: Floats, positive: Flags, count: int, signed: bool = False) -> tuple[Ids, Ids]:

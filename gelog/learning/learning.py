@@ -1,5 +1,6 @@
 """Learns a model: one binary program after another, each on a window of the examples if they are many."""
 
+import contextlib
 import dataclasses
 import os
 from pathlib import Path
@@ -13,6 +14,7 @@ from gelog.errors import GelogError
 from gelog.evolution.population import Individual
 from gelog.finding import Finding
 from gelog.fitness.confusion import Confusion
+from gelog.fitness.problem import Problem
 from gelog.learning.checkpoint import Attempt, Checkpoint, Learned
 from gelog.learning.confirming import check_cached_answers, check_counts, proving_rules
 from gelog.learning.islands import Assignment, keep_problem
@@ -264,6 +266,8 @@ class Learning:
             language.given,
         )
         keep_problem(self.session, assignment, problem)
+        if windows.sampled and settings.stop.early:  # the time is better spent on further windows
+            settings = replace(settings, stop=replace(settings.stop, seconds=None))
         search = Search(
             problem, assignment, label, settings, progress, self.workers, len(self.stages)
         )
@@ -275,15 +279,21 @@ class Learning:
             reason, self.stuck, self._whole = stop.reason, stop.busy, False
         finally:
             learned, best = self._conclude(search, reason)
-        if reason in CUT:
+        if reason in ("interrupted", "error") or not self.session.prolog.process.alive:
             return learned, best
+        with self._clock.undivided(), contextlib.suppress(Stopped):
+            learned = self._checked(problem, learned, best, len(windows.examples))
+        return learned, best
+
+    def _checked(self, problem: Problem, learned: Learned, best: Individual, size: int) -> Learned:
+        """With each clause's own counts, if the search saw all `size` examples."""
         check_cached_answers(problem, learned)
         unordered = not (best.program.recursive or learned.rules.outputs)
-        if problem.size == len(windows.examples) and unordered:
+        if problem.size == size and unordered:
             alone = (problem.counts(problem.fast.clause(clause)) for clause in best.program.clauses)
             learned = replace(learned, covers=[(each.tp, each.fp) for each in alone])
         problem.prover.release()
-        return learned, best
+        return learned
 
     def _conclude(self, search: Search, reason: str) -> tuple[Learned, Individual]:
         progress, states = self.progress, search.states()

@@ -1,10 +1,12 @@
 """One search on one window of the examples: a single population, or islands."""
 
+import contextlib
 from collections.abc import Callable, Iterator
 from typing import Protocol
 
 import msgspec
 
+from gelog.clock import Stopped
 from gelog.evolution import front
 from gelog.evolution.loop import Evolution
 from gelog.evolution.population import Generation, Individual, State
@@ -22,8 +24,6 @@ from gelog.logic.programs import Program
 from gelog.model.model import RuleSet
 from gelog.parallel.workers import Workers
 from gelog.settings import Settings
-
-FINISHED = ("exact", "no_progress", "work", "generations")  # with time left to prune the winner
 
 
 class Recorder(Protocol):
@@ -105,22 +105,31 @@ class Search:
         nothing = Individual(0, Program(), 0.0, Confusion(0, problem.positives, problem.negatives))
         found = [state.best for state in states if state.best]
         best = max(found, key=lambda each: each.fitness, default=nothing)
-        if reason in FINISHED and self.settings.fitness.measure != "paper":
-            best = without_idle_clauses(problem, best)
+        if self.settings.fitness.measure != "paper":
+            best = self._pruned(best, states, reason)
         if functions.is_result(problem, best):
             return functions.result(problem, states, best, self.settings, reason)
         floor = problem.length.fitness(nothing.counts, Program())
         idle = best.fitness < floor or verdict.explained(problem, best) <= 0
         if self.settings.fitness.measure != "paper":
-            if reason in FINISHED and not idle:
-                best = pruned(problem, best)
-                for state in states:
-                    front.extend(state, problem)
             best = found_or_given(problem, nothing if idle else best)
         rules = RuleSet.of(best.program, problem.language, self.label, self.settings.task.variables)
         tradeoffs = verdict.tradeoffs(problem, states, best)
         trusted = verdict.generalises(problem, states, best, self._searches)
         return Learned(rules, reason, best.counts, None, tradeoffs, trusted), best
+
+    def _pruned(self, best: Individual, states: list[State], reason: str) -> Individual:
+        """A search that has used its time is pruned too, in the time that is kept for scoring."""
+        problem, process = self.problem, self.problem.oracle.prolog.process
+        if reason in ("interrupted", "error") or not process.alive:
+            return best
+        with process.clock.undivided(), contextlib.suppress(Stopped):
+            best = without_idle_clauses(problem, best)
+            if not functions.is_result(problem, best):
+                best = pruned(problem, best)
+                for state in states:
+                    front.extend(state, problem)
+        return best
 
     def _first_state(self, island: int) -> State:
         stage, progress = len(self.progress.learned), self.progress

@@ -4,6 +4,7 @@ A helper is named by the hash of its definition, which it carries. So two progra
 same helper share its cached answers, and a clause that moves to another program takes it along.
 """
 
+import functools
 import graphlib
 import hashlib
 from collections.abc import Collection, Iterable, Mapping, Sequence
@@ -84,6 +85,20 @@ def own_clauses(predicate: Predicate) -> list[Clause]:
     """The clauses whose head is this helper."""
     assert predicate.definition
     return [each for each in clauses_of(predicate.definition) if each.head.predicate == predicate]
+
+
+def is_logical(clauses: Iterable[Clause]) -> bool:
+    """Whether they have no cut, so that their order leaves their meaning alone."""
+    return all(each.predicate.name != "!" for clause in clauses for each in clause.body)
+
+
+@functools.lru_cache(1 << 12)
+def is_plain(predicate: Predicate) -> bool:
+    """Whether it is a helper that only names some conjunctions, with no recursion."""
+    definition = predicate.definition
+    if definition is None or definition.aggregate or definition.recursive:
+        return False
+    return is_logical(definition.clauses)
 
 
 def renamed(clause: Clause, names: Mapping[Predicate, Predicate]) -> Clause:

@@ -70,6 +70,7 @@ class Language:
     veto: Callable[[Clause], bool] | None = None
     outputs: tuple[int, ...] = ()  # the head's, if the target may be a function
     must_be_function: bool = False
+    function_expected: bool = False  # it must be one, or has only pairs and predicates that compute
     long_clauses: bool = False  # a function's many small steps may go past the default limits
     given: Given | None = None
     ordinal: frozenset[str] = frozenset()  # types whose numbers only give an order, as dates' do
@@ -91,6 +92,8 @@ class Language:
         self.may_recurse = self.recursive or (
             self.limits.invention and self.limits.recursive_invention
         )
+        # The most clauses of a program that has helpers, theirs included.
+        self.clause_room = min(self.limits.max_clauses, self.limits.max_recursive_clauses)
         self._max_body, self._max_vars = (
             LONG_CLAUSE if self.long_clauses and isinstance(limit, Default) else limit
             for limit in (self.limits.max_body, self.limits.max_vars)
@@ -207,7 +210,7 @@ class Language:
 
     def arrange(self, clause: Clause) -> Clause | None:
         """The same conjunction in an order that runs well, or None if it has no such order."""
-        clause = _without_equalities(clause)
+        clause = without_equalities(clause)
         scope, body = self.scope(clause.head), list[Literal]()
         left = list(dict.fromkeys(clause.body))
 
@@ -330,10 +333,10 @@ class Language:
         return feeding
 
 
-def _without_equalities(clause: Clause) -> Clause:
+def without_equalities(clause: Clause) -> Clause:
     for index, literal in enumerate(clause.body):
         if literal.predicate == SAME:
             old, new = sorted(literal.args, key=lambda arg: isinstance(arg, str))
             changes: dict[Argument, Argument] = {old: new} if isinstance(old, int) else {}
-            return _without_equalities(clause.without(index).substitute(changes))
+            return without_equalities(clause.without(index).substitute(changes))
     return clause

@@ -8,7 +8,7 @@ from gelog.logic.modes import INPUT, OUTPUT
 from gelog.logic.programs import Clause, Literal, Predicate, clauses_of
 from gelog.logic.terms import atom, unquote
 
-MAX_WORDS = 7
+MAX_WORDS = 6
 SYMBOLS = {
     "=<": "at_most",
     "<": "below",
@@ -40,11 +40,11 @@ def shown(predicate: Predicate) -> str:
 
 
 def _shortened(description: str) -> str:
-    words = description.split("_")[:MAX_WORDS]
-    while len(words) > 1 and words[-1] in ("and", "or", "not", "non", "then", "with", "without"):
-        words.pop()
-    # One word could be a built-in's name.
-    return "_".join(words if len(words) > 1 else ["is", *words])
+    """A part of a long description would say something else, so it gives way to a plain name."""
+    words = description.split("_")
+    if len(words) > MAX_WORDS:
+        return "helper"
+    return description if len(words) > 1 else f"is_{description}"  # one word could be a built-in
 
 
 def _description(predicate: Predicate) -> str:

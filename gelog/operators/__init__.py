@@ -3,10 +3,10 @@
 # Importing a module registers its operators.
 from gelog.operators import (  # noqa: F401
     blind,
+    edits,
     functions,
     guided,
     invention,
-    links,
     one_point,
     recursion,
 )

@@ -22,15 +22,10 @@ def _applies(language: Language) -> bool:
     )
 
 
-@operator("mutation", "guided", _applies, plain_only=True, prior=7, essential=True)
+@operator("mutation", "guided", _applies, prior=12)
 def compute(context: Context, parent: Program) -> Program:
     """Adds or replaces a guarded clause that computes an answer, with recursion and helpers."""
     from gelog.guidance.values.search import step  # so that other tasks start sooner
 
     guide = context.guide
-    problem, pool = guide.problem, guide.archive.values
-    child = step(problem, pool, parent, context.random)
-    exact = any(not errors for errors, _ in pool.front)
-    presses = problem.function and not exact and problem.work < 3_000_000
-    guide.archive.keeps_turn = compute.__name__ if presses else ""
-    return child or parent
+    return step(guide.problem, guide.archive.values, parent, context.random) or parent

@@ -41,10 +41,6 @@ class Operator(NamedTuple):
     apply: Function
     applies: Callable[[Language], bool]
     prior: float  # its share of the work until gains tell more, against 1 for most
-    essential: bool  # a mutation that searches where no other does, so no search ends without it
-    plain_only: bool  # it makes no sense for a weighted model
-    until_settled: bool  # it is dear, and rests while the best program is exact and convincing
-    last_resort: bool  # a mutation that joins only if the search persists past its usual patience
 
 
 OPERATORS: dict[str, Operator] = {}
@@ -55,10 +51,6 @@ def operator(
     family: str = "",
     applies: Callable[[Language], bool] = lambda _: True,
     prior: float = 1.0,
-    essential: bool = False,
-    plain_only: bool = False,
-    until_settled: bool = False,
-    last_resort: bool = False,
 ) -> Callable[[_F], _F]:
     """Register `function(context, *parents) -> Program` under its own name."""
     if group not in ("recombination", "mutation"):
@@ -66,26 +58,13 @@ def operator(
 
     def register(function: _F) -> _F:
         name = function.__name__
-        OPERATORS[name] = Operator(
-            name,
-            group,
-            family,
-            function,
-            applies,
-            prior,
-            essential,
-            plain_only,
-            until_settled,
-            last_resort,
-        )
+        OPERATORS[name] = Operator(name, group, family, function, applies, prior)
         return function
 
     return register
 
 
-def operators_named(
-    names: Sequence[str], language: Language, weighted: bool = False
-) -> list[Operator]:
+def operators_named(names: Sequence[str], language: Language) -> list[Operator]:
     """The named operators and families, without those that have nothing to do in the language."""
     known = {*OPERATORS, *(each.family for each in OPERATORS.values())} - {""}
     for name in names:
@@ -93,4 +72,4 @@ def operators_named(
             hint = suggestion(name, known) or f" Choose from {', '.join(sorted(known))}."
             raise GelogError(f"evolution.operators: there is no operator {name}.{hint}")
     named = [each for each in OPERATORS.values() if each.name in names or each.family in names]
-    return [each for each in named if each.applies(language) and not (weighted and each.plain_only)]
+    return [each for each in named if each.applies(language)]

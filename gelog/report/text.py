@@ -1,6 +1,7 @@
 """A run's result as plain text."""
 
 import math
+import shlex
 from collections.abc import Iterator, Sequence
 
 from gelog.learning.checkpoint import Tradeoff
@@ -134,4 +135,6 @@ def _lines(outcome: Outcome) -> Iterator[str]:
     unit = "generation" if summary.generations == 1 else "generations"
     count = f"{summary.generations:,} {unit} and " if summary.evaluations or not model.link else ""
     yield (f"Stopped after {count}{summary.seconds:.2f} s: {REASONS[summary.stop_reason]}.")
+    if summary.stop_reason in ("no_progress", "work") and not (model.schema or model.link):
+        yield f"To search on: gelog resume {shlex.quote(str(folder))} --seconds 60"
     yield f"The run is in {folder}"

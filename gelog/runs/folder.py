@@ -11,7 +11,7 @@ from typing import TypeVar
 
 import msgspec
 
-from gelog.config import dump_settings, load_settings
+from gelog.config import dump_settings, load_settings, override
 from gelog.errors import GelogError
 from gelog.files import digest, draft_of, existing, write_atomically
 from gelog.learning.checkpoint import Checkpoint
@@ -30,6 +30,13 @@ EXPORTS = ("best*.sql", "helpers.pl", "report.html")
 
 class _Versioned(msgspec.Struct):
     format: int
+
+
+# Operators of 0.2.0 and before. A stored run that names one goes on with those that replaced it.
+REPLACED = (
+    *("seed", "specialise", "generalise", "split", "conjoin", "deepen", "link", "quantify"),
+    *("propose", "stretch", "freeze", "induct", "derive"),
+)
 
 
 class Folder:
@@ -123,7 +130,9 @@ class Folder:
             model=ModelSettings("rules"),
             language=LanguageSettings(invention=False, aggregates=False),
         )
-        return load_settings(self.path / "config.yaml", {}, older)
+        settings = load_settings(self.path / "config.yaml", {}, older)
+        names = ("guided" if each in REPLACED else each for each in settings.evolution.operators)
+        return override(settings, {"evolution.operators": list(dict.fromkeys(names))})
 
     def model(self) -> Model:
         if not (self.path / "model.json").exists():

@@ -81,7 +81,7 @@ def rates(settings: Settings) -> tuple[float, float]:
     evolution = settings.evolution
     crosses = CROSSOVER in evolution.operators and evolution.rho > 1
     mutates = MUTATION in evolution.operators
-    return settings.recombination.probability * crosses, settings.mutation.rate * mutates
+    return settings.recombination_probability * crosses, settings.mutation.rate * mutates
 
 
 def broken_conditions(settings: Settings) -> list[str]:

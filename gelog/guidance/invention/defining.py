@@ -36,8 +36,3 @@ def unlimited(language: Language) -> Language:
     """The language without limits on size, for clauses that have yet to be folded."""
     limits = replace(language.limits, max_body=UNLIMITED, max_vars=UNLIMITED, max_depth=UNLIMITED)
     return replace(language, limits=limits, veto=None)
-
-
-def clause_room(language: Language) -> int:
-    """The most clauses in a program that has helpers, theirs included."""
-    return min(language.limits.max_clauses, language.limits.max_recursive_clauses)

@@ -10,7 +10,7 @@ from gelog.fitness.measures import clause_size
 from gelog.fitness.problem import Problem
 from gelog.guidance.bodies import Body
 from gelog.guidance.inlining import inlined
-from gelog.guidance.invention.defining import call_of, clause_room, unlimited
+from gelog.guidance.invention.defining import call_of, unlimited
 from gelog.logic.canonical import components
 from gelog.logic.helpers import helper, mode_of, own_clauses, signature_of
 from gelog.logic.programs import (
@@ -62,17 +62,9 @@ class Folder:
             level = sorted(folded, key=self._cost)[:WIDTH]
         return min(allowed, key=size_of_program, default=None)
 
-    def blocks(self, program: Program) -> dict[Block, tuple[Predicate, int]]:
-        """Each block's helper, and how often the block occurs."""
-        counts = Counter(each.block for clause in _foldable(program) for each in _blocks(clause))
-        return {
-            block: (self._helper(clause, occurrence), counts[block])
-            for block, (clause, occurrence) in _firsts(program).items()
-        }
-
     def _improvements(self, program: Program) -> Iterator[Program]:
         limits = self.language.limits
-        if not limits.invention or len(program.learned_clauses) >= clause_room(self.language):
+        if not limits.invention or len(program.learned_clauses) >= self.language.clause_room:
             return
         cost, clauses = self._cost(program), _foldable(program)
         counts = Counter(each.block for clause in clauses for each in _blocks(clause))

@@ -5,11 +5,10 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple, TypeAlias
 
 from gelog.guidance.bodies import Body
-from gelog.guidance.invention.defining import call_of, placeholder
-from gelog.logic.helpers import helper
+from gelog.guidance.invention.defining import call_of
 from gelog.logic.language import Language
-from gelog.logic.modes import CONSTANT, INPUT, OUTPUT, Mode, compatible
-from gelog.logic.programs import Argument, Clause, Literal, Predicate
+from gelog.logic.modes import CONSTANT, INPUT, compatible
+from gelog.logic.programs import Argument, Literal, Predicate
 from gelog.logic.terms import Variable
 
 MAX_MOVES = 3  # in one step; steps of four would be some hundreds even in a small language
@@ -82,16 +81,6 @@ def path(step: Step, length: int, variables: Iterable[Variable]) -> Body:
         choice[0].literal(*ends) if len(choice) == 1 else Literal(choice_helper(choice), ends)
         for choice, ends in zip(choices, itertools.pairwise(variables))
     )
-
-
-def closure_helper(choice: Choice) -> Predicate:
-    """One or more of the moves. It is tabled, since they may go round in a cycle."""
-    own, step = placeholder(2), (choice,)
-    head = Literal(own, (0, 1))
-    base = Clause(head, path(step, 1, [0, 1]))
-    recursive = Clause(head, (*path(step, 1, [0, 2]), Literal(own, (2, 1))))
-    mode = Mode(own, INPUT + OUTPUT, (choice[0].source, choice[0].target))
-    return helper(mode, [base, recursive], tabled=True)
 
 
 def starts_of(language: Language) -> list[Variable]:

@@ -31,8 +31,7 @@ RETRIES = 2
 def try_skeletons(record: Record, random: Random) -> None:
     """Press on until a program convinces, and after that try one skeleton at a time."""
     problem, archive = record.problem, record.archive
-    settled = record.convincing
-    if settled and not archive.skeletons_tried:  # another way has found it, for far less work
+    if record.convincing and not archive.skeletons_tried:  # another way has found it
         return
     skeletons = _skeletons(problem)
     if not archive.skeletons_tried:
@@ -56,10 +55,8 @@ def try_skeletons(record: Record, random: Random) -> None:
             if vocabulary not in unfolders:
                 unfolders[vocabulary] = Unfolder(vocabulary, examples)
             _try(record, skeleton, unfolders[vocabulary], examples)
-            if settled := record.convincing:
+            if record.convincing:
                 break
-    left = (skeleton for _, skeleton in skeletons[archive.skeletons_tried :])
-    archive.skeletons_left = not settled and any(map(could_win, left))
 
 
 def _try(record: Record, skeleton: Skeleton, unfolder: Unfolder, examples: list[int]) -> None:

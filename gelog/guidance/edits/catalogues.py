@@ -1,0 +1,247 @@
+"""The formulas that are enumerated from the kb, with their truth on every tuple of values met.
+
+A formula here is a chain: each step brings variables, and the next uses one of them. Choosing
+among n steps costs log2 n bits, so a budget of b bits buys about 2^b formulas in any language.
+A formula's truth depends only on the values of its variables, so it is found once for all places.
+"""
+
+import bisect
+import functools
+import itertools
+import math
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from gelog.coverage.arrays import Flags, Ids, Words, flags_at
+from gelog.coverage.bindings import Bindings, TooLarge, join, solve, solve_one, start
+from gelog.coverage.oracle import Oracle, Runaway
+from gelog.fitness import costs
+from gelog.guidance.edits.formulas import Choice, Conjunction, moved
+from gelog.guidance.edits.steps import Step, Steps, Types
+from gelog.logic.language import Language
+from gelog.logic.programs import size_of
+from gelog.logic.terms import Variable
+
+TEST_FIRST = 2  # more bits for a test that others follow, since growth finds most such pairs
+KEY_FACTOR = 0x1E3779B97F4A7C15  # any large odd number serves to make one key of several columns
+SIZE, LITERALS, VARIABLES, CLAUSES = range(4)  # the rows of `extents`
+# These bound the memory of one extension.
+MAX_JOIN = 1_000_000
+CELLS = 1 << 24
+
+
+class Chains(NamedTuple):
+    """A step, followed by each formula of a smaller catalogue on some of the variables."""
+
+    step: Step
+    scope: tuple[Variable, ...]
+    rest: "Catalogue"
+
+
+class Catalogues:
+    """The catalogues of one language, by the types of their variables and their budget."""
+
+    def __init__(self, oracle: Oracle, language: Language, steps: Steps) -> None:
+        self.oracle, self.steps = oracle, steps
+        self.limits = limits = language.limits
+        self.negated_helpers = limits.invention and (limits.negation or limits.negated_invention)
+        self.nbytes = 0
+        self.work = 0.0  # all that has been spent on listing and extending them
+        self.of = functools.cache(functools.partial(Catalogue, self))
+        self.tests = functools.cache(self._tests)
+        self.continuations = functools.cache(self._continuations)
+
+    def _tests(self, types: Types, budget: int) -> list[Step]:
+        """The steps that use all the variables."""
+        steps = self.steps.on(types, 2 ** min(max(budget - 2, 2), 5))
+        return [step for step in steps if len(step.used) == len(types)]
+
+    def _continuations(self, types: Types) -> list[tuple[Step, tuple[Variable, ...]]]:
+        """Each step, with each set of variables that may be tested next."""
+        found = []
+        for step in self.steps.on(types, 0):
+            used = sorted(step.used)
+            unused = [v for v in range(len(types)) if v not in used]
+            if step.new:
+                own = scopes(step.types, step.new, used, unused, self.steps.arity)
+            else:
+                own = scopes(types, used, [], unused, len(types))
+            found += [(step, scope) for scope in own]
+            if unused and not step.new:
+                found.append((step, tuple(unused)))
+        return found
+
+
+def scopes(
+    types: Types,
+    new: Sequence[Variable],
+    optional: Sequence[Variable],
+    required: Sequence[Variable],
+    most: int,
+) -> Iterator[tuple[Variable, ...]]:
+    """The sets of variables with all the required ones and a new one, each in order of type."""
+    for count in range(1, most - len(required) + 1):
+        for chosen in itertools.combinations([*new, *optional], count):
+            if chosen[0] in new:
+                yield tuple(sorted([*required, *chosen], key=lambda v: (types[v], v)))
+
+
+class Catalogue:
+    """The formulas within a budget that use each of some variables. Single steps are always in."""
+
+    def __init__(self, shared: Catalogues, types: Types, budget: int) -> None:
+        self._shared, self._width = shared, len(types)
+        self._tests = shared.tests(types, budget)
+        self._chains = list(self._affordable(types, budget))
+        parts = [np.array([self._extent(each) for each in self._tests], np.int16).reshape(-1, 4).T]
+        for step, _, rest in self._chains:
+            parts.append(rest.extents + np.array(self._extent(step), np.int16)[:, None])
+        self._ends = list(itertools.accumulate(each.shape[1] for each in parts))
+        if shared.negated_helpers:  # the negations of the chains follow them
+            parts += [self._negated(each) for each in parts[1:]]
+        self.extents: Words = np.concatenate(parts, axis=1)
+        self.count = self.extents.shape[1]
+        shared.work += costs.listing_formulas(len(self._tests), len(shared.continuations(types)))
+        self.matrix: Words = np.zeros((0, -(-self.count // 64)), np.uint64)
+        self._rows: defaultdict[int, int] = defaultdict(itertools.count().__next__)
+
+    def entry(self, index: int) -> Conjunction:
+        if index < len(self._tests):
+            return (self._tests[index].goal(),)
+        if index >= self._ends[-1]:
+            return (Choice((self.entry(index - self._ends[-1] + len(self._tests)),), True),)
+        place = bisect.bisect_right(self._ends, index) - 1
+        step, scope, rest = self._chains[place]
+        width = len(step.types) if step.new else self._width
+        then = tuple([moved(each, scope, width) for each in rest.entry(index - self._ends[place])])
+        return (step.goal(then),) if step.new else (step.goal(), *then)
+
+    def rows_of(self, columns: Sequence[Ids]) -> Ids:
+        """For each tuple of values its row of `matrix`, which has a bit for each formula."""
+        keys = columns[0]
+        for column in columns[1:]:
+            keys = keys * KEY_FACTOR + column
+        known = len(self._rows)
+        rows = np.fromiter(map(self._rows.__getitem__, keys.tolist()), np.intp, len(keys))
+        if len(self._rows) > known:
+            unknown = np.flatnonzero(rows >= known)
+            firsts = np.empty(len(self._rows) - known, np.intp)
+            firsts[rows[unknown] - known] = unknown
+            step = CELLS // max(self.count, 64) + 1
+            for done in range(0, len(firsts), step):
+                own = firsts[done : done + step]
+                self._extend(known + done, [column[own] for column in columns])
+        self._shared.work += costs.looking_up(len(keys))
+        return rows
+
+    def _extent(self, step: Step) -> tuple[int, int, int, int]:
+        return size_of(step.literals), len(step.literals), len(step.types) - self._width, 0
+
+    def _negated(self, extents: Words) -> Words:
+        """A negated chain is a helper, or two if it is too long for one clause."""
+        limits = self._shared.limits
+        long = extents[LITERALS] > limits.max_body
+        helpers = 1 + (long | (extents[VARIABLES] + self._width > limits.max_vars))
+        rows = extents[SIZE] + 2 * helpers, 0 * helpers + 1, 0 * helpers, extents[CLAUSES] + helpers
+        return np.array(rows, np.int16)
+
+    def _affordable(self, types: Types, budget: int) -> Iterator[Chains]:
+        """Keeping old variables multiplies the tuples by the step's answers, so it costs more."""
+        shared = self._shared
+        continuations = shared.continuations(types)
+        steps = dict.fromkeys(step for step, _ in continuations)
+        odds = {new: sum(s.odds for s in steps if bool(s.new) == new) for new in (False, True)}
+        for step, scope in continuations:
+            price = math.log2((odds[bool(step.new)] + 1) / step.odds)
+            if step.new:
+                keeps_old = min(scope) < len(types)
+                price += math.log2(step.answers) * (1 if keeps_old else 0.5) + len(scope) - 1
+                price += shared.negated_helpers
+            else:
+                price += TEST_FIRST
+            left = budget - round(price)
+            own = tuple([step.types[variable] for variable in scope])
+            if left >= 0 and 2**left >= len(shared.tests(own, left)):
+                rest = shared.of(own, left)
+                if rest.count:
+                    yield Chains(step, scope, rest)
+
+    def _extend(self, known: int, columns: list[Ids]) -> None:
+        count = len(columns[0])
+        bindings = start(dict(enumerate(columns)), count)
+        truth = np.zeros((count, self.matrix.shape[1] * 64), bool)
+        for index, step in enumerate(self._tests):
+            truth[:, index] = self._holds(step, bindings)
+        joined = {step: self._joined(step, bindings) for step, _, _ in self._chains}
+        # One request to each smaller catalogue, since a few more tuples cost it little.
+        askers: dict[Catalogue, list[int]] = {}
+        for place, chains in enumerate(self._chains):
+            if len(joined[chains.step].origins):
+                askers.setdefault(chains.rest, []).append(place)
+        for rest, places in askers.items():
+            own = [(joined[self._chains[p].step], self._chains[p].scope) for p in places]
+            asked = zip(*([each.columns[v] for v in scope] for each, scope in own))
+            rows, done = rest.rows_of([np.concatenate(each) for each in asked]), 0
+            for place, (each, _) in zip(places, own):
+                answers = rest.matrix[rows[done : (done := done + len(each.origins))]]
+                starts = run_starts(each.origins)
+                some = reduced(np.bitwise_or, answers, starts).view(np.uint8)
+                block = np.unpackbits(some, axis=1, count=rest.count, bitorder="little")
+                truth[each.origins[starts], self._ends[place] : self._ends[place + 1]] = block
+        if self._shared.negated_helpers:
+            truth[:, self._ends[-1] : self.count] = ~truth[:, self._ends[0] : self._ends[-1]]
+        if known + count > len(self.matrix):
+            more = np.zeros((max(count, known), self.matrix.shape[1]), np.uint64)
+            self.matrix = np.concatenate([self.matrix, more])
+            self._shared.nbytes += more.nbytes + 100 * len(more)
+        self.matrix[known : known + count] = packed(truth)
+        self._shared.work += costs.extending(len(self._chains), truth.size)
+
+    def _charge(self, step: Step, rows: int) -> None:
+        shared = self._shared
+        shared.work += costs.calling(len(step.literals), rows, shared.steps.asks_prolog(step))
+        shared.oracle.prolog.process.clock.check()
+
+    def _holds(self, step: Step, bindings: Bindings) -> Flags:
+        self._charge(step, count := len(bindings.origins))
+        try:
+            if len(step.literals) == 1:
+                holds, doubt = solve_one(self._shared.oracle, step.literals[0], bindings)
+            else:
+                holds, doubt = solve(self._shared.oracle, step.literals, bindings.columns, count)
+        except Runaway:  # a chain can hand a sound predicate absurd inputs, such as a huge count
+            return flags_at(bindings.origins[:0], count)
+        return holds & ~doubt
+
+    def _joined(self, step: Step, bindings: Bindings) -> Bindings:
+        if not step.new:
+            return bindings.take(self._holds(step, bindings))
+        try:
+            for literal in step.literals:
+                bindings = join(self._shared.oracle, bindings, literal, MAX_JOIN)[0]
+            self._charge(step, len(bindings.origins))
+        except (Runaway, TooLarge):
+            return bindings.take(bindings.origins[:0])
+        return bindings
+
+
+def packed(truth: Flags) -> Words:
+    """The flags of each row, which are a whole number of words."""
+    return np.packbits(truth, axis=1, bitorder="little").view(np.uint64)
+
+
+def run_starts(ascending: Ids) -> Ids:
+    changes = np.ones(len(ascending), bool)
+    np.not_equal(ascending[1:], ascending[:-1], out=changes[1:])
+    return changes.nonzero()[0]
+
+
+def reduced(operation: np.ufunc, matrix: Words, starts: Ids) -> Words:
+    """One row for each run of rows."""
+    if len(starts) == len(matrix):
+        return matrix
+    result: Words = operation.reduceat(matrix, starts, axis=0)
+    return result

@@ -1,0 +1,109 @@
+"""The bindings at each place of a formula, and the truth of formulas on them."""
+
+import numpy as np
+
+from gelog.coverage.arrays import Flags, Ids, flags_at
+from gelog.coverage.bindings import TooLarge, join, solve_one, start
+from gelog.coverage.oracle import Oracle
+from gelog.guidance.edits.formulas import Choice, Conjunction, Formula, Goal
+from gelog.guidance.edits.steps import Steps, Types
+from gelog.logic.programs import SAME, Literal
+
+
+class Frames:
+    """What all frames of one problem share."""
+
+    def __init__(self, oracle: Oracle, steps: Steps, max_rows: int) -> None:
+        self.oracle, self.steps, self.max_rows = oracle, steps, max_rows
+        self.nbytes = 0
+
+
+class Frame:
+    """A row for each answer to the goals above a place. Tests never remove rows, so it can be kept.
+
+    The variables from `first_new` on are those that the last of these goals brought.
+    """
+
+    def __init__(
+        self,
+        shared: Frames,
+        types: Types,
+        columns: list[Ids],
+        origins: Ids,
+        above: "Frame | None" = None,
+        path: tuple[Literal, ...] = (),
+    ) -> None:
+        self._shared, self.types, self.columns, self.path = shared, types, columns, path
+        self.origins = origins  # for each row, that of the frame above which it extends
+        self.examples: Ids = above.examples[origins] if above else origins
+        self.first_new: int = above.width if above else 0
+        self.rows = len(origins)
+        self.width: int = len(types)
+        self.library_rows: dict[int, list[Ids]] = {}  # for each budget; see `Menu.truth`
+        self._bindings = start(dict(enumerate(columns)), self.rows)
+        self._below: dict[Literal, Frame | None] = {}
+        self._truths: dict[Formula | Conjunction, Flags] = {(): np.ones(self.rows, bool)}
+        shared.nbytes += 8 * self.rows * (self.width + 8)
+
+    def below(self, literal: Literal) -> "Frame":
+        """The frame of a goal's body. It raises TooLarge if that has too many rows."""
+        if literal not in self._below:
+            self._below[literal] = None
+            shared = self._shared
+            joined = join(shared.oracle, self._bindings, literal, shared.max_rows)[0]
+            types = shared.steps.types_after(self.types, literal)
+            columns = [joined.columns.get(v, joined.origins) for v in range(len(types))]
+            path = (*self.path, literal)
+            self._below[literal] = Frame(shared, types, columns, joined.origins, self, path)
+        frame = self._below[literal]
+        if frame is None:
+            raise TooLarge
+        return frame
+
+    def some(self, frame: "Frame", holds: Flags) -> Flags:
+        """The rows for which something holds on any of their rows in a frame below."""
+        return flags_at(frame.origins[holds], self.rows)
+
+    def all_of(self, conjunction: Conjunction) -> Flags:
+        truth = self._truths.get(conjunction)
+        if truth is None:
+            truth = self.truth(conjunction[-1])
+            if len(conjunction) > 1:
+                truth = truth & self.all_of(conjunction[:-1])
+            self._keep(conjunction, truth)
+        return truth
+
+    def any_of(self, alternatives: tuple[Conjunction, ...]) -> Flags:
+        truth = np.zeros(self.rows, bool)
+        for conjunction in alternatives:
+            truth |= self.all_of(conjunction)
+        return truth
+
+    def truth(self, formula: Formula) -> Flags:
+        """A call in doubt counts as failed here. The engine judges the child that comes of it."""
+        truth = self._truths.get(formula)
+        if truth is None:
+            if isinstance(formula, Choice):
+                truth = self.any_of(formula.alternatives) != formula.negated
+            else:
+                truth = self._goal_truth(formula)
+            self._keep(formula, truth)
+        return truth
+
+    def _goal_truth(self, goal: Goal) -> Flags:
+        oracle, literal = self._shared.oracle, goal.literal
+        if goal.body:
+            frame = self.below(literal)
+            return self.some(frame, frame.all_of(goal.body))
+        if literal.predicate == SAME:
+            left, right = (
+                self.columns[arg] if isinstance(arg, int) else oracle.symbols.intern([arg])
+                for arg in literal.args
+            )
+            return np.equal(left, right)
+        holds, doubt = solve_one(oracle, literal, self._bindings)
+        return holds & ~doubt
+
+    def _keep(self, key: Formula | Conjunction, truth: Flags) -> None:
+        self._truths[key] = truth
+        self._shared.nbytes += self.rows + 500

@@ -1,0 +1,174 @@
+"""What a site can be filled with: the catalogues' formulas, and parts of other programs."""
+
+import bisect
+import functools
+import itertools
+from random import Random
+
+import numpy as np
+
+from gelog.coverage.arrays import Ids, Words
+from gelog.fitness.problem import Problem
+from gelog.guidance.edits.catalogues import Catalogues, scopes
+from gelog.guidance.edits.formulas import Choice, Conjunction, Formula, Goal, Holdings, Part, moved
+from gelog.guidance.edits.frames import Frame, Frames
+from gelog.guidance.edits.rewriting import shortenings
+from gelog.guidance.edits.spelling import Speller
+from gelog.guidance.edits.steps import Steps, Types
+from gelog.guidance.edits.tidying import Tidier
+from gelog.guidance.refinements import max_rows
+from gelog.logic.modes import CONSTANT, compatible
+from gelog.logic.programs import Literal
+
+# Budgets are in bits. These were chosen on planted tasks; see docs/benchmarks.md.
+FIRST_BUDGET, STRIDE, MAX_BUDGET = 8, 2, 40
+USUAL_CELLS = 600_000  # formulas times examples, in a pass that costs little more than its overhead
+# The catalogues may rise to the usual budget, and pass it, while they take such a share of the work.
+RISING_SHARE, PASSING_SHARE = 0.5, 0.3
+WIDE = 2  # bits less for each further variable, since there are many more pairs than variables
+PARTS = 128
+MAX_BYTES = 200_000_000  # of all frames, and again of all catalogues
+UNFIT = 10_000  # the extent of the bits that pad a catalogue to whole words
+NO_TYPE = "$constant"  # of a head's argument that each clause gives as a constant
+
+
+class Menu:
+    """The catalogues for the variables that a frame has brought, alone or with earlier ones."""
+
+    def __init__(self, catalogues: Catalogues, types: Types, first_new: int, budget: int) -> None:
+        self._width, self._budget = len(types), budget
+        own = [v for v, kind in enumerate(types) if kind != NO_TYPE]
+        new, old = [v for v in own if v >= first_new], [v for v in own if v < first_new]
+        self._listed = []
+        for scope in scopes(types, new, old, [], catalogues.steps.arity):
+            left = max(budget - WIDE * (len(scope) - 1), 0)
+            catalogue = catalogues.of(tuple([types[v] for v in scope]), left)
+            if catalogue.count:
+                self._listed.append((scope, catalogue))
+        widths = [64 * each.matrix.shape[1] for _, each in self._listed]
+        self._starts = [0, *itertools.accumulate(widths)]
+        self.count = self._starts[-1]
+        self.extents = np.full((4, self.count), UNFIT, np.int16)
+        for first, (_, each) in zip(self._starts, self._listed):
+            self.extents[:, first : first + each.count] = each.extents
+
+    def entry(self, index: int) -> Conjunction:
+        place = bisect.bisect_right(self._starts, index) - 1
+        scope, catalogue = self._listed[place]
+        own = catalogue.entry(index - self._starts[place])
+        return tuple([moved(each, scope, self._width) for each in own])
+
+    def look_up(self, frame: Frame) -> list[Ids]:
+        """For each catalogue, its row for each of the frame's."""
+        return [each.rows_of([frame.columns[v] for v in scope]) for scope, each in self._listed]
+
+    def truth(self, frame: Frame, rows: Ids) -> list[Words]:
+        """For these rows of a frame that has been looked up, a bit for each formula."""
+        found = zip(self._listed, frame.library_rows[self._budget])
+        return [each.matrix.take(own.take(rows), axis=0) for (_, each), own in found]
+
+
+class Library:
+    """One search's catalogues and parts, and the frames on which they are tried.
+
+    A catalogue is charged for what it really computes, which depends on what it knew. So `holdings`
+    records each visit, and a library that is built anew from that record charges the same.
+    """
+
+    def __init__(self, problem: Problem, holdings: Holdings) -> None:
+        self._problem, self.holdings, language = problem, holdings, problem.language
+        self.steps = Steps(problem.oracle, language)
+        self.speller, self.tidied = Speller(language, self.steps), Tidier(language)
+        self.shortenings = functools.lru_cache(1 << 12)(functools.partial(shortenings, language))
+        self.placings = functools.lru_cache(1 << 14)(self._placings)
+        self._start()
+
+    @classmethod
+    def of(cls, problem: Problem, holdings: Holdings, random: Random) -> "Library":
+        """The one that an island left here after its last epoch, if it may serve; or a new one."""
+        holdings.name = holdings.name or random.getrandbits(63)
+        cache, key = problem.oracle.cache, (problem.fast, holdings.name)
+        library: Library | None = cache.get(key)
+        if library is None or library._visits != holdings.visits[: len(library._visits)]:
+            cache.put(key, library := cls(problem, holdings), MAX_BYTES)
+        library.holdings = holdings
+        for path, budget in holdings.visits[len(library._visits) :]:
+            library._visit(functools.reduce(Frame.below, path, library.root), budget)
+        return library
+
+    def next_budget(self, random: Random) -> int:
+        """For one move. Each further bit doubles its cost, and so is drawn half as often."""
+        holdings = self.holdings
+        if self._catalogues.nbytes > MAX_BYTES:
+            holdings.visits = []
+            self._start()
+        elif self._frames.nbytes > MAX_BYTES:
+            self._start_frames()
+        usual, spent = holdings.usual or FIRST_BUDGET, holdings.work / (self._problem.work or 1)
+        budget = usual
+        while spent <= PASSING_SHARE and budget < MAX_BUDGET and random.random() < 2**-STRIDE:
+            budget += STRIDE
+        if budget > holdings.budget and (spent <= RISING_SHARE or not holdings.budget):
+            holdings.budget = max(holdings.budget + STRIDE, FIRST_BUDGET)
+            cells = self.menu(self.root, holdings.budget).count * min(
+                self._problem.size + 300, 1000
+            )
+            if holdings.budget == usual:
+                holdings.usual = min(usual + STRIDE, MAX_BUDGET) if cells < USUAL_CELLS else usual
+        return min(budget, holdings.budget)
+
+    def menu(self, frame: Frame, budget: int) -> Menu:
+        if (frame.path, budget) not in self._visited:
+            before = self._catalogues.work
+            self._visit(frame, budget)
+            self.holdings.visits.append((frame.path, budget))
+            self.holdings.work += int(self._catalogues.work - before)
+            self._problem.charge(self._catalogues.work - before)
+        menu = self._menus(frame.types, frame.first_new, budget)
+        if budget not in frame.library_rows:  # the frames have been dropped since
+            frame.library_rows[budget] = menu.look_up(frame)
+        return menu
+
+    def keep(self, parts: list[Part]) -> None:
+        """They become the newest, and the oldest leave."""
+        older = [each for each in self.holdings.parts if each not in set(parts)]
+        self.holdings.parts = [*older, *dict.fromkeys(parts)][-PARTS:]
+
+    def _visit(self, frame: Frame, budget: int) -> None:
+        self._visits.append((frame.path, budget))
+        self._visited.add((frame.path, budget))
+        frame.library_rows[budget] = self._menus(frame.types, frame.first_new, budget).look_up(
+            frame
+        )
+
+    def _placings(self, part: Part, types: Types, first_new: int) -> list[Formula]:
+        """The part on any variables of its types, of which one is new; and its negation."""
+        fitting = ([v for v, own in enumerate(types) if compatible(own, k)] for k in part.types)
+        found = []
+        for labels in itertools.product(*fitting):
+            if len(set(labels)) == len(labels) and max(labels, default=-1) >= first_new:
+                found.append(formula := moved(part.formula, labels, len(types)))
+                if self._catalogues.negated_helpers:
+                    found.append(_negation(formula))
+        return found
+
+    def _start(self) -> None:
+        problem = self._problem
+        self._catalogues = Catalogues(problem.oracle, problem.language, self.steps)
+        self._menus = functools.cache(functools.partial(Menu, self._catalogues))
+        self._visits: list[tuple[tuple[Literal, ...], int]] = []
+        self._visited: set[tuple[tuple[Literal, ...], int]] = set()
+        self._start_frames()
+
+    def _start_frames(self) -> None:
+        problem, head = self._problem, self._problem.language.head
+        rows = max_rows(problem) + int(problem.size * problem.language.branching**2)
+        self._frames = Frames(problem.oracle, self.steps, rows)
+        types = [NO_TYPE if m == CONSTANT else kind for m, kind in zip(head.marks, head.types)]
+        self.root = Frame(self._frames, tuple(types), problem.fast.args, np.arange(problem.size))
+
+
+def _negation(formula: Formula) -> Formula:
+    if isinstance(formula, Goal):
+        return Choice(((formula,),), True)
+    return Choice(formula.alternatives, not formula.negated, formula.itself)

@@ -1,0 +1,237 @@
+"""One edit of one parent: grow a conjunction at a site, and prune the result."""
+
+import contextlib
+import math
+from collections.abc import Collection, Iterator
+from random import Random
+from typing import TypeAlias
+
+import numpy as np
+
+from gelog.coverage.bindings import TooLarge
+from gelog.fitness import costs
+from gelog.fitness.problem import Problem
+from gelog.guidance.bodies import helpers_of
+from gelog.guidance.edits.filling import Filler, Filling, Totals
+from gelog.guidance.edits.formulas import (
+    Address,
+    Choice,
+    Conjunction,
+    Goal,
+    Helper,
+    Part,
+    all_conjunctions,
+    at,
+    branches,
+    conjunctions,
+    detached,
+    edited,
+    extent,
+    free_variables,
+    helpers_within,
+    measure,
+)
+from gelog.guidance.edits.frames import Frame
+from gelog.guidance.edits.library import Library
+from gelog.guidance.edits.rewriting import distributed, everywhere, nested
+from gelog.guidance.edits.sites import Site
+from gelog.guidance.edits.steps import Types
+from gelog.logic.modes import compatible
+from gelog.logic.programs import SAME, Literal
+
+# Chosen on planted tasks; see docs/benchmarks.md.
+OFFERED = 12  # parts that one move sees
+SITES = 4  # that are tried for one step
+SEEDED = 0.5  # the share of conjunctions that must put a drawn example right
+Settled: TypeAlias = Collection[Conjunction]  # the parent's clauses, which stay whole or go
+
+
+class Move:
+    """The steps that every edit is made of. Trees are judged here by the problem's own measure."""
+
+    def __init__(self, problem: Problem, library: Library, random: Random) -> None:
+        self.problem, self.library, self.random = problem, library, random
+        self.language, self.arity = problem.language, problem.language.target.arity
+        self._filler, self.root = Filler(problem, library, random), library.root
+        self.thorough = self._filler.thorough
+        parts = library.holdings.parts
+        self._filler.parts = random.sample(parts, min(OFFERED, len(parts)))
+        for kind in dict.fromkeys(self.root.types):  # a variable may occur twice in a head
+            if sum(compatible(kind, other) for other in self.root.types) > 1:
+                self._filler.parts.append(Part(Goal(Literal(SAME, (0, 1))), (kind, kind)))
+
+    def totals(self, tree: Choice) -> Totals:
+        return self._filler.totals(self.root.any_of(tree.alternatives))
+
+    def cost(self, tree: Choice) -> float:
+        return self.problem.measure.exact_cost(*self.totals(tree), measure(tree, self.arity)[0])
+
+    def frame_at(self, tree: Choice, address: Address) -> Frame:
+        frame, conjunction = self.root, tree.alternatives[address[0]]
+        for index, place in zip(address[1::2], address[2::2]):
+            formula = conjunction[index]
+            if isinstance(formula, Goal):
+                frame = frame.below(formula.literal)
+            conjunction = branches(formula)[place]
+        return frame
+
+    def completed(self, tree: Choice, address: Address, settled: Settled) -> Choice | None:
+        """The tree with the conjunction at the address grown, and then pruned."""
+        for grown in filter(self._can_hold, self._grown(tree, address)[:SITES]):
+            shared = everywhere(tree, grown, address, self.arity)
+            best = self.library.tidied(min(grown, shared, key=self.cost))
+            own = ((each,) if each in settled else distributed(each) for each in best.alternatives)
+            flat = Choice(sum(own, ()), False, best.itself)
+            ways = [each for each in dict.fromkeys([best, flat]) if self._can_write(each, settled)]
+            if ways:
+                best = min((self.pruned(each, settled) for each in ways), key=self.cost)
+                return self._with_best_thresholds(best, settled)
+        return None
+
+    def _grown(self, tree: Choice, address: Address) -> list[Choice]:
+        """Add conjuncts at and below the address, by FOIL's gain, until nothing is broken.
+
+        Returns the ways in which it could have ended, the cheapest first.
+        """
+        site = Site(self.root, tree, address)
+        mended = site.examples[(site.examples < self.problem.positives) != site.negative]
+        if not len(mended):
+            return []
+        seed = int(self.random.choice(mended)) if self.random.random() < SEEDED else None
+        aim = self._filler.aim(site, seed)
+        self._offer_recursion(tree, address)
+        worth = -math.inf if self.thorough else -self.cost(tree)
+        endings = [Filling(worth, tree)] if at(tree, address) else []
+        while min(aim.effect(*(now := self.totals(tree)))) > 0:
+            steps = []
+            for own, place in self._sites(tree, address, site.frame.width):
+                with contextlib.suppress(TooLarge):
+                    if found := self._filler.fillings(own, place, aim, now):
+                        steps.append(found[0])
+                        endings.append(found[1])
+            step = max(steps, key=lambda each: each.worth, default=None)
+            if step is None or step.worth == -math.inf or not self._can_hold(step.tree):
+                break
+            if aim.effect(*self.totals(step.tree))[1] >= aim.effect(*now)[1]:
+                break  # a sample, or a call in doubt, made it look better than it is
+            tree = step.tree
+        return [each.tree for each in sorted(endings, key=lambda each: -each.worth)]
+
+    def _sites(self, tree: Choice, address: Address, width: int) -> list[tuple[Choice, Address]]:
+        """A few of the places at and below the address. One may see two goals' variables at once."""
+        places = list(conjunctions(at(tree, address), width, address))
+        sites = [(tree, own) for own, _, _ in self.random.sample(places, min(len(places), SITES))]
+        place, conjunction, width = self.random.choice([places[0], self.random.choice(places)])
+        if joined := nested(conjunction, width, self.random):
+            inner = len(branches(joined[-1])[0]) - 1
+            sites.append((edited(tree, place, joined), (*place, len(joined) - 1, 0, inner, 0)))
+        return sites
+
+    def _can_hold(self, tree: Choice) -> bool:
+        """Whether its frames are small enough."""
+        try:
+            self.root.any_of(tree.alternatives)
+        except TooLarge:
+            return False
+        return True
+
+    def _can_write(self, tree: Choice, settled: Settled) -> bool:
+        new = [each for each in tree.alternatives if each not in settled]
+        self.problem.charge(costs.writing(sum(map(self._size, new))))
+        helpers = helpers_within(tree, self.arity)
+        if helpers and measure(tree, self.arity)[1] > self.language.clause_room:
+            return False
+        if any(isinstance(each, Helper) and each.outgrows_its_calls for each in helpers):
+            return False
+        return all(self.library.speller.clause(each, tree.itself) for each in new)
+
+    def recursive_calls(self, itself: Literal, types: Types) -> list[Part]:
+        """A step from one of the call's arguments, and then the call with that argument replaced."""
+        own = tuple(types[variable] for variable in itself.variables)
+        call = Literal(itself.predicate, tuple(range(len(own))))
+        return [
+            Part(step.goal((Goal(call.substitute({old: new})),)), own)
+            for step in self.library.steps.on(own, 0)
+            for old in sorted(step.used)
+            for new in step.new
+            if compatible(own[old], step.types[new])
+        ]
+
+    def _offer_recursion(self, tree: Choice, address: Address) -> None:
+        """Within a predicate that may call itself, the call is a part, alone or after a step."""
+        itself, types = tree.itself, self.root.types
+        for depth in range(1, len(address), 2):
+            if isinstance(formula := at(tree, address[:depth])[address[depth]], Choice):
+                itself, types = formula.itself, self.frame_at(tree, address[:depth]).types
+        if itself:
+            calls = self.recursive_calls(itself, types)
+            calls = self.random.sample(calls, min(len(calls), OFFERED))
+            alone = Goal(Literal(itself.predicate, tuple(range(len(itself.args)))))
+            self._filler.parts += [Part(alone, tuple(types[v] for v in itself.variables)), *calls]
+            self._filler.free.update(helpers_of((itself,)))
+            self.problem.charge(costs.recursive_calls(len(calls), self.problem.size))
+
+    def pruned(self, tree: Choice, settled: Settled) -> Choice:
+        """Drop whatever lowers the cost most, while anything does. If `thorough`, add no error."""
+        while changes := self._droppings(tree, settled):
+            self.problem.charge(costs.pruning(len(changes), self.root.rows))
+            tp, fp, sizes = map(np.array, zip(*changes.values()))
+            cost, now = self.problem.measure.cost(tp, fp, sizes).round(6), self.totals(tree)
+            if self.thorough:
+                cost[(tp < now[0]) | (fp > now[1])] = np.inf
+            order = np.argsort(cost, kind="stable")[: np.count_nonzero(cost < self.cost(tree))]
+            cheaper = (list(changes)[index] for index in order.tolist())
+            trees = (self.library.tidied(edited(tree, (place,), *new)) for place, new in cheaper)
+            best = next((each for each in trees if self._can_write(each, tree.alternatives)), tree)
+            if self.cost(best) >= self.cost(tree):
+                break
+            tree = best
+        return tree
+
+    def _droppings(
+        self, tree: Choice, settled: Settled
+    ) -> dict[tuple[int, tuple[Conjunction, ...]], tuple[float, float, int]]:
+        """For each clause's place and what might stand there instead: the totals and the size."""
+        own, size = tree.alternatives, measure(tree, self.arity)[0]
+        truths, shares = list(map(self.root.all_of, own)), helpers_within(tree, self.arity)
+        proofs, changes = np.sum(truths, axis=0, dtype=np.int16), {}
+        for place, conjunction in enumerate(own):
+            others = proofs > truths[place]
+            shorter = (
+                () if conjunction in settled else self.library.shortenings(conjunction, self.arity)
+            )
+            for new in [(), *zip(shorter)]:
+                after = size - self._size(conjunction) + sum(map(self._size, new))
+                if shares:
+                    after = measure(edited(tree, (place,), *new), self.arity)[0]
+                covered = others | self.root.all_of(new[0]) if new else others
+                changes[place, new] = *self._filler.totals(covered), after
+        return changes
+
+    def _size(self, conjunction: Conjunction) -> int:
+        return 1 + extent(conjunction, self.arity).size
+
+    def _with_best_thresholds(self, tree: Choice, settled: Settled) -> Choice:
+        """Choose each new threshold again, now that the rest of its clause is known."""
+        comparisons = {mode.predicate for mode in self.language.comparisons}
+        for address, own, _ in all_conjunctions(tree, self.arity) if comparisons else ():
+            last = own[-1] if own and tree.alternatives[address[0]] not in settled else None
+            if isinstance(last, Goal) and last.literal.predicate in comparisons:
+                opened = edited(tree, address, at(tree, address)[:-1])
+                aim, now = self._filler.aim(Site(self.root, opened, address)), self.totals(opened)
+                found = self._filler.fillings(opened, address, aim, now)
+                if found and self._can_hold(other := found[1].tree):
+                    better = self.cost(other) <= self.cost(tree) and self._can_write(other, settled)
+                    tree = other if better else tree
+        return tree
+
+    def new_parts(self, parent: Choice, child: Choice) -> Iterator[Part]:
+        """The formulas of the child's changed clauses, but for those that any catalogue has."""
+        for address, conjunction, width in all_conjunctions(child, self.arity):
+            if child.alternatives[address[0]] not in parent.alternatives:
+                types = self.frame_at(child, address).types
+                for formula in conjunction:
+                    own = extent((formula,), width)
+                    if own.literals > 2 or own.helpers:
+                        free = free_variables(formula, width)
+                        yield Part(detached(formula, width), tuple(types[v] for v in free))

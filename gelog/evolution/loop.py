@@ -9,7 +9,7 @@ from gelog.evolution.front import abridgements, offer
 from gelog.evolution.pool import Pool
 from gelog.evolution.population import Generation, Individual, State
 from gelog.evolution.selection import Parents, parents_among, ranked, selection_of, survivors
-from gelog.evolution.stopping import note_progress, stop_reason
+from gelog.evolution.stopping import is_stuck, note_progress, stop_reason
 from gelog.fitness import costs
 from gelog.fitness.problem import Problem
 from gelog.guidance.guide import Guide
@@ -19,7 +19,6 @@ from gelog.operators.registry import OPERATORS, Context
 from gelog.settings import Settings
 
 FOUNDER = History()
-RISE, STUCK = 0.3, 1_000_000  # a population must rise so far in fitness within about so much work
 
 
 class Evolution:
@@ -54,8 +53,8 @@ class Evolution:
             state.population = survivors(
                 state.population, children, evolution, self.random, distinct=distinct
             )
-            if distinct and evolution.strategy == "plus":
-                self._restart_if_stuck()
+            if distinct and evolution.strategy == "plus" and is_stuck(state, self.problem):
+                self._restart()
         else:
             children = self._founders()
             state.population = ranked(children)
@@ -89,14 +88,12 @@ class Evolution:
         state.population = ranked([*state.population[:-1], arrived])
         state.work = self.problem.work
 
-    def _restart_if_stuck(self) -> None:
-        """A population that has stopped gaining begins afresh. The best and the library stay."""
-        state, work = self.state, self.problem.work
-        if state.population[0].fitness > state.peak + RISE:
-            state.peak, state.work_at_peak = state.population[0].fitness, work
-        elif work - state.work_at_peak > STUCK + (state.work_at_peak - state.work_at_start) / 2:
-            state.population = [self._evaluate(Program())]
-            state.peak, state.work_at_start = 0.0, work
+    def _restart(self) -> None:
+        """The archive would lead straight back to the best program, so only the library stays."""
+        state = self.state
+        state.archive.entries.clear()
+        state.population = [self._evaluate(Program())]
+        state.peak, state.work_at_start = 0.0, self.problem.work
 
     def _founders(self) -> list[Individual]:
         given = self.start[: self.settings.evolution.mu]

@@ -3,6 +3,7 @@
 import math
 
 from gelog.evolution.population import Individual, State
+from gelog.fitness.objective import LOWEST
 from gelog.fitness.problem import Problem
 from gelog.fitness.support import has_patch
 from gelog.settings import Settings
@@ -20,15 +21,22 @@ MAX_WORK = 24_000_000
 def note_progress(state: State, problem: Problem) -> None:
     """Call this on a new best. Small gains are kept, but only their sum renews the patience."""
     assert state.best
-    best, earlier = state.best, max(state.progress[0], 1e-9)
-    saved = problem.length.empty_bits * problem.objective.highest * (1 / earlier - 1 / best.fitness)
-    if saved >= PROGRESS_BITS or not best.counts.errors:
+    best = state.best
+    if _is_progress(problem, state.progress[0], best.fitness) or not best.counts.errors:
         state.progress, state.work_at_progress = (best.fitness, best.counts.errors), problem.work
     state.convincing = not best.counts.errors and (
         best.fitness > SHORT_FUNCTION if best.is_function else not has_patch(best.program, problem)
     )
     state.ordered = problem.length.ordered
     state.wait = _patience(problem, best, state.convincing)
+
+
+def is_stuck(state: State, problem: Problem) -> bool:
+    """Call this on each new population. It is stuck after the usual wait, counted from its own start."""
+    if _is_progress(problem, state.peak, state.population[0].fitness):
+        state.peak, state.work_at_peak = state.population[0].fitness, problem.work
+    climb = state.work_at_peak - state.work_at_start
+    return problem.work - state.work_at_peak > _usual_wait(problem) + climb / 2
 
 
 def stop_reason(state: State, settings: Settings) -> str | None:
@@ -52,9 +60,19 @@ def stop_reason(state: State, settings: Settings) -> str | None:
     return "no_progress" if state.best.counts.errors else "exact"
 
 
+def _is_progress(problem: Problem, before: float, after: float) -> bool:
+    """From one fitness to another."""
+    scale = problem.length.empty_bits * problem.objective.highest
+    return scale / max(before, LOWEST / 2) - scale / after >= PROGRESS_BITS
+
+
+def _usual_wait(problem: Problem) -> float:
+    return PATIENCE * math.sqrt(max(problem.size / SMALL_TASK, 1))
+
+
 def _patience(problem: Problem, best: Individual, convincing: bool) -> float:
     """The work to wait for progress, besides a share of the work that the last progress took."""
-    usual = PATIENCE * math.sqrt(max(problem.size / SMALL_TASK, 1))
+    usual = _usual_wait(problem)
     if (
         best.is_function and not best.counts.errors
     ):  # a few pairs fit many, and likelier ones follow

@@ -23,6 +23,7 @@ from gelog.guidance.edits.move import Move
 from gelog.guidance.edits.rewriting import is_fixed, merged
 from gelog.logic.helpers import is_logical
 from gelog.logic.language import Language
+from gelog.logic.modes import OUTPUT
 from gelog.logic.programs import Program
 from gelog.operators.registry import Context, operator
 
@@ -73,15 +74,20 @@ def _negating(language: Language) -> bool:
 
 
 def _recursing(language: Language) -> bool:
-    loops = any(len(set(mode.types)) < len(mode.types) for mode in language.background)
+    """A helper needs a step that leads from a type back to it."""
+    outputs = ((m.types, m.types[i]) for m in language.background for i in m.positions(OUTPUT))
+    loops = any(types.count(kind) > 1 for types, kind in outputs)
     return _relational(language) and language.may_recurse and (loops or language.recursive)
 
 
 @operator("mutation", "guided", _relational)
 @editing
 def grow(move: Move, tree: Choice) -> Choice | None:
-    """Grows a further clause for the positives that are missed."""
-    return _with_clause(move, tree)
+    """Grows clauses for the positives that are missed, for as long as they pay."""
+    child = _with_clause(move, tree)
+    while child and move.cost(child) < move.cost(tree):
+        tree, child = child, _with_clause(move, child) or child
+    return child
 
 
 @operator("mutation", "guided", _relational)

@@ -114,8 +114,8 @@ def looking_up(tuples: int) -> float:
     return 10 + tuples / 8
 
 
-def calling(literals: int, rows: int, in_prolog: bool) -> float:
-    return literals * (50 + rows / 30) + (100 + 2 * rows if in_prolog else 0)
+def calling(literals: int, rows: int, new_to_prolog: int) -> float:
+    return literals * (50 + rows / 30) + (60 + 2 * new_to_prolog if new_to_prolog else 0)
 
 
 def extending(chains: int, cells: int) -> float:

@@ -50,5 +50,5 @@ def repeat(context: Context, parent: Program) -> Program:
 
 @operator("mutation", "guided", _inventing, prior=0.1)
 def fold(context: Context, parent: Program) -> Program:
-    """Makes helpers of the blocks of literals that recur, where that shortens the program."""
-    return Folder(context.guide.problem).shortest(parent) or parent
+    """Makes a helper of a block of literals that recurs, where that shortens the program."""
+    return Folder(context.guide.problem).shorter(parent) or parent

@@ -9,7 +9,7 @@ import bisect
 import functools
 import itertools
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -22,7 +22,7 @@ from gelog.fitness import costs
 from gelog.guidance.edits.formulas import Choice, Conjunction, moved
 from gelog.guidance.edits.steps import Step, Steps, Types
 from gelog.logic.language import Language
-from gelog.logic.programs import size_of
+from gelog.logic.programs import Predicate, size_of
 from gelog.logic.terms import Variable
 
 TEST_FIRST = 2  # more bits for a test that others follow, since growth finds most such pairs
@@ -50,9 +50,23 @@ class Catalogues:
         self.negated_helpers = limits.invention and (limits.negation or limits.negated_invention)
         self.nbytes = 0
         self.work = 0.0  # all that has been spent on listing and extending them
+        self._asked = Counter[tuple[Predicate, int]]()
         self.of = functools.cache(functools.partial(Catalogue, self))
         self.tests = functools.cache(self._tests)
         self.continuations = functools.cache(self._continuations)
+
+    def charge(self, step: Step, bindings: Bindings) -> None:
+        """Prolog is asked each question once, and few values allow only so many questions."""
+        rows, asked = len(bindings.origins), 0
+        if self.steps.asks_prolog(step):
+            samples = [bindings.columns[v][:: rows // 500 + 1].tolist() for v in step.used]
+            distinct = [len(set(each)) for each in samples]
+            few = 2 * max(distinct) <= len(samples[0])
+            key = step.literals[-1].predicate, len(step.used)
+            asked = min(rows, max(math.prod(distinct) - self._asked[key], 0)) if few else rows
+            self._asked[key] += asked if few else 0
+        self.work += costs.calling(len(step.literals), rows, asked)
+        self.oracle.prolog.process.clock.check()
 
     def _tests(self, types: Types, budget: int) -> list[Step]:
         """The steps that use all the variables."""
@@ -200,13 +214,9 @@ class Catalogue:
         self.matrix[known : known + count] = packed(truth)
         self._shared.work += costs.extending(len(self._chains), truth.size)
 
-    def _charge(self, step: Step, rows: int) -> None:
-        shared = self._shared
-        shared.work += costs.calling(len(step.literals), rows, shared.steps.asks_prolog(step))
-        shared.oracle.prolog.process.clock.check()
-
     def _holds(self, step: Step, bindings: Bindings) -> Flags:
-        self._charge(step, count := len(bindings.origins))
+        count = len(bindings.origins)
+        self._shared.charge(step, bindings)
         try:
             if len(step.literals) == 1:
                 holds, doubt = solve_one(self._shared.oracle, step.literals[0], bindings)
@@ -219,10 +229,10 @@ class Catalogue:
     def _joined(self, step: Step, bindings: Bindings) -> Bindings:
         if not step.new:
             return bindings.take(self._holds(step, bindings))
+        self._shared.charge(step, bindings)
         try:
             for literal in step.literals:
                 bindings = join(self._shared.oracle, bindings, literal, MAX_JOIN)[0]
-            self._charge(step, len(bindings.origins))
         except (Runaway, TooLarge):
             return bindings.take(bindings.origins[:0])
         return bindings

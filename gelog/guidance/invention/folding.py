@@ -62,6 +62,10 @@ class Folder:
             level = sorted(folded, key=self._cost)[:WIDTH]
         return min(allowed, key=size_of_program, default=None)
 
+    def shorter(self, program: Program) -> Program | None:
+        """With one block folded, if any pays."""
+        return next(filter(self.language.allows_program, self._improvements(program)), None)
+
     def _improvements(self, program: Program) -> Iterator[Program]:
         limits = self.language.limits
         if not limits.invention or len(program.learned_clauses) >= self.language.clause_room:

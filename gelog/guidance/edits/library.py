@@ -2,6 +2,7 @@
 
 import bisect
 import functools
+import gc
 import itertools
 from random import Random
 
@@ -27,7 +28,7 @@ USUAL_CELLS = 600_000  # formulas times examples, in a pass that costs little mo
 RISING_SHARE, PASSING_SHARE = 0.5, 0.3
 WIDE = 2  # bits less for each further variable, since there are many more pairs than variables
 PARTS = 128
-MAX_BYTES = 200_000_000  # of all frames, and again of all catalogues
+MAX_BYTES = 120_000_000  # of all frames, and again of all catalogues
 UNFIT = 10_000  # the extent of the bits that pad a catalogue to whole words
 NO_TYPE = "$constant"  # of a head's argument that each clause gives as a constant
 
@@ -87,10 +88,17 @@ class Library:
     def of(cls, problem: Problem, holdings: Holdings, random: Random) -> "Library":
         """The one that an island left here after its last epoch, if it may serve; or a new one."""
         holdings.name = holdings.name or random.getrandbits(63)
-        cache, key = problem.oracle.cache, (problem.fast, holdings.name)
-        library: Library | None = cache.get(key)
+        cache = problem.oracle.cache
+        libraries: dict[int, Library]
+        owner, libraries = cache.get(cls) or (None, {})
+        if owner is not problem.fast:  # an earlier problem's are of no more use
+            if libraries:
+                libraries.clear()
+                gc.collect()  # they are few objects with large arrays, so it would wait long
+            cache.put(cls, (problem.fast, libraries), 2 * MAX_BYTES)
+        library: Library | None = libraries.get(holdings.name)
         if library is None or library._visits != holdings.visits[: len(library._visits)]:
-            cache.put(key, library := cls(problem, holdings), MAX_BYTES)
+            library = libraries[holdings.name] = cls(problem, holdings)
         library.holdings = holdings
         for path, budget in holdings.visits[len(library._visits) :]:
             library._visit(functools.reduce(Frame.below, path, library.root), budget)

@@ -157,7 +157,7 @@ def test_a_run_resumes_after_prolog_is_killed_and_after_a_full_disk(launch, tmp_
     launch("resume", "dead").succeeds(120)
     assert outcome(tmp_path / "dead") == outcome(tmp_path / "alone")
 
-    for size in (5_000, 100_000):  # too little for a checkpoint, and for the logs
+    for size in (5_000, 60_000):  # too little for a checkpoint, and for the logs
 
         def small_disk(size=size):
             resource.setrlimit(resource.RLIMIT_FSIZE, (size, size))
@@ -213,12 +213,25 @@ def test_islands_and_cross_validation_on_dask_give_the_local_result(cluster, lau
     assert rows(tmp_path / "there.csv") == rows(tmp_path / "here.csv")
 
 
+WEIGHTED = ["weighted", "amount"]  # these are not evolved, so a run has no middle to stop in
+
+
 def config_of(kind):
     return ROOT / "tests/stored/format-2" / kind / "config.yaml"
 
 
 @slow
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("kind", WEIGHTED)
+def test_a_weighted_model_is_fitted_again_to_the_same_result(launch, tmp_path, kind):
+    for name in ("alone", "out"):
+        launch("run", config_of(kind), "--out", name).succeeds()
+    (tmp_path / "out/summary.json").unlink()
+    launch("resume", "out").succeeds()
+    assert outcome(tmp_path / "out") == outcome(tmp_path / "alone")
+
+
+@slow
+@pytest.mark.parametrize("kind", [each for each in KINDS if each not in WEIGHTED])
 def test_each_kind_of_model_is_resumed_to_the_same_result(launch, tmp_path, kind):
     words, log = ("run", config_of(kind), *lasting(6)), tmp_path / "out/statistics.csv"
     launch(*words, "--out", "alone").succeeds()

@@ -96,7 +96,7 @@ class Filler:
         return Aim(*self.totals(never), site.negative, seed)
 
     def fillings(
-        self, tree: Choice, address: Address, aim: Aim, now: Totals
+        self, tree: Choice, address: Address, aim: Aim, now: Totals, catalogues: bool = True
     ) -> tuple[Filling, Filling] | None:
         """The formula that gains most as a step, and the one that costs least as the last step."""
         problem = self._problem
@@ -118,6 +118,7 @@ class Filler:
         if aim.seed is not None and aim.seed in site.sampled:
             row = covered[site.sampled.searchsorted(aim.seed)].view(np.uint8)
             useful &= np.unpackbits(row, bitorder="little").view(bool) != aim.negative
+        useful[: menu.count] &= catalogues
         live = useful.nonzero()[0]
         if not len(live):
             return None
@@ -140,7 +141,7 @@ class Filler:
             new = menu.entry(entry) if entry < menu.count else (extras[entry - menu.count],)
             return Filling(noisy, edited(tree, address, at(tree, address) + new))
 
-        return filling(gain, NOISE), filling(ending, self._last_noise)
+        return filling(gain, NOISE), filling(ending, self._last_noise if catalogues else TIE / 8)
 
     def _sample(self, examples: Ids) -> Ids:
         if len(examples) <= SAMPLE:

@@ -214,12 +214,16 @@ class Move:
     def _with_best_thresholds(self, tree: Choice, settled: Settled) -> Choice:
         """Choose each new threshold again, now that the rest of its clause is known."""
         comparisons = {mode.predicate for mode in self.language.comparisons}
-        for address, own, _ in all_conjunctions(tree, self.arity) if comparisons else ():
-            last = own[-1] if own and tree.alternatives[address[0]] not in settled else None
-            if isinstance(last, Goal) and last.literal.predicate in comparisons:
-                opened = edited(tree, address, at(tree, address)[:-1])
+        places = all_conjunctions(tree, self.arity) if comparisons else []
+        for address, own, _ in reversed(
+            [p for p in places if tree.alternatives[p[0][0]] not in settled]
+        ):
+            for test in (
+                f for f in own if isinstance(f, Goal) and f.literal.predicate in comparisons
+            ):
+                opened = edited(tree, address, tuple(f for f in at(tree, address) if f != test))
                 aim, now = self._filler.aim(Site(self.root, opened, address)), self.totals(opened)
-                found = self._filler.fillings(opened, address, aim, now)
+                found = self._filler.fillings(opened, address, aim, now, catalogues=False)
                 if found and self._can_hold(other := found[1].tree):
                     better = self.cost(other) <= self.cost(tree) and self._can_write(other, settled)
                     tree = other if better else tree

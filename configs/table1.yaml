@@ -2,13 +2,15 @@
 task:
   source: krk-paper.yaml
   kb: ../kb/krk-plateau.pl # with adjacency given, one literal would nearly solve it
+settings:
+  evolution.survival_pressure: 0.35 # plus keeps weak programs too, as the paper's did
 grid:
   adaptation.method: [none, fitness, history, success]
   evolution.strategy: [plus, comma]
   mutation.multiple: [false, true]
-# The vocabulary was chosen on seeds 1 to 20, so these are others.
-seeds: [101, 102, 103, 104, 105, 106, 107, 108, 109, 110, 111, 112, 113, 114, 115,
-        116, 117, 118, 119, 120, 121, 122, 123, 124, 125, 126, 127, 128, 129, 130]
+# The vocabulary and the pressure were chosen on seeds 1 to 20, so these are others.
+seeds: [201, 202, 203, 204, 205, 206, 207, 208, 209, 210, 211, 212, 213, 214, 215,
+        216, 217, 218, 219, 220, 221, 222, 223, 224, 225, 226, 227, 228, 229, 230]
 # One for each of the paper's claims. A setting is compared with itself, changed in that one key.
 baseline:
   - adaptation.method: none

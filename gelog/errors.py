@@ -6,6 +6,8 @@ import shlex
 import sys
 from collections.abc import Iterable
 
+PLUGIN_HINT = " If it is your own, load its file with --plugin FILE."
+
 
 class GelogError(Exception):
     """Bad input or a missing tool. The message gives the place, the cause and the remedy."""

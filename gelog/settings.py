@@ -125,6 +125,12 @@ class EvolutionSettings(Section, frozen=True):
         Literal["plus", "comma", "generational"],
         _is("Who survives: the best of parents and children, the best children, or all children."),
     ] = "plus"
+    survival_pressure: Annotated[
+        Annotated[float, Meta(ge=0, le=50)] | None,
+        _is(
+            "Draw the survivors by lot, with weights of rank to this power. Unset: the best survive."
+        ),
+    ] = None
     mu: Annotated[int, _is("μ, the size of the population.", ge=1, le=MAX_POPULATION)] = 16
     rho: Annotated[int, _is("ρ, parents to a recombination; 1 means none.", ge=1, le=1000)] = 2
     lambda_: Annotated[

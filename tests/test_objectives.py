@@ -197,3 +197,16 @@ def test_too_few_children_are_drawn_again_and_no_parent_survives():
     parent, child = (Individual(n, Program(), f, Confusion()) for n, f in enumerate([99, 1]))
     settings = EvolutionSettings(strategy="comma", mu=3)
     assert survivors([parent] * 3, [child], settings, Random(0)) == [child] * 3
+
+
+@pytest.mark.parametrize(("pressure", "shares"), [(0, [1, 1, 1]), (1, [3, 2, 1]), (2, [9, 4, 1])])
+def test_survivors_by_lot_are_drawn_by_a_power_of_their_rank(pressure, shares):
+    everyone = [Individual(n, Program(), 9 - n, Confusion()) for n in range(3)]
+    settings, random = EvolutionSettings(mu=1, survival_pressure=pressure), Random(0)
+    drawn = [survivors(everyone[:1], everyone[1:], settings, random)[0].number for _ in range(3000)]
+    expected = [share / sum(shares) for share in shares]
+    assert [drawn.count(n) / 3000 for n in range(3)] == pytest.approx(expected, abs=0.03)
+    two = EvolutionSettings(mu=2, survival_pressure=pressure)
+    for _ in range(20):
+        first, second = survivors(everyone[:2], everyone[2:], two, random)
+        assert first.fitness > second.fitness

@@ -269,11 +269,12 @@ def test_values_may_be_spelt_as_in_a_config(write):
 
 
 def test_table_1_is_the_papers_run_on_seeds_that_chose_nothing():
-    design, settings = read_plan(ROOT / "configs/table1.yaml")
+    design, settings, _ = read_plan(ROOT / "configs/table1.yaml")
     kb = ROOT / "kb/krk-plateau.pl"
-    paper = load_settings(ROOT / "configs/krk-paper.yaml", {"task.kb": str(kb)})
+    ours = {"task.kb": str(kb), "evolution.survival_pressure": 0.35}
+    paper = load_settings(ROOT / "configs/krk-paper.yaml", ours)
     assert design.runs == 480
-    assert min(design.seeds) > 20
+    assert min(design.seeds) > 130
     for number, cell in enumerate(design.cells):
         assert settings[0, number] == override(paper, dict(zip(design.axes, cell)))
 
@@ -371,3 +372,40 @@ def test_a_stop_while_the_workers_start_is_one_line(start, write, victim):
     os.killpg(child.pid, signal.SIGINT) if victim == "everyone" else worker.kill()
     line = only_line(child)
     assert ("interrupted" if victim == "everyone" else "a worker process was killed") in line
+
+
+def test_a_fold_is_what_gelog_cv_gives_and_a_seed_counts_once(run, gelog, write, tmp_path):
+    write_task(write)
+    write("c.yaml", "task: {kb: task/kb.pl, examples: task/examples.pl}\nstop.work: 3000")
+    path = write("study.yaml", "task: {source: c.yaml, holdout: 0.3}\nfolds: 3\nseeds: 2")
+    assert run(path).runs == 6
+    runs = rows(tmp_path / "out/runs.csv")
+    gelog("cv", "c.yaml", "--folds", 3, "--seed", 2, "--workers", 1, "--out", "cv.csv")
+    assert [(r["seed"], r["fold"], float(r["test_accuracy"]), r["literals"]) for r in runs[3:]] == [
+        ("2", r["fold"], pytest.approx(float(r["accuracy"])), r["literals"])
+        for r in rows(tmp_path / "cv.csv")
+    ]
+    work = next(row for row in rows(tmp_path / "out/table.csv") if row["measure"] == "work")
+    assert work["n"] == "2"
+    assert float(work["mean"]) == pytest.approx(np.mean([int(row["work"]) for row in runs]))
+    ledger = tmp_path / "out/finished.jsonl"
+    ledger.write_text("".join(ledger.read_text().splitlines(keepends=True)[:4]))
+    assert run(path).earlier == 4
+    assert [r["work"] for r in rows(tmp_path / "out/runs.csv")] == [r["work"] for r in runs]
+
+
+def test_a_task_may_have_folds_of_its_own_or_none(run, write, tmp_path):
+    write_task(write)
+    write("folds.pl", "".join(f"fold({'ab'[n > 60]}, good({n})).\n" for n in range(1, 121)))
+    files = "kb: task/kb.pl, examples: task/examples.pl"
+    tasks = f"tasks:\n  given: {{{files}, folds: folds.pl}}\n  whole: {{{files}, folds: null}}"
+    path = write("study.yaml", f"{tasks}\nfolds: 3\nseeds: 1\nsettings: {{stop.work: 100}}")
+    run(path)
+    runs = [(r["task"], r["fold"], bool(r["test_error"])) for r in rows(tmp_path / "out/runs.csv")]
+    assert runs == [("given", "a", True), ("given", "b", True), ("whole", "", False)]
+    write("folds.pl", "".join(f"fold({'ab'[n > 50]}, good({n})).\n" for n in range(1, 121)))
+    with pytest.raises(GelogError, match=r"folds\.pl has changed"):
+        run(path)
+    for line, expected in (("folds: [2]", "one number or name"), ("group: 1", "Add `folds")):
+        with pytest.raises(GelogError, match=rf"study\.yaml:2: .*{expected}"):
+            read_plan(write("study.yaml", f"task: {{{files}}}\n{line}"))

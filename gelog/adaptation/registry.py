@@ -6,7 +6,7 @@ from typing import TypeAlias
 from msgspec import Struct
 
 from gelog.adaptation.ancestry import Birth
-from gelog.errors import GelogError, suggestion
+from gelog.errors import PLUGIN_HINT, GelogError, suggestion
 from gelog.settings import AdaptationSettings
 
 INITIAL = 0.5
@@ -37,7 +37,7 @@ def none(standing: Standing, children: Sequence[Birth], settings: AdaptationSett
 
 def method_named(name: str) -> Method:
     if name not in METHODS:
-        hint = suggestion(name, METHODS)
+        hint = suggestion(name, METHODS) + PLUGIN_HINT
         raise GelogError(
             f"adaptation.method cannot be {name}. It takes one of {', '.join(METHODS)}.{hint}"
         )

@@ -6,9 +6,8 @@ from argparse import Namespace
 from pathlib import Path
 
 from gelog.cli.options import settings_of
-from gelog.config import override
 from gelog.errors import GelogError
-from gelog.experiments.validation import Fold, cross_validate
+from gelog.experiments.validation import Fold, cross_validate, without_held_out
 from gelog.files import csv_text
 from gelog.parallel.workers import Workers
 from gelog.report.text import figure_text, figures_of, table_text
@@ -21,7 +20,7 @@ COLUMNS = (
 
 
 def command(args: Namespace) -> None:
-    settings = override(settings_of(args), {"task.holdout": 0, "task.test": None})
+    settings = without_held_out(settings_of(args))
     if args.out and Path(args.out).exists():
         raise GelogError(f"--out {args.out} exists, and gelog overwrites nothing. Name a new file.")
 

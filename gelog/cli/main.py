@@ -45,6 +45,8 @@ def main(argv: Sequence[str] | None = None) -> int:
 
                 # It starts while NumPy is being imported.
                 args.process = Process(clock, fork=argv is None)
+            if getattr(args, "plugin", None):
+                _load_plugins(args.plugin)
             status: int | None = importlib.import_module(f"gelog.cli.{args.command}").command(args)
             sys.stdout.flush()
             return INTERRUPTED if clock.interrupted else status or 0
@@ -65,6 +67,15 @@ def main(argv: Sequence[str] | None = None) -> int:
         if hasattr(args, "process"):
             args.process.close()
         gc.freeze()  # spares the collection at exit
+
+
+def _load_plugins(files: list[str]) -> None:
+    from pathlib import Path
+
+    from gelog.plugins import load_plugin
+
+    for file in files:
+        load_plugin(Path(file))
 
 
 def _leave(ended: list[int]) -> None:

@@ -98,6 +98,13 @@ def build_parser() -> argparse.ArgumentParser:
     init.add_argument(
         "--example", default="family", help="family (the default), krk, shop or strings"
     )
+    for each in (run, resume, check, cv, study):
+        each.add_argument(
+            "--plugin",
+            action="append",
+            metavar="FILE",
+            help="run this Python file, which registers operators or adaptation methods",
+        )
     return parser
 
 

@@ -11,7 +11,7 @@ from gelog.diagnosis.trials import SAMPLE, WORK, Trials
 from gelog.finding import Finding
 from gelog.logic.language import Language
 from gelog.logic.programs import Program
-from gelog.operators.registry import operators_named
+from gelog.operators.registry import check_operators
 from gelog.schemata.observers import observers_for
 from gelog.session import Session
 from gelog.settings import Settings
@@ -34,6 +34,7 @@ class Checked(NamedTuple):
 def check(session: Session, settings: Settings) -> Checked:
     task = configured(session.task, settings)
     method_named(settings.adaptation.method)
+    check_operators(settings.evolution.operators)
     observers_for(settings, task, session.prolog.process.clock)
     lines, findings = task.schema_text().splitlines(), task_findings(session, task)
     bias = task.bias
@@ -46,7 +47,6 @@ def check(session: Session, settings: Settings) -> Checked:
         if task.classes:
             sample = sample.against_rest(int(sample.labels[0]))
         language, own = session.language(bias, head, sample)
-        operators_named(settings.evolution.operators, language)
         lines += _language_lines(session, language, task)
         findings += own
         findings += kb_errors(session, findings)

@@ -97,5 +97,12 @@ def survivors(
     if distinct:
         leaders = {each.counts: each for each in reversed(best)}
         best.sort(key=lambda each: leaders[each.counts] is not each)
-        return ranked(best[: settings.mu])
-    return best[: settings.mu]
+    if settings.survival_pressure is not None and len(best) > settings.mu:
+        best = _by_lot(best, settings.survival_pressure, random)
+    return ranked(best[: settings.mu])
+
+
+def _by_lot(best: list[Individual], pressure: float, random: Random) -> list[Individual]:
+    """In the order of draws without repetition. The last has the rank 1, and weighs 1."""
+    waits = [random.expovariate(rank**pressure) for rank in range(len(best), 0, -1)]
+    return [best[place] for place in sorted(range(len(best)), key=waits.__getitem__)]

@@ -11,7 +11,8 @@ from typing import NamedTuple
 import numpy as np
 
 from gelog.clock import Stopped
-from gelog.coverage.arrays import Flags, Ids, union
+from gelog.config import override
+from gelog.coverage.arrays import Ids, union
 from gelog.errors import GelogError
 from gelog.learning.fit import Fit
 from gelog.logic.programs import Predicate
@@ -29,9 +30,28 @@ SEARCHING = (
     0.8  # of a time limit, and again of each fold's share; the rest is for loading and scoring
 )
 ByExample = dict[Predicate, Ids]
-Split = dict[Predicate, tuple[Flags, Flags]]  # the examples to learn from, and those to test on
 
 _log = logging.getLogger("gelog")
+
+
+class Split(NamedTuple):
+    """One fold to test on, and the examples to learn from."""
+
+    name: str
+    number: int
+    folds: ByExample  # each example's number
+    in_time: bool = False  # only the folds before it are learned from
+    barred: frozenset[Predicate] = frozenset()  # from the rules; as a link or a cutoff it stays
+
+    def task(self, whole: Task, settings: Settings) -> Task:
+        train, test = {}, {}
+        for target, examples in whole.train.items():
+            own = self.folds[target]
+            train[target] = examples[own < self.number if self.in_time else own != self.number]
+            test[target] = examples[own == self.number]
+        task = configured(replace(whole, train=train, test=test), settings)
+        task.bias.body = [mode for mode in task.bias.body if mode.predicate not in self.barred]
+        return task
 
 
 class Fold(NamedTuple):
@@ -51,17 +71,10 @@ def cross_validate(
     group: str | None,
     done: Callable[[Fold], None],
 ) -> list[Fold]:
-    """`folds` is how many, or the file or column that gives each example's."""
-    task = workers.session(settings).task
-    splits = _in_time(task, int(folds), settings) if folds.isdecimal() and not group else {}
-    splits = splits or _each_against_the_rest(task, folds, group, settings.seed)
+    splits = splits_of(workers.session(settings).task, settings, folds, group)
     seconds = (settings.stop.seconds or math.inf) - workers.clock.elapsed()
     share = SEARCHING * seconds / math.ceil(len(splits) / workers.count)
-    columns = [name for name in (group, folds) if name and not name.isdecimal()]
-    barred = (
-        {each for name in columns for each in task.tables.tests(name)} if task.tables else set()
-    )
-    jobs = [Job(settings, (name, split, barred, share)) for name, split in splits.items()]
+    jobs = [Job(settings, (split, share)) for split in splits]
     results = {}
     for number, fold in shared(workers, _run_fold, jobs):
         results[number] = fold
@@ -69,16 +82,33 @@ def cross_validate(
     return [results[number] for number in range(len(jobs))]
 
 
-def _in_time(task: Task, count: int, settings: Settings) -> dict[str, Split]:
+def without_held_out(settings: Settings) -> Settings:
+    """The folds take the place of any other test."""
+    return override(settings, {"task.holdout": 0, "task.test": None})
+
+
+def splits_of(task: Task, settings: Settings, folds: str, group: str | None) -> list[Split]:
+    """`folds` is how many, or the file or column that gives each example's.
+
+    No rule may test a column that makes the folds.
+    """
+    splits = _in_time(task, int(folds), settings) if folds.isdecimal() and not group else []
+    splits = splits or _each_against_the_rest(task, folds, group, settings.seed)
+    columns = [name for name in (group, folds) if name and not name.isdecimal()]
+    barred = [each for name in columns for each in task.tables.tests(name)] if task.tables else []
+    return [split._replace(barred=frozenset(barred)) for split in splits]
+
+
+def _in_time(task: Task, count: int, settings: Settings) -> list[Split]:
     """With task.as_of, each period but the first is tested after learning from all before it."""
     if not (task.tables and task.tables.schema.main.dated and count > 1):
-        return {}
+        return []
     from gelog.task.tables.histories import splitting
 
     ((target, examples),) = task.train.items()
     cutoffs = splitting.cutoffs_to_split(task.tables, examples, settings.task)
     if cutoffs is None:
-        return {}
+        return []
     parts = min(count + 1, len(examples))
     periods = splitting.periods(cutoffs, [number / parts for number in range(1, parts)])
     splitting.check_classes(examples[periods == 0])
@@ -87,12 +117,10 @@ def _in_time(task: Task, count: int, settings: Settings) -> dict[str, Split]:
             f"Note: rows with one cutoff stay together, so there {'are' if made > 1 else 'is'} "
             f"{made} of the {count} folds. {splitting.AT_RANDOM}"
         )
-    return {str(n): {target: (periods < n, periods == n)} for n in range(1, made + 1)}
+    return [Split(str(n), n, {target: periods}, in_time=True) for n in range(1, made + 1)]
 
 
-def _each_against_the_rest(
-    task: Task, folds: str, group: str | None, seed: int
-) -> dict[str, Split]:
+def _each_against_the_rest(task: Task, folds: str, group: str | None, seed: int) -> list[Split]:
     if folds.isdecimal():
         names = [str(number + 1) for number in range(min(int(folds), _size(task) + 1))]
         numbers = _dealt(task, len(names), group, seed)
@@ -104,33 +132,18 @@ def _each_against_the_rest(
         raise GelogError(
             f"--folds {folds}: there must be 2 folds or more, and no more than {kind}."
         )
-    return {
-        name: {target: (own != number, own == number) for target, own in numbers.items()}
-        for number, name in enumerate(names)
-    }
+    return [Split(name, number, numbers) for number, name in enumerate(names)]
 
 
-def _run_fold(
-    session: Session,
-    settings: Settings,
-    name: str,
-    split: Split,
-    barred: set[Predicate],
-    seconds: float,
-) -> Fold:
-    """A column that makes the folds is `barred` from the rules. As a link or a cutoff it stays."""
-    everything, clock = session.task.train, session.prolog.process.clock
-    train = {target: examples[split[target][0]] for target, examples in everything.items()}
-    test = {target: examples[split[target][1]] for target, examples in everything.items()}
-    task = configured(replace(session.task, train=train, test=test), settings)
-    task.bias.body = [mode for mode in task.bias.body if mode.predicate not in barred]
-    fit = Fit(session, settings, task)
+def _run_fold(session: Session, settings: Settings, split: Split, seconds: float) -> Fold:
+    clock = session.prolog.process.clock
+    fit = Fit(session, settings, split.task(session.task, settings))
     with clock.within(seconds * SEARCHING):
         fit.learn()
     summary = fit.summary(training=False)
     if summary.test is None:
         raise Stopped(clock.reason, fit.learning.stuck)
-    return Fold(name, summary.test, summary.clauses, summary.literals, summary.conditions)
+    return Fold(split.name, summary.test, summary.clauses, summary.literals, summary.conditions)
 
 
 def _size(task: Task) -> int:

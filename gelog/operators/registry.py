@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from random import Random
 from typing import Literal, NamedTuple, TypeAlias, TypeVar
 
-from gelog.errors import GelogError, suggestion
+from gelog.errors import PLUGIN_HINT, GelogError, suggestion
 from gelog.guidance.guide import Guide
 from gelog.logic.language import Language
 from gelog.logic.programs import Program
@@ -64,12 +64,18 @@ def operator(
     return register
 
 
-def operators_named(names: Sequence[str], language: Language) -> list[Operator]:
-    """The named operators and families, without those that have nothing to do in the language."""
+def check_operators(names: Sequence[str]) -> None:
     known = {*OPERATORS, *(each.family for each in OPERATORS.values())} - {""}
     for name in names:
         if name not in known:
             hint = suggestion(name, known) or f" Choose from {', '.join(sorted(known))}."
-            raise GelogError(f"evolution.operators: there is no operator {name}.{hint}")
+            raise GelogError(
+                f"evolution.operators: there is no operator {name}.{hint}{PLUGIN_HINT}"
+            )
+
+
+def operators_named(names: Sequence[str], language: Language) -> list[Operator]:
+    """The named operators and families, without those that have nothing to do in the language."""
+    check_operators(names)
     named = [each for each in OPERATORS.values() if each.name in names or each.family in names]
     return [each for each in named if each.applies(language)]

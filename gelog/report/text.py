@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from gelog.learning.checkpoint import Tradeoff
 from gelog.model.scores import Scores
+from gelog.plugins import LOADED, plugin_flag
 from gelog.report.rules import rules_text
 from gelog.runs.run import Outcome, rule_comments
 
@@ -136,5 +137,6 @@ def _lines(outcome: Outcome) -> Iterator[str]:
     count = f"{summary.generations:,} {unit} and " if summary.evaluations or not model.link else ""
     yield (f"Stopped after {count}{summary.seconds:.2f} s: {REASONS[summary.stop_reason]}.")
     if summary.stop_reason in ("no_progress", "work") and not (model.schema or model.link):
-        yield f"To search on: gelog resume {shlex.quote(str(folder))} --seconds 60"
+        words = [shlex.quote(str(folder)), *map(plugin_flag, LOADED)]
+        yield f"To search on: gelog resume {' '.join(words)} --seconds 60"
     yield f"The run is in {folder}"

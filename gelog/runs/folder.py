@@ -18,12 +18,14 @@ from gelog.learning.checkpoint import Checkpoint
 from gelog.logic.terms import atom
 from gelog.model.applying import ORIGINS
 from gelog.model.model import FORMAT, Model
+from gelog.operators.registry import OPERATORS
 from gelog.runs.edits import refuse_edits
 from gelog.settings import LanguageSettings, ModelSettings, Settings, TaskSettings
 
 _T = TypeVar("_T")
 CHECKPOINT = "checkpoint.msgpack"
 HASHES = "inputs/hashes.json"
+PLUGINS = "plugins.json"
 TABLES = "tables"  # the training rows, if they are too many for facts.pl
 EXPORTS = ("best*.sql", "helpers.pl", "report.html")
 
@@ -105,7 +107,10 @@ class Folder:
         decode = msgspec.json.decode if path.suffix == ".json" else msgspec.msgpack.decode
         try:
             content = path.read_bytes()
-            if name != HASHES and (found := decode(content, type=_Versioned).format) > FORMAT:
+            if (
+                name not in (HASHES, PLUGINS)
+                and (found := decode(content, type=_Versioned).format) > FORMAT
+            ):
                 raise GelogError(
                     f"{path} has format {found}, and this gelog reads up to {FORMAT}. Upgrade gelog."
                 )
@@ -131,7 +136,8 @@ class Folder:
             language=LanguageSettings(invention=False, aggregates=False),
         )
         settings = load_settings(self.path / "config.yaml", {}, older)
-        names = ("guided" if each in REPLACED else each for each in settings.evolution.operators)
+        gone = set(REPLACED) - set(OPERATORS)  # a plugin may use such a name
+        names = ("guided" if each in gone else each for each in settings.evolution.operators)
         return override(settings, {"evolution.operators": list(dict.fromkeys(names))})
 
     def model(self) -> Model:
@@ -176,6 +182,10 @@ class Folder:
 
     def _hashes(self) -> dict[str, str]:
         return self.read(HASHES, dict[str, str]) if (self.path / HASHES).exists() else {}
+
+    def plugins(self) -> dict[str, str]:
+        """The hash of each plugin that the run began with, by its path."""
+        return self.read(PLUGINS, dict[str, str]) if (self.path / PLUGINS).exists() else {}
 
     def checkpoint(self) -> Checkpoint:
         if not (self.path / CHECKPOINT).exists():

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import msgspec
 
+from gelog.adaptation.registry import method_named
 from gelog.clock import Stopped
 from gelog.config import override
 from gelog.diagnosis.findings import task_findings
@@ -19,11 +20,13 @@ from gelog.learning.stages import without_negatives
 from gelog.learning.summary import Summary
 from gelog.model.cell_text import category_text
 from gelog.model.model import Model, Rule
+from gelog.operators.registry import check_operators
 from gelog.parallel.workers import Workers
+from gelog.plugins import LOADED, require_plugins
 from gelog.prolog.process import Process
 from gelog.runs.edits import set_edits_aside
 from gelog.runs.exports import write_exports
-from gelog.runs.folder import Folder
+from gelog.runs.folder import PLUGINS, Folder
 from gelog.runs.records import Records, Watcher
 from gelog.schemata.observers import observers_for
 from gelog.session import Session
@@ -65,6 +68,8 @@ def start(settings: Settings, out: Path | None, name: str, options: Options) -> 
 
 def start_in(folder: Folder, settings: Settings, options: Options) -> Outcome:
     folder.write_settings(settings)
+    if LOADED:
+        folder.write_json(PLUGINS, LOADED)
     return _run(folder, settings, Checkpoint(), options)
 
 
@@ -96,6 +101,9 @@ def resume(path: Path, changes: Mapping[str, Any], more: int | None, options: Op
                 raise GelogError(
                     f"{key} cannot change within a run. Begin anew with `gelog run --start`."
                 )
+        require_plugins(folder.plugins(), path)
+        check_operators(settings.evolution.operators)
+        method_named(settings.adaptation.method)
         folder.check_inputs()
         if more:
             reached = checkpoint.generation_reached()

@@ -67,12 +67,13 @@ class Ledger:
                     trial.task < len(design.tasks) and trial.cell < cells and trial.seed in seeds
                 ):
                     raise msgspec.DecodeError
-            except (msgspec.DecodeError, UnicodeDecodeError):
+                fold = design.folds_of(trial.task).index(trial.fold)
+            except (msgspec.DecodeError, ValueError):
                 raise GelogError(
                     f"{self._file}:{number}: this line is damaged. Delete it, and `gelog study` "
                     "will make that run again."
                 ) from None
-            found[trial.task, trial.cell, trial.seed] = trial
+            found[trial.task, trial.cell, trial.seed, fold] = trial
         return [found[key] for key in sorted(found)]
 
     def add(self, trial: Trial) -> None:

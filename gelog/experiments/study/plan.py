@@ -13,9 +13,14 @@ from msgspec import Struct
 from gelog.config import PATHS, Entry, compose, fields, file_entries, load_settings, with_entries
 from gelog.errors import GelogError, suggestion
 from gelog.experiments.study.measures import DEFAULT_COLUMNS, MEASURES
+from gelog.experiments.validation import without_held_out
 from gelog.settings import Settings
 
-KEYS = ("task", "tasks", "settings", "variants", "grid", "seeds", "baseline", "columns", "compare")
+FOLDING = ("folds", "group")
+KEYS = (
+    *("task", "tasks", "settings", "variants", "grid", "seeds"),
+    *(*FOLDING, "baseline", "columns", "compare"),
+)
 VARIANT = "variant"
 DEFAULT_SEEDS = 10
 MAX_RUNS = 1_000_000
@@ -32,6 +37,10 @@ class Design(Struct, frozen=True):
     baselines: list[dict[str, str]]  # a cell is compared with itself, changed in these ways
     columns: list[str]
     compare: list[str]  # if empty, the first column that has values
+    folds: dict[int, list[str]] = {}  # their names, for each task that has them
+
+    def folds_of(self, task: int) -> list[str]:
+        return self.folds.get(task, [""])
 
     @property
     def cells(self) -> list[tuple[str, ...]]:
@@ -39,7 +48,8 @@ class Design(Struct, frozen=True):
 
     @property
     def runs(self) -> int:
-        return len(self.tasks) * len(self.cells) * len(self.seeds)
+        folds = sum(len(self.folds_of(task)) for task in range(len(self.tasks)))
+        return folds * len(self.cells) * len(self.seeds)
 
     def label(self, cell: tuple[str, ...], first_axis: int = 0) -> str:
         """Values that speak for themselves stand alone, and others follow their key."""
@@ -52,11 +62,19 @@ class Design(Struct, frozen=True):
         return ", ".join(words) or "all runs"
 
 
+class Folding(NamedTuple):
+    """How a task is cross-validated, as by the options of `gelog cv`."""
+
+    folds: str
+    group: str | None
+
+
 class Plan(NamedTuple):
     """A study file, resolved into the settings of each task in each cell."""
 
     design: Design
     settings: dict[tuple[int, int], Settings]  # by the numbers of the task and the cell
+    foldings: dict[int, Folding]
 
 
 class _Part(NamedTuple):
@@ -87,11 +105,17 @@ def read_plan(path: Path) -> Plan:
             f"{path}: a study has at most {MAX_CELLS:,} tasks × settings and {MAX_RUNS:,} runs. "
             "Split it in two."
         )
-    settings = {}
-    for number, (base, own) in enumerate(tasks.values()):
+    settings, foldings = {}, {}
+    shared = [parts[key].entry._replace(key=key) for key in FOLDING if key in parts]
+    for number, (base, given) in enumerate(tasks.values()):
+        own = [entry for entry in given if entry.key not in FOLDING]
+        if folding := _folding([*shared, *(entry for entry in given if entry.key in FOLDING)]):
+            foldings[number] = folding
         for cell, choices in enumerate(itertools.product(*(a.values() for a in axes.values()))):
             entries = [*common, *own, *itertools.chain(*choices)]
             settings[number, cell] = _checked(path, with_entries(base, entries), entries)
+            if folding:
+                settings[number, cell] = without_held_out(settings[number, cell])
     design = Design(
         path.stem,
         list(tasks),
@@ -101,7 +125,7 @@ def read_plan(path: Path) -> Plan:
         _measures(parts.get("columns")) or list(DEFAULT_COLUMNS),
         _measures(parts.get("compare")),
     )
-    return Plan(design, settings)
+    return Plan(design, settings, foldings)
 
 
 def _parts(path: Path, node: yaml.MappingNode) -> dict[str, _Part]:
@@ -210,6 +234,18 @@ def _checked(path: Path, settings: Settings, entries: list[Entry]) -> Settings:
         if key.startswith("schemata.") or key == "output.building_blocks":
             raise GelogError(f"{place}a study writes no run folders. Use {key} with `gelog run`.")
     return settings
+
+
+def _folding(entries: list[Entry]) -> Folding | None:
+    given = {entry.key: entry for entry in entries}
+    given = {key: entry for key, entry in given.items() if entry.value is not None}
+    for key, entry in given.items():
+        if isinstance(entry.value, bool) or not isinstance(entry.value, int | str):
+            raise GelogError(f"{entry.place}{key} takes one number or name, as `cv --{key}` does.")
+        if "folds" not in given:
+            raise GelogError(f"{entry.place}group keeps examples in one fold. Add `folds: 5`.")
+    values = {key: str(entry.value) for key, entry in given.items()}
+    return Folding(values["folds"], values.get("group")) if values else None
 
 
 def _seeds(part: _Part | None) -> list[int]:

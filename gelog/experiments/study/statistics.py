@@ -1,5 +1,6 @@
 """Means with confidence intervals, and paired tests corrected for their number."""
 
+import itertools
 import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -63,9 +64,9 @@ class Analysis:
         self.design = design
         # For one task the units are seeds. For all tasks they are tasks, by their means.
         self._samples: dict[tuple[int | None, int, str], dict[int, float]] = defaultdict(dict)
-        for trial in trials:
-            for measure, value in trial.measures.items():
-                self._samples[trial.task, trial.cell, measure][trial.seed] = value
+        for (number, cell, seed), measures in _by_seed(design, trials).items():
+            for measure, value in measures.items():
+                self._samples[number, cell, measure][seed] = value
         for (task, cell, measure), sample in list(self._samples.items()):
             if task is not None and len(design.tasks) > 1:
                 self._samples[None, cell, measure][task] = fmean(sample.values())
@@ -111,6 +112,23 @@ class Analysis:
         higher, lower = sum(d > 0 for d in differences), sum(d < 0 for d in differences)
         p = paired_test(differences, by_rank=task is None)
         return Comparison(baseline, Estimate.of(differences), higher, lower, p)
+
+
+def _by_seed(
+    design: Design, trials: Sequence[Trial]
+) -> dict[tuple[int, int, int], dict[str, float]]:
+    """Each seed's means over its folds, once all are done. Folds share examples, so are no units."""
+    runs: dict[tuple[int, int, int], list[dict[str, float]]] = defaultdict(list)
+    for trial in trials:
+        runs[trial.task, trial.cell, trial.seed].append(trial.measures)
+    return {
+        key: {
+            measure: fmean([each[measure] for each in own if measure in each])
+            for measure in dict.fromkeys(itertools.chain(*own))
+        }
+        for key, own in runs.items()
+        if len(own) == len(design.folds_of(key[0]))
+    }
 
 
 def paired_test(differences: Sequence[float], by_rank: bool = False) -> float | None:

@@ -25,10 +25,12 @@ class Table(NamedTuple):
 
 def runs_csv(design: Design, trials: Sequence[Trial]) -> str:
     cells = design.cells
-    header = ["task", *design.axes, "seed", *MEASURES, "stop_reason", "seconds", "program"]
+    fold = ["fold"] if design.folds else []
+    header = ["task", *design.axes, "seed", *fold, *MEASURES, "stop_reason", "seconds", "program"]
     rows = (
         [
             *(design.tasks[each.task], *cells[each.cell], each.seed),
+            *([each.fold] if fold else []),
             *(_number(each.measures.get(measure)) for measure in MEASURES),
             *(each.stop_reason, each.seconds, re.sub(r"\n *", " ", each.program)),
         ]
@@ -64,6 +66,7 @@ def tables(analysis: Analysis) -> Iterator[Table]:
         yield from _tables(analysis, [None], "All tasks: ", unit, "Wilcoxon's signed-rank test")
     prefix = "Each task: " if len(design.tasks) > 1 else ""
     unit = f"{len(design.seeds):,} seeds" if len(design.seeds) > 1 else "1 seed"
+    unit += ", each at its mean over any folds" if design.folds else ""
     yield from _tables(analysis, each_task, prefix, unit, "Student's t-test")
 
 

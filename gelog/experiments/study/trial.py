@@ -10,6 +10,7 @@ from gelog.clock import Stopped
 from gelog.errors import GelogError
 from gelog.evolution.population import Generation, Individual, State
 from gelog.experiments.study.measures import FIGURES
+from gelog.experiments.validation import Split
 from gelog.fitness.problem import Problem
 from gelog.learning.checkpoint import Checkpoint
 from gelog.learning.fit import Fit
@@ -30,7 +31,7 @@ class Curves(Struct, frozen=True):
 
 
 class Trial(Struct, frozen=True):
-    """The result of one seed, on one task, in one cell of a study's grid."""
+    """The result of one seed, on one task or one of its folds, in one cell of a study's grid."""
 
     task: int
     cell: int
@@ -40,6 +41,7 @@ class Trial(Struct, frozen=True):
     program: str
     curves: Curves
     seconds: float
+    fold: str = ""
 
 
 class _Point(Struct, frozen=True, gc=False):
@@ -107,10 +109,19 @@ class _Observer:
         )
 
 
-def run_trial(session: Session, settings: Settings, task: int, cell: int, label: str) -> Trial:
+def run_trial(
+    session: Session,
+    settings: Settings,
+    task: int,
+    cell: int,
+    label: str,
+    split: Split | None = None,
+) -> Trial:
     began, observer = time.monotonic(), _Observer()
     try:
-        fit = Fit(session, settings, recorder=observer)
+        fit = Fit(
+            session, settings, split.task(session.task, settings) if split else None, observer
+        )
         fit.learn()
         summary = fit.summary()
         if session.prolog.process.clock.interrupted:  # half a run is no result
@@ -118,7 +129,8 @@ def run_trial(session: Session, settings: Settings, task: int, cell: int, label:
         if not summary.confirmed or (summary.test is None and any(fit.task.test.values())):
             raise Stopped("time_limit", fit.learning.stuck)
     except GelogError as error:
-        raise GelogError(f"{error} (In the run of {label}, seed {settings.seed}.)") from None
+        place = f"{label}, seed {settings.seed}" + (f", fold {split.name}" if split else "")
+        raise GelogError(f"{error} (In the run of {place}.)") from None
     model = fit.learning.model
     # runs.csv has the program on one line, where a comment would swallow all that follows it.
     lines = [line for line in model.text().splitlines() if not line.startswith("%")]
@@ -141,6 +153,7 @@ def run_trial(session: Session, settings: Settings, task: int, cell: int, label:
         "\n".join(lines).strip(),
         observer.curves(),
         round(time.monotonic() - began, 3),
+        split.name if split else "",
     )
 
 

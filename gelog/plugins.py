@@ -22,11 +22,16 @@ def load_plugin(path: Path) -> None:
     import cloudpickle
 
     file, before = str(existing(path).absolute()), _registered()
+    if file in LOADED:
+        return
     try:
         runpy.run_path(file, run_name="gelog_plugin")
     except (Exception, SystemExit) as error:
         raise GelogError(_fault(path, file, error)) from None
-    new = [each for each in _registered() if each not in before]
+    after = _registered()
+    for kind, name in (key for key, each in before.items() if after[key] is not each):
+        raise GelogError(f"{path}: there is an {kind} called {name} already. Rename yours.")
+    new = [each for key, each in after.items() if key not in before]
     if not new:
         raise GelogError(
             f"{path} registers nothing. Mark its functions with gelog.register_operator or "
@@ -54,8 +59,11 @@ def plugin_flag(file: str) -> str:
     return f"--plugin {shlex.quote(file)}"
 
 
-def _registered() -> list[object]:
-    return [*OPERATORS.values(), *METHODS.values()]
+def _registered() -> dict[tuple[str, str], object]:
+    return {
+        **{("operator", name): each for name, each in OPERATORS.items()},
+        **{("adaptation method", name): each for name, each in METHODS.items()},
+    }
 
 
 def _fault(path: Path, file: str, error: BaseException) -> str:

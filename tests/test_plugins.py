@@ -12,11 +12,11 @@ OPERATOR = re.findall(r"(?s)cat > mine.py <<'END'\n(.*?)END\n", GUIDE)[0]
 METHOD = """
 @gelog.register_adaptation
 def favourite(standing, children, settings):
-    standing.values = {name: float(name == "replace_literal") for name in standing.values}
+    standing.values = {name: float(name == "refill_literal") for name in standing.values}
 """
 CONFIG = """
     task: {kb: task/kb.pl, examples: task/examples.pl}
-    evolution: {operators: [grow, replace_literal], generations: 3}
+    evolution: {operators: [grow, refill_literal], generations: 3}
     adaptation.method: favourite
     stop.early: false
     """
@@ -33,7 +33,7 @@ def project(write):
 def test_the_guides_operator_mends_a_wrong_literal(gelog, write, tmp_path):
     write("mine.py", OPERATOR)
     write("wrong.pl", "grandmother(A, B) :- sex(A, male), parent(A, C), parent(C, B).")
-    alone = ("--set", "evolution.operators=[replace_literal]", "--set", "evolution.mu=1")
+    alone = ("--set", "evolution.operators=[refill_literal]", "--set", "evolution.mu=1")
     gelog("run", ROOT / "configs/family.yaml", *PLUGIN, *alone, "--start", "wrong.pl", "--out", "r")
     assert summary(tmp_path / "r")["train"]["accuracy"] == 1
     assert sum(int(row["successes"]) for row in rows(tmp_path / "r/operators.csv")) > 0
@@ -51,7 +51,7 @@ def test_a_plugin_reaches_islands_folds_and_a_studys_workers(project, gelog, wri
         seen.append((log, gelog("cv", "c.yaml", *options), results(tmp_path / f"study{count}")))
     assert seen[0] == seen[1]
     last = {row["operator"]: float(row["probability"]) for row in log}
-    assert last == pytest.approx({"grow": 0.2, "replace_literal": 0.8})
+    assert last == pytest.approx({"grow": 0.2, "refill_literal": 0.8})
     write("mine.py", OPERATOR + METHOD + "# changed")
     assert "mine.py has changed" in gelog(
         "study", "study.yaml", *PLUGIN, "--out", "study1", fails=True
@@ -83,6 +83,7 @@ def test_a_stored_run_asks_for_its_plugin_and_never_loads_it(project, gelog, wri
         (None, "mine.py"),
         ("import gelog\ndef f(:", "mine.py:2: the plugin did not load. SyntaxError"),
         ("\n\nimport no_such_module", "mine.py:3: the plugin did not load. ModuleNotFoundError"),
+        (OPERATOR.replace("refill_literal", "grow"), "an operator called grow already"),
         ("import gelog", "mine.py registers nothing"),
         (
             "import gelog, threading\nlock = threading.Lock()\n"

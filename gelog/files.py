@@ -10,6 +10,9 @@ from pathlib import Path
 
 from gelog.errors import GelogError, suggestion
 
+_PACKAGE = Path(__file__).parent
+# A wheel carries configs/, kb/ and datasets/ inside the package; a checkout has them beside it.
+SHIPPED = _PACKAGE / "examples" if (_PACKAGE / "examples").is_dir() else _PACKAGE.parent
 MAX_FILE_BYTES = 16 << 30
 # Text that a spreadsheet would run as a formula. After a sign, only a number is safe: so this is
 # a stray character, a second sign outside an exponent, or a misplaced point or exponent.

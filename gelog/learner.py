@@ -18,7 +18,8 @@ from gelog.errors import GelogError, require
 from gelog.learning.summary import Summary
 from gelog.model.applying import kb_of
 from gelog.model.computing import NO_PROBABILITIES, Computed
-from gelog.model.explaining import explain
+from gelog.model.explaining import explain, names_row
+from gelog.model.filling import Filled
 from gelog.model.model import Model
 from gelog.model.predicting import Predictions, check_probabilities, predict_or_compute
 from gelog.model.reasons import HEADINGS
@@ -80,14 +81,22 @@ class Result:
         return [list(filter(None, row)) for row in zip(*map(found.columns.__getitem__, HEADINGS))]
 
     def predict(self, data: Any, bk: Prolog | Sequence[Prolog] = ()) -> list[Any]:
-        """For facts as text, or a file of them: True or False. For rows: classes or amounts.
+        """For facts as text, or a file of them: True or False. For rows: classes, amounts or texts.
 
-        For a function with its output left open, as in `f([1,2], X)`: that output, or None.
+        For a function with its output left open, as in `f([1,2], X)`: that output.
+        Where a function has no answer, that is None.
         """
         found = self._predictions(data, bk)
-        if isinstance(found, Computed):
+        if isinstance(found, Computed | Filled):
             return [answer.value for answer in found.answers]
         return [self._values.get(answer, answer) for answer in found.answers.tolist()]
+
+    def alternatives(self, data: Any, bk: Prolog | Sequence[Prolog] = ()) -> list[list[str]]:
+        """For each row, the other texts that about as likely programs make of it."""
+        found = self._predictions(data, bk)
+        if not isinstance(found, Filled):
+            raise GelogError("only a text that is computed from a table's rows has alternatives.")
+        return [answer.alternatives for answer in found.answers]
 
     def predict_proba(
         self, data: Any, bk: Prolog | Sequence[Prolog] = ()
@@ -95,7 +104,7 @@ class Result:
         """For each example, a dict from every answer that `predict` can give to its probability."""
         check_probabilities(self._outcome.model)
         found = self._predictions(data, bk)
-        if isinstance(found, Computed):
+        if not isinstance(found, Predictions):
             raise GelogError(NO_PROBABILITIES)
         classes, shares = (
             [self._values.get(c, c) for c in found.classes],
@@ -106,7 +115,7 @@ class Result:
 
     def _predictions(
         self, data: Any, bk: Prolog | Sequence[Prolog], reasons: bool = False
-    ) -> Predictions | Computed:
+    ) -> Predictions | Computed | Filled:
         model = self._outcome.model
         with tempfile.TemporaryDirectory() as scratch:
             kb = kb_of(self.folder, model, _files(bk, Path(scratch), "bk"))
@@ -115,7 +124,7 @@ class Result:
     def explain(self, example: object, data: Any = None, bk: Prolog | Sequence[Prolog] = ()) -> str:
         """The proof of a fact or of a row, given by its key; or where each rule fails."""
         model = self._outcome.model
-        if data is None and model.schema:
+        if data is None and names_row(model, str(example)):
             data = Folder(self.folder).training_data()
         with tempfile.TemporaryDirectory() as scratch:
             kb = kb_of(self.folder, model, _files(bk, Path(scratch), "bk"))
@@ -226,8 +235,7 @@ def write_frames(frames: Any, folder: Path) -> Path:
 
 def _class_values(frames: Any, model: Model) -> dict[str, Any]:
     """Each class as the frame holds it, so that numbers and truth values come back as such."""
-    assert model.schema
-    if model.is_amount:
+    if model.is_amount or not model.schema:
         return {}
     frame = frames[model.schema.main.name] if isinstance(frames, Mapping) else frames
     frame = frame.collect() if hasattr(type(frame), "collect") else frame  # Polars' may be lazy

@@ -23,6 +23,7 @@ from gelog.prolog.process import Process
 from gelog.prolog.session import Prolog
 from gelog.settings import Settings
 from gelog.task.examples import Examples
+from gelog.task.pairs import Pairs
 from gelog.task.sources import open_task
 from gelog.task.tables.schema import StoredReading
 from gelog.task.task import Bias
@@ -59,7 +60,7 @@ class Session:
         self,
         settings: Settings,
         process: Process | None = None,
-        learned: StoredReading | None = None,
+        learned: StoredReading | Pairs | None = None,
     ) -> None:
         self.prolog = Prolog(process)
         try:

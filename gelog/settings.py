@@ -40,8 +40,11 @@ class TaskSettings(Section, frozen=True):
     start: Annotated[str | None, _is("A Prolog theory to begin from.")] = None
     target: Annotated[str | None, _is("The column to predict: `COLUMN` or `TABLE.COLUMN`.")] = None
     target_kind: Annotated[
-        Literal["classes", "amount"] | None,
-        _is("What the target is. Unset: an amount if it has over 20 different numbers."),
+        Literal["classes", "amount", "text"] | None,
+        _is(
+            "What the target is. Unset: an amount if it has over 20 different numbers, and a text "
+            "to compute from the other cells if it hardly repeats."
+        ),
     ] = None
     positive: Annotated[tuple[str, ...], _is("Values of the target to set against the rest.")] = ()
     weight: Annotated[

@@ -6,16 +6,13 @@ from argparse import Namespace
 from pathlib import Path
 
 from gelog.errors import GelogError, suggestion
-
-PACKAGE = Path(__file__).parent.parent
-# A wheel carries configs/, kb/ and datasets/ inside the package; a checkout has them beside it.
-EXAMPLES = PACKAGE / "examples" if (PACKAGE / "examples").is_dir() else PACKAGE.parent
+from gelog.files import SHIPPED
 
 
 def command(args: Namespace) -> None:
     folder = Path(args.dir)
     configs = {
-        path.stem: path.read_text("utf-8") for path in sorted(EXAMPLES.glob("configs/*.yaml"))
+        path.stem: path.read_text("utf-8") for path in sorted(SHIPPED.glob("configs/*.yaml"))
     }
     configs = {name: text for name, text in configs.items() if "\ngrid:" not in text}  # not studies
     if args.example not in configs:
@@ -28,7 +25,7 @@ def command(args: Namespace) -> None:
     text = configs[args.example]
     for name in re.findall(r"\.\./((?:kb|datasets)/[\w./-]+)", text):
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        copy = shutil.copytree if (EXAMPLES / name).is_dir() else shutil.copyfile
-        copy(EXAMPLES / name, folder / name)
+        copy = shutil.copytree if (SHIPPED / name).is_dir() else shutil.copyfile
+        copy(SHIPPED / name, folder / name)
     (folder / "config.yaml").write_text(text.replace("../", ""), "utf-8")
     print(f"Wrote {folder}. Run it with:\n  gelog run {folder / 'config.yaml'}")

@@ -11,10 +11,11 @@ from typing import BinaryIO
 
 from gelog.errors import GelogError
 from gelog.model.applying import kb_of
+from gelog.model.filling import Filled
 from gelog.model.predicting import check_probabilities, predict_or_compute, sql_predictions
 from gelog.runs.folder import Folder
 
-HEADING = re.compile(rb',prediction,rule(,"?(p_|score|reason_).*)?\n')
+HEADING = re.compile(rb',prediction,rule(,"?(p_|score|reason_|unsure).*)?\n')
 
 
 def command(args: Namespace) -> None:
@@ -35,6 +36,9 @@ def command(args: Namespace) -> None:
         model, args.new_data, kb_of(run, model, args.bk), args.clock, args.reasons
     )
     _deliver(BytesIO(found.csv(args.probabilities, args.raw).encode()), out)
+    if isinstance(found, Filled):
+        for note in found.notes(args.raw):
+            print(f"Note: {note}", file=sys.stderr)
     if found.in_doubt:
         print(
             f"Note: for {found.in_doubt:,} examples a proof raised an error or was cut short, and "

@@ -42,7 +42,7 @@ def score(program: Path, settings: Settings, process: Process | None = None) -> 
     """
     model = _model_beside(program)
     reading = StoredReading(model.schema, model.called()) if model and model.schema else None
-    with Session(settings, process, reading) as session:
+    with Session(settings, process, reading or (model.pairs if model else None)) as session:
         if session.task.tables and not (model and _says_the_same(model, program)):
             session.task.tables.schema.copies = (
                 True  # it may look at any row, with no regard to time
@@ -59,7 +59,7 @@ def score(program: Path, settings: Settings, process: Process | None = None) -> 
         answered = _Scoring(theory, functions).scores(parts)
         for name, scores in proved.items():
             answered[name].function = len(functions) == len(train)
-            if scores.counts != answered[name].counts and not settings.task.function:
+            if scores.counts != answered[name].counts and not theory.task.bias.function:
                 answered[f"{name}, as a relation"] = scores
         return answered
 

@@ -268,6 +268,9 @@ class Learning:
         keep_problem(self.session, assignment, problem)
         if windows.sampled and settings.stop.early:  # the time is better spent on further windows
             settings = replace(settings, stop=replace(settings.stop, seconds=None))
+        if self.task.pairs and not settings.task.variables:
+            named = replace(settings.task, variables=self.task.pairs.arguments)
+            settings = replace(settings, task=named)
         search = Search(
             problem, assignment, label, settings, progress, self.workers, len(self.stages)
         )

@@ -22,7 +22,7 @@ CONS = "'[|]'"
 WHOLE_NUMBER = re.compile(r"0|-?[1-9]\d*")  # as Prolog writes one
 _BARE = re.compile(r"[a-z][a-zA-Z0-9_]*")
 _ESCAPE = re.compile(
-    r"\\(?:x(?P<hex>\w+)\\|u(?P<unicode>\w{4})|(?P<octal>\d+)\\|(?P<letter>.))", re.S
+    r"\\(?:x(?P<hex>\w+)\\|(?P<unicode>u\w{4}|U\w{8})|(?P<octal>\d+)\\|(?P<letter>.))", re.S
 )
 _ESCAPES = {code: f"\\x{code:x}\\" for code in [*range(32), 127]} | {39: "\\'", 92: "\\\\"}
 
@@ -30,6 +30,11 @@ _ESCAPES = {code: f"\\x{code:x}\\" for code in [*range(32), 127]} | {39: "\\'", 
 def atom(text: str) -> Constant:
     """Any text as a Prolog atom. All names and paths reach Prolog through this."""
     return text if _BARE.fullmatch(text) else f"'{text.translate(_ESCAPES)}'"
+
+
+def string(text: str) -> Constant:
+    """Any text as a Prolog string."""
+    return '"' + text.translate(_ESCAPES).replace('"', '\\"') + '"'
 
 
 def show(term: Term) -> str:
@@ -64,14 +69,14 @@ def _operand(term: Term) -> str:
 
 
 def unquote(term: Term) -> str:
-    """The text of an atom, as `atom` was given it."""
+    """The text of an atom or a string, as `atom` or `string` was given it."""
     text = show(term)
-    return _ESCAPE.sub(_unescape, text[1:-1]) if text.startswith("'") else text
+    return _ESCAPE.sub(_unescape, text[1:-1]) if text.startswith(("'", '"')) else text
 
 
 def _unescape(match: re.Match[str]) -> str:
     if match["letter"]:
         return dict(zip("abtnvfr", "\a\b\t\n\v\f\r")).get(match["letter"], match["letter"])
-    return chr(
-        int(match["hex"] or match["unicode"], 16) if not match["octal"] else int(match["octal"], 8)
-    )
+    if match["octal"]:
+        return chr(int(match["octal"], 8))
+    return chr(int(match["hex"] or match["unicode"][1:], 16))

@@ -121,7 +121,7 @@ def python_value(text: Constant) -> Any:
     if sequence and sequence.form == LIST:
         return list(map(python_value, sequence.items))
     if sequence and text[0] in (STRING, ATOM):
-        return unquote(ATOM + text[1:-1] + ATOM)
+        return unquote(text)
     return text
 
 

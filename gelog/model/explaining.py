@@ -11,12 +11,14 @@ from gelog.errors import GelogError
 from gelog.logic.modes import call_text
 from gelog.logic.printing import letter
 from gelog.logic.programs import Predicate
-from gelog.logic.terms import WHOLE_NUMBER, as_compound, atom, show
+from gelog.logic.sequences import STRING
+from gelog.logic.terms import WHOLE_NUMBER, as_compound, atom, show, string, unquote
 from gelog.model.applying import Applied, applied
 from gelog.model.cell_text import name_text, value_text
 from gelog.model.computing import function_of, is_ground, outputs_for
 from gelog.model.condition_text import aggregate_name
 from gelog.model.explaining_sums import sum_lines
+from gelog.model.filling import fillings, inputs_of_row, question
 from gelog.model.judging import IN_DOUBT
 from gelog.model.model import Model, Rule, RuleSet
 from gelog.model.proofs import Attempt, Goal, Prover
@@ -44,6 +46,8 @@ def explain(
     `data` is what `predict` takes, or the facts.pl of a run.
     """
     with applied(model, kb, process) as rules:
+        if model.pairs:
+            return "\n".join(_text_lines(rules, example, data))
         if model.schema is None:
             goal = _fact(rules, example)
             function = function_of(model, goal.predicate)
@@ -59,6 +63,30 @@ def explain(
         key = _admit_row(rules, example.strip(), data)
         verdict, *reasons = _lines(rules, Goal(rules.targets[0], (key,)))
         return "\n".join([verdict, *_cells(rules, key), *reasons])
+
+
+def names_row(model: Model, example: str) -> bool:
+    """Whether the example is to be looked up in a table."""
+    return bool(model.schema or (model.pairs and example.strip().isdecimal()))
+
+
+def _text_lines(rules: Applied, example: str, data: Any) -> list[str]:
+    """The steps by which a row's text is computed, and what the program's rivals make of it."""
+    (function,) = rules.model.rule_sets
+    if names_row(rules.model, example):
+        example = question(function, inputs_of_row(rules, int(example), data))
+    elif not example.lstrip().startswith(f"{function.target.name}("):
+        asked = question(function, ["..."] * (function.target.arity - 1))
+        raise GelogError(f"name a row by its number, from 1, or ask as in '{asked}'.")
+    goal = _fact(rules, example)
+    if not all(arg.startswith(STRING) for arg in goal.args[:-1]):
+        raise GelogError(f"{example}: write each input as a string, between double quotes.")
+    lines = _function_lines(rules, function, goal)
+    (answer,) = fillings(rules, [list(map(unquote, goal.args[:-1]))])
+    if answer.alternatives:
+        others = " or ".join(map(string, answer.alternatives))
+        lines += ["", f"About as likely programs fit the same pairs, and give {others}."]
+    return lines
 
 
 def _fact(rules: Applied, example: str) -> Goal:

@@ -25,10 +25,13 @@ from gelog.model import summing
 from gelog.model.expressible import in_sql
 from gelog.model.helper_text import ShownHelper, helper_lines
 from gelog.model.summing import Link, Scale, number_text
+from gelog.model.vocabulary import HEADING
+from gelog.task.pairs import Pairs
 from gelog.task.tables.schema import Schema
 
 FORMAT = 3  # each only adds to the one before, with defaults that mean what that one meant
 UNBOUNDED = 1e100  # where a slope ends if it was stored with no range, so that sums stay numbers
+_ENCODING = ":- encoding(utf8).\n"
 _OWN_LINE = re.compile(r"% Rule \d+: |:- encoding\(utf8\)\.$")  # that gelog writes anew
 
 
@@ -186,6 +189,11 @@ class Model(Struct, frozen=True):
     scale: Scale = Scale()  # on which the points for one of two classes are
     costs: dict[str, float] = {}  # of a wrong answer for an example of each class; by default 1
     card: list[BlockFigures] = []  # for each of a weighted model's blocks
+    pairs: Pairs | None = None  # if it computes a table's column of text
+    vocabulary: str = ""  # the shipped clauses that it then calls
+    rivals: list[
+        Program
+    ] = []  # and about as likely programs that fit the same rows, likeliest first
 
     @property
     def leads(self) -> list[float]:
@@ -267,6 +275,13 @@ class Model(Struct, frozen=True):
         lines = self._weighted_lines(self.link, comments) if self.link else self._lines(comments)
         return _file_text([*lines, *helper_lines(self.helpers(), self.helper_names())])
 
+    def file_text(self, comments: Sequence[str] = ()) -> str:
+        """What best.pl holds. A function of a table's text brings its vocabulary along."""
+        text = self.text(comments)
+        if not self.vocabulary:
+            return text
+        return _file_text([text.removeprefix(_ENCODING), HEADING, "", self.vocabulary.rstrip()])
+
     def helpers_text(self) -> str:
         """The helpers that another task could use, with their modes; nothing if there are none."""
         targets = {owner.target for owner in self.rule_sets}
@@ -319,7 +334,7 @@ class Model(Struct, frozen=True):
 
 def _file_text(lines: Iterable[str]) -> str:
     text = "".join(line + "\n" for line in lines)
-    return text if text.isascii() else f":- encoding(utf8).\n{text}"
+    return text if text.isascii() else _ENCODING + text
 
 
 def _points_head(owner: RuleSet, example: list[str], number: int, points: str) -> str:

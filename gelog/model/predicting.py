@@ -25,6 +25,7 @@ from gelog.model.applying import Applied, applied
 from gelog.model.computing import Computed, computed
 from gelog.model.contributions import by_prolog, by_sql
 from gelog.model.estimates import Contributions, Estimates, by_first_rule, by_sum, joined
+from gelog.model.filling import Filled, filled
 from gelog.model.judging import NO_RULE
 from gelog.model.model import Model
 from gelog.model.reasons import HEADINGS, reasons_for
@@ -81,6 +82,8 @@ def check_probabilities(model: Model) -> None:
     """Refuse a model that gives none, with the reason."""
     if model.is_amount:
         raise GelogError("this model predicts an amount, which has no probabilities.")
+    if model.pairs:
+        raise GelogError("a computed text has no probability. `predict` marks the unsure rows.")
     if not (model.link or model.probabilities):
         raise GelogError(
             "this model has no probabilities. A run gives its rules some when it scores them on "
@@ -132,17 +135,24 @@ def predict_or_compute(
     kb: Sequence[Path] = (),
     clock: Clock | None = None,
     reasons: bool = False,
-) -> Predictions | Computed:
+) -> Predictions | Computed | Filled:
     """As `predict`, but `data` may be one fact, and facts may leave a function's outputs open."""
     is_text = model.schema is None and isinstance(data, str) and "(" in data
     if is_text and not Path(data[:255]).exists():
         data = [data]
+    if model.pairs and not reasons and not _are_facts(data):
+        with applied(model, kb, Process(clock)) as rules:
+            return filled(rules, data)
     if reasons or not any(each.outputs for each in model.rule_sets):
         return predict(model, data, kb, clock, reasons)
     with applied(model, kb, Process(clock)) as rules:
         with _example_files(data) as files:
             outputs = computed(rules, files)
         return outputs or _of_examples(rules, data)
+
+
+def _are_facts(data: Any) -> bool:
+    return Path(data).suffix == ".pl" if isinstance(data, str | Path) else isinstance(data, list)
 
 
 @contextlib.contextmanager

@@ -21,6 +21,7 @@ from gelog.model.theory import (
     subterms,
     without_class,
 )
+from gelog.model.vocabulary import HEADING
 from gelog.model.written_aggregates import written_aggregates
 from gelog.prolog.goals import only_computes
 from gelog.prolog.session import Prolog
@@ -40,7 +41,10 @@ class StartTheory:
         self.findings: list[Finding] = []
         declared: set[Predicate] = set()
         self._loadable = len(targets) == 1
+        self._text, heading, _ = read_text(path).partition(f"\n{HEADING}")
         for term, place in prolog.read_terms(path):
+            if heading and int(place.rpartition(":")[2]) > self._text.count("\n") + 1:
+                break  # the rest is a copy of the vocabulary
             if directive := directive_of(term):
                 named = _indicated(directive) if directive.name in ("table", "dynamic") else set()
                 declared |= named
@@ -93,7 +97,7 @@ class StartTheory:
                 cyclic.append(error.predicate)
             else:
                 whole = self._loadable and label is None and not self.findings
-                text = read_text(self.path) if whole else ""
+                text = self._text if whole else ""
                 return Given(program, undeclared_modes(program, language), target in tabled, text)
 
     def _check_directive(self, directive: Compound, place: str) -> None:

@@ -6,12 +6,16 @@ from msgspec.structs import replace
 
 from gelog.logic.programs import MEMBER, Clause, Literal, Predicate, Program, member_of
 from gelog.model.model import Model
+from gelog.model.vocabulary import definitions_of
+from gelog.task.pairs import Pairs
 from gelog.task.tables.schema import ABOVE, AT_MOST, DIFFERS, Column, Schema
 from gelog.task.task import Task
 
 
 def with_schema(model: Model, task: Task) -> Model:
     """The model with all that it needs to read new tables, and with real dates as thresholds."""
+    if task.pairs:
+        return _with_pairs(model, task.pairs)
     if task.tables is None:
         return model
     schema = task.tables.schema
@@ -29,6 +33,25 @@ def with_schema(model: Model, task: Task) -> Model:
         if replace(model, schema=schema).is_sql and _can_do_without_copies(model, uncopied):
             schema = uncopied
     return replace(model, rule_sets=rule_sets, schema=schema)
+
+
+def _with_pairs(model: Model, pairs: Pairs) -> Model:
+    (function,) = model.rule_sets
+    read = places_read(function.program)
+    unused = tuple(name for place, name in enumerate(pairs.inputs) if place not in read)
+    vocabulary = definitions_of(model.called())
+    return replace(model, pairs=replace(pairs, unused=unused), vocabulary=vocabulary)
+
+
+def places_read(program: Program) -> set[int]:
+    """The places in the target's head whose values matter to some clause."""
+    return {
+        place
+        for clause in program.clauses
+        for place, arg in enumerate(clause.head.args)
+        if isinstance(arg, str)
+        or sum(each.args.count(arg) for each in (clause.head, *clause.body)) > 1
+    }
 
 
 def _can_do_without_copies(model: Model, schema: Schema) -> bool:

@@ -16,7 +16,7 @@ _QUOTED_OR_LAYOUT = re.compile(
 def is_edited(run: Path, model: Model) -> bool:
     """Comments and layout are the user's to change."""
     program = run / "best.pl"
-    return program.is_file() and _code(read_text(program)) != _code(model.text())
+    return program.is_file() and _code(read_text(program)) != _code(model.file_text())
 
 
 def refuse_edits(run: Path, model: Model) -> None:

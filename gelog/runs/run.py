@@ -16,6 +16,7 @@ from gelog.diagnosis.notes import closing_notes
 from gelog.errors import GelogError
 from gelog.learning.checkpoint import Checkpoint
 from gelog.learning.fit import Fit
+from gelog.learning.rivals import with_rivals
 from gelog.learning.stages import without_negatives
 from gelog.learning.summary import Summary
 from gelog.model.cell_text import category_text
@@ -139,15 +140,15 @@ def _run(folder: Folder, settings: Settings, checkpoint: Checkpoint, options: Op
             model = _stored(fit.model, kb, earlier)
             if fit.learning.stopped or checkpoint.learned:
                 (folder.path / "summary.json").unlink(missing_ok=True)  # it is an earlier model's
-                folder.write("best.pl", model.text())
+                folder.write("best.pl", model.file_text())
                 folder.write_json("model.json", model)
     records.finish()
     clock.allow_grace()
     summary = fit.summary()
-    model = _stored(fit.model, kb, earlier)
+    model, unmarked = with_rivals(_stored(fit.model, kb, earlier), fit.learning)
     folder.write_json("model.json", model)
-    folder.write("best.pl", model.text(rule_comments(model, summary)))
-    notes += write_exports(folder, model, task)
+    folder.write("best.pl", model.file_text(rule_comments(model, summary)))
+    notes += unmarked + write_exports(folder, model, task)
     summary.notes = notes + closing_notes(summary, fit.learning) + records.notes()
     summary.seconds = records.seconds
     folder.write_json("summary.json", summary)

@@ -10,6 +10,7 @@ from gelog.logic.modes import Mode
 from gelog.prolog.session import Prolog
 from gelog.settings import Settings
 from gelog.task.examples import Examples
+from gelog.task.pairs import Pairs
 from gelog.task.prolog_files import read_prolog_task
 from gelog.task.tables.formats import names_tables
 from gelog.task.tables.schema import StoredReading
@@ -17,7 +18,9 @@ from gelog.task.task import Bias, Task
 from gelog.task.weights import class_weighted
 
 
-def open_task(settings: Settings, prolog: Prolog, learned: StoredReading | None = None) -> Task:
+def open_task(
+    settings: Settings, prolog: Prolog, learned: StoredReading | Pairs | None = None
+) -> Task:
     """The task as its files state it, with any tables read as a model has `learned` to."""
     prolog.process.timeout = settings.evaluation.timeout
     if names_tables(settings.task):
@@ -46,10 +49,15 @@ def configured(task: Task, settings: Settings) -> Task:
     if task.tables and not stated.pop("negation", True):  # tables declare what may be negated
         body = [mode for mode in body if not mode.negated]
     bias = replace(task.bias, body=body, limits=replace(task.bias.limits, **stated))
-    bias.function = settings.task.function
+    bias.function = True if task.pairs else settings.task.function
+    if task.pairs and model_kind(task, settings) == "weighted":
+        raise GelogError(
+            f"weighted rules are for classes and amounts, but {task.pairs.target} is read as a text "
+            "to compute. Unset the settings of `model`, or set task.target_kind."
+        )
     if bias.function and (task.tables or settings.model.kind == "weighted"):
         raise GelogError(
-            "task.function is true, but only a Prolog task with plain rules can be a function. "
+            "task.function is true, but classes, amounts and weighted rules are no functions. "
             "Unset it."
         )
     if settings.task.split == "time" and not (task.tables and task.tables.schema.main.dated):

@@ -11,6 +11,7 @@ from gelog.logic.programs import Predicate
 from gelog.prolog.session import Prolog
 from gelog.task.aggregates import DeclaredAggregate
 from gelog.task.examples import ByTarget
+from gelog.task.pairs import Pairs
 from gelog.task.restrictions import Restriction
 from gelog.task.tables.describing import schema_text
 
@@ -82,7 +83,10 @@ class Task:
     order: tuple[int, ...] = ()  # in which the classes are learned, once that is settled
     tables: "Tables | None" = None  # if that is where the examples come from
     test_prolog: Prolog | None = None  # holds the facts of a test folder that has its own
+    pairs: Pairs | None = None  # if the examples are a table's rows, as a function's arguments
 
     def schema_text(self) -> str:
         """The types, keys and links of the tables; nothing for a Prolog task."""
+        if self.pairs:
+            return self.pairs.text()
         return schema_text(self.tables.schema) if self.tables else ""

@@ -15,7 +15,7 @@ from gelog.task.tables.links import Linker
 from gelog.task.tables.locating import listed, locate_parts, locate_target
 from gelog.task.tables.margins import drop_margins
 from gelog.task.tables.names import words
-from gelog.task.tables.notes import AS_ASKED, column_notes, unused_notes
+from gelog.task.tables.notes import AS_ASKED, column_notes, header_notes, unused_notes
 from gelog.task.tables.points import settle_points
 from gelog.task.tables.raw import Link, Raw
 from gelog.task.tables.schema import Column, Schema, Table
@@ -34,11 +34,7 @@ class Inference:
     ) -> None:
         self.database, self.types = database, types
         main, self.target = locate_target(raws, settings.target)
-        self.notes = [
-            f"The header of {raw.name} is line {raw.header_line}. What is above it is not read."
-            for raw in raws
-            if raw.header_line
-        ]
+        self.notes = header_notes(raws)
         self.notes += drop_margins(database, main, self.target)
         self.stated: Stated = {}
         for name, told in settings.columns.items():

@@ -128,7 +128,8 @@ class Labels:
             return
         raise GelogError(
             f"{self.place}: {self.dataset.schema.target} has {count:,} different values, {reason}. "
-            "Group the values into a few, or pick some with --positive."
+            "Group the values into a few, or pick some with --positive. If each is made from the "
+            "other cells of its row, set task.target_kind to text."
         )
 
     def _set_weights_aside(self, name: str) -> None:

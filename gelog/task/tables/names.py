@@ -49,21 +49,27 @@ def without_id(column: str) -> str:
     return re.sub(r"^id_|_?id$|_(key|code|no|nr|number|ref)$", "", words(column))
 
 
+def free_name(stem: str, is_free: Callable[[str], bool]) -> str:
+    """An atom for a predicate, as near to the stem as is free."""
+    stem = stem if stem[:1].isalpha() else f"column_{stem}".rstrip("_")
+    options = chain([stem, f"has_{stem}"], (f"{stem}_{n}" for n in count(2)))
+    return atom(next(name for name in options if name not in RESERVED and is_free(name)))
+
+
+def is_undefined(prolog: Prolog, name: str, *arities: int) -> bool:
+    return all(prolog.definition(Predicate(atom(name), n)).kind == "undefined" for n in arities)
+
+
 def name_predicates(schema: Schema, prolog: Prolog) -> None:
     """Give every usable column a predicate and a type, clear of Prolog's, the kb's and the others."""
-    taken = set(RESERVED)
+    taken: set[str] = set()
 
-    def unused(name: str, *arities: int) -> bool:
-        kinds = (prolog.definition(Predicate(atom(name), n)).kind for n in arities)
-        return name not in taken and all(kind == "undefined" for kind in kinds)
+    def claim(stem: str, *arities: int) -> str:
+        name = free_name(stem, lambda own: own not in taken and is_undefined(prolog, own, *arities))
+        taken.add(unquote(name))
+        return name
 
-    def claim(stem: str, is_free: Callable[[str], bool]) -> str:
-        stem = stem if stem[:1].isalpha() else f"column_{stem}".rstrip("_")
-        options = chain([stem, f"has_{stem}"], (f"{stem}_{n}" for n in count(2)))
-        taken.add(name := next(filter(is_free, options)))
-        return atom(name)
-
-    schema.predicate = claim(words(schema.target), lambda name: unused(name, 1, 2))
+    schema.predicate = claim(words(schema.target), 1, 2)
     types: set[str] = set()
 
     def new_type(stem: str) -> str:
@@ -88,5 +94,5 @@ def name_predicates(schema: Schema, prolog: Prolog) -> None:
                 stem = f"{singular(table.name)}_{stem}"
             if column.kind == "text":
                 stem = f"{stem}_word"
-            column.predicate = claim(stem, lambda name: unused(name, 2))
+            column.predicate = claim(stem, 2)
             column.type = column.type or new_type(unquote(column.predicate).removeprefix("has_"))

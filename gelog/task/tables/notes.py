@@ -61,3 +61,11 @@ def unused_notes(schema: Schema, raws: list[Raw], stated: Stated) -> Iterator[st
             f"Not used in rules: {listed(unused)}. To use a column, name its kind, as in "
             "--set task.columns.NAME=number."
         )
+
+
+def header_notes(raws: list[Raw]) -> list[str]:
+    return [
+        f"The header of {raw.name} is line {raw.header_line}. What is above it is not read."
+        for raw in raws
+        if raw.header_line
+    ]

@@ -12,6 +12,7 @@ from gelog.logic.terms import unquote
 from gelog.prolog.session import Prolog
 from gelog.settings import TaskSettings
 from gelog.task.declarations import read_declarations
+from gelog.task.pairs import Pairs
 from gelog.task.tables.as_of import set_dates
 from gelog.task.tables.database import Database
 from gelog.task.tables.dataset import Dataset
@@ -27,6 +28,7 @@ from gelog.task.tables.matching import match_tables, with_spare
 from gelog.task.tables.modes import LIMITS, adopt_types, body_modes, head_mode
 from gelog.task.tables.names import find, name_predicates
 from gelog.task.tables.new_data import check_fit
+from gelog.task.tables.pairs_reader import has_pairs, read_pairs
 from gelog.task.tables.raw import Raw
 from gelog.task.tables.rows import Rows, Tables
 from gelog.task.tables.schema import Schema, StoredReading
@@ -37,7 +39,7 @@ COPIES_A_ROW, MAX_COPIES = 20, 200_000
 
 
 def read_table_task(
-    settings: TaskSettings, prolog: Prolog, learned: StoredReading | None = None
+    settings: TaskSettings, prolog: Prolog, learned: StoredReading | Pairs | None = None
 ) -> Task:
     """The tables are read as a model has `learned` to, if it is for this target."""
     database = Database(prolog.process.clock)
@@ -49,7 +51,10 @@ def read_table_task(
 
 
 def _read(
-    settings: TaskSettings, prolog: Prolog, database: Database, learned: StoredReading | None
+    settings: TaskSettings,
+    prolog: Prolog,
+    database: Database,
+    learned: StoredReading | Pairs | None,
 ) -> Task:
     if settings.examples:
         raise GelogError("task.examples is for Prolog tasks: a table's rows are its examples.")
@@ -63,13 +68,21 @@ def _read(
     opener = Opener(database, [target, target.rpartition(".")[2]])
     raws = [raw for file in files for raw in opener.open(file)]
     _check_names(raws, sources[0])
+    learned_target = learned and (learned if isinstance(learned, Pairs) else learned.schema).target
+    if learned_target and not find(learned_target, [target, target.partition(".")[2]]):
+        learned = None
+    if isinstance(learned, Pairs) or (not learned and has_pairs(settings, database, raws)):
+        with database:
+            task = read_pairs(settings, prolog, database, raws, learned)
+        task.data_files = files + tests
+        return task
 
     kb = [Path(each) for each in (*settings.kb, settings.bias) if each]
     kb_files, declarations = prolog.load(kb) if kb else ([], [])
     declared = read_declarations(
         [each for each in declarations if each.term.name != "modeh"], set()
     )
-    if learned and find(learned.schema.target, [target, target.partition(".")[2]]):
+    if learned:
         labels, notes = _as_learned(learned, raws, database, settings, str(sources[0]))
     else:
         labels, notes = _inferred(raws, database, settings, declared.body, prolog)

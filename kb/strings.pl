@@ -46,8 +46,8 @@ title_case(Text, Title) :-
 
 modeb(1, camel_case(+text, -text)).
 camel_case(Text, Camel) :-
-    words(Text, [First|Later]), lower_case(First, Lower), maplist(capitalised, Later, Humps),
-    run_together([Lower|Humps], Camel).
+    words(Text, [First|Later]), starts_with(First, alpha), lower_case(First, Lower),
+    maplist(capitalised, Later, Humps), run_together([Lower|Humps], Camel).
 
 modeb(1, without_accents(+text, -text)).
 without_accents(Text, Plain) :-
@@ -99,8 +99,11 @@ removed(Text, Piece, Left) :-
 
 piece_of(Text, Mark) :- has_mark(Text, Mark).
 piece_of(Text, Piece) :-
-    runs(Text, alpha, Runs), nextto(_-First, _-Second, Runs), string_concat(First, Second, Piece),
-    without(Piece, digit, Piece).
+    runs(Text, alnum, Runs), nextto(Own-First, _-Second, Runs),
+    ( Own == true -> mark(Second), is_word(First) ; mark(First), is_word(Second) ),
+    string_concat(First, Second, Piece).
+
+is_word(Text) :- only(Text, alpha, Text).
 
 % Cutting by count. These fail if the text is too short.
 modeb(1, initial(+text, -text)).

@@ -201,11 +201,13 @@ class Matcher:
             yield call._replace(credit=own)
 
     def _joined(self) -> Iterator[Match]:
-        """Pieces that make all the rows, or else the open ones, or else all rows but one."""
+        """Pieces that make all the rows, or else the open ones, all but one, or those of one look."""
         site, pieces = self.site, self.site.pieces
         rows = site.positive.nonzero()[0].tolist()
         spared = site.random.choice(rows) if len(rows) > 3 else None
-        choices = rows, [n for n in rows if site.open[n]], [n for n in rows if n != spared]
+        mending = [n for n in rows if site.open[n]]
+        alike = pieces.most_alike(mending) if pieces else []
+        choices = rows, mending, [n for n in rows if n != spared], alike
         for own in dict.fromkeys(map(tuple, choices)):
             if pieces and len(own) > 1 and (found := pieces.best(list(own))):
                 values = site.value(found[0])

@@ -2,6 +2,7 @@
 
 import heapq
 import itertools
+import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple, TypeAlias
 
@@ -71,6 +72,13 @@ class Pieces:
         found: Flags = np.array([each.strip("[]\"'") in whole for each in texts], bool)
         found &= values != MISSING
         return found
+
+    def most_alike(self, rows: list[int]) -> list[int]:
+        """The most of these rows whose texts have the same marks, as those of one case tend to."""
+        groups: dict[str, list[int]] = {}
+        for row in rows if self.wanted[0].form != LIST else ():
+            groups.setdefault(re.sub(r"[^\W_]", "", self._texts[row]), []).append(row)
+        return max(groups.values(), key=len, default=[])
 
     def best(self, rows: list[int]) -> tuple[Expression, float] | None:
         """The likeliest way to make these rows, and its price."""

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from gelog.errors import GelogError, suggestion
 
-_PACKAGE = Path(__file__).parent
+_PACKAGE = Path(__file__).resolve().parent
 # A wheel carries configs/, kb/ and datasets/ inside the package; a checkout has them beside it.
 SHIPPED = _PACKAGE / "examples" if (_PACKAGE / "examples").is_dir() else _PACKAGE.parent
 MAX_FILE_BYTES = 16 << 30

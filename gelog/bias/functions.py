@@ -5,7 +5,7 @@ from dataclasses import replace
 from gelog.errors import GelogError
 from gelog.logic.language import Language
 from gelog.logic.modes import CONSTANT, OUTPUT, Mode
-from gelog.logic.sequences import ATOM, items_of
+from gelog.logic.sequences import ATOM, STRING, items_of
 from gelog.logic.terms import Constant
 from gelog.task.examples import Examples
 from gelog.task.task import Bias
@@ -21,8 +21,13 @@ def with_outputs(language: Language, bias: Bias, examples: Examples) -> Language
         return language
     forced = bool(bias.function)
     positives = examples[examples.labels > 0].args[:SAMPLE].tolist()
+    spelled = spelled_outputs(examples[examples.labels > 0], outputs)
+
+    def barred(constant: Constant) -> bool:
+        return constant in spelled or _memorises(constant, positives)
+
     constants = {
-        mode: [texts for texts in own if not any(_memorises(each, positives) for each in texts)]
+        mode: [texts for texts in own if not any(map(barred, texts))]
         for mode, own in language.constants.items()
     }
     return replace(
@@ -33,6 +38,15 @@ def with_outputs(language: Language, bias: Bias, examples: Examples) -> Language
         function_expected=forced or (language.computes and examples.positives == len(examples)),
         long_clauses=language.computes,
     )
+
+
+def spelled_outputs(positives: Examples, outputs: tuple[int, ...]) -> set[Constant]:
+    """The strings that no program may hold as constants: the outputs, if those hardly repeat."""
+    texts = positives.args[:, outputs].ravel().tolist()
+    different = set(texts)
+    if 2 * len(different) <= len(texts):
+        return set()
+    return {each for each in different if each[0] == STRING and len(each) >= MEMORABLE + 2}
 
 
 def _memorises(constant: Constant, examples: list[list[Constant]]) -> bool:

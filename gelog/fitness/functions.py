@@ -10,10 +10,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from gelog.bias.functions import spelled_outputs
 from gelog.coverage.arrays import Flags
 from gelog.coverage.oracle import Oracle
 from gelog.coverage.plain import define, doing, proof_limit
 from gelog.fitness.confusion import Confusion
+from gelog.fitness.objective import LOWEST
 from gelog.fitness.priors import CHOICE_BITS, Priors, output_bits
 from gelog.logic.language import Language
 from gelog.logic.programs import Program
@@ -57,6 +59,7 @@ class FunctionObjective:
         self.inputs = [n for n in range(language.target.arity) if n not in outputs]
         given = list(map(",".join, self._sample[:, self.inputs].tolist()))
         self.output_bits = sum(output_bits(given, self._sample[:, n].tolist()) for n in outputs)
+        self._spelled = spelled_outputs(self.positives, outputs)
         # Pairs alone, with predicates that compute, are the usual way to ask for a function.
         self.expected = language.function_expected
 
@@ -72,6 +75,8 @@ class FunctionObjective:
         """From the program's counts and fitness as a relation."""
         relation = Reading(_below_functions(fitness), counts, False)
         forced = self.language.must_be_function
+        if self.expected and self._spells_an_output(program):
+            return relation._replace(fitness=LOWEST, is_function=forced)
         if not self.asks_prolog(counts):
             return relation._replace(is_function=forced)
         if not (self.expected or self.is_single_valued(program)):
@@ -94,6 +99,10 @@ class FunctionObjective:
         if self.expected and (forced or cases or right == counts.tp):
             return Reading(_below_functions(HIGHEST * worth), own, True)
         return relation
+
+    def _spells_an_output(self, program: Program) -> bool:
+        literals = (each for clause in program.all_clauses for each in (clause.head, *clause.body))
+        return any(arg in self._spelled for each in literals for arg in each.args)
 
     def _overlap_bits(self, program: Program) -> float:
         """A program that needs the order of its clauses pays more than their guards would cost."""

@@ -15,7 +15,7 @@ _CLAUSE = re.compile(r"^(?!mode[hb]\()([a-z]\w*)\(.*\n(?: .*\n)*", re.M)  # late
 def definitions_of(called: Iterable[Predicate]) -> str:
     """Their clauses, and those of all that they name, as the vocabulary writes them."""
     clauses: dict[str, str] = {}
-    for found in _CLAUSE.finditer(VOCABULARY.read_text("utf-8")):
+    for found in _CLAUSE.finditer("".join(file.read_text("utf-8") for file in VOCABULARY)):
         clauses[found[1]] = clauses.get(found[1], "") + found[0]
     needed = sorted({each.name for each in called} & set(clauses))
     for name in needed:  # which grows meanwhile

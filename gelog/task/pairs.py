@@ -4,7 +4,7 @@ from msgspec import Struct
 
 from gelog.files import SHIPPED
 
-VOCABULARY = SHIPPED / "kb" / "strings.pl"
+VOCABULARY = (SHIPPED / "kb" / "strings.pl", SHIPPED / "kb" / "spreadsheets.pl")
 
 
 class Pairs(Struct, frozen=True, omit_defaults=True):

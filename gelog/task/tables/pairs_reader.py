@@ -45,9 +45,11 @@ def read_pairs(
     """The columns are a model's `pairs`, if those are given."""
     raw, target = locate_target(raws, settings.target)
     pairs = pairs or _columns(raw, target, settings)
-    kb = [VOCABULARY, *(Path(each) for each in (*settings.kb, settings.bias) if each)]
+    kb = [*VOCABULARY, *(Path(each) for each in (*settings.kb, settings.bias) if each)]
     kb_files, declarations = prolog.load(kb)
     bias = read_declarations([each for each in declarations if each.term.name != "modeh"], set())
+    shipped = [d for d in declarations if d.term.name == "modeb" and d.file in VOCABULARY]
+    bias.optional = set(read_declarations(shipped, set()).body)  # few tables have a use for all
     arity = len(pairs.arguments)
     name = free_name(words(pairs.target), lambda name: is_undefined(prolog, name, arity))
     head = Mode(Predicate(name, arity), INPUT * (arity - 1) + OUTPUT, (TEXT,) * arity)

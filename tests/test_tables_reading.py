@@ -84,7 +84,7 @@ NUMBERS = "x,y\n" + "".join(f"{n},{n % 2}\n" for n in range(30))
         (b"x,y\n1,a\n2,a\n", "y has only a"),
         (b"x,y\n01/02/2024,a\n03/04/2024,b\n", r"may be %d/%m/%Y or %m/%d/%Y"),
         (NUMBERS.encode() + b"3O,1\n", "in row 31, x is '3O', which is not a number"),
-        (b"x,y\n" + b"".join(b"1,c%d\n" % n for n in range(30)), "30 different values"),
+        (b"x,y\n" + b"".join(b"1,c%d\n" % (n % 30) for n in range(50)), "30 different values"),
         (b"PAR1 and no more", "this cannot be read"),
     ],
 )

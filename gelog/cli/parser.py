@@ -96,7 +96,7 @@ def build_parser() -> argparse.ArgumentParser:
 
     init = command("init", "write a small project that runs", dir="a new or empty folder")
     init.add_argument(
-        "--example", default="family", help="family (the default), krk, shop or strings"
+        "--example", default="family", help="family (the default), badges, krk, shop or strings"
     )
     for each in (run, resume, check, cv, study):
         each.add_argument(

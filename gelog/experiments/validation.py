@@ -184,6 +184,8 @@ def _group_keys(task: Task, examples: Examples, group: str | None) -> Sequence[H
         return examples.goals()
     if task.tables:  # rows whose group is unknown are each on their own
         return [value or row for row, value in enumerate(task.tables.values(group, examples))]
+    if task.pairs:
+        return [text or row for row, text in enumerate(task.pairs.cells(group, examples))]
     if not (group.isdecimal() and 1 <= int(group) <= examples.predicate.arity):
         raise GelogError(
             f"--group {group}: give the number of an argument of {examples.predicate}."
@@ -194,7 +196,7 @@ def _group_keys(task: Task, examples: Examples, group: str | None) -> Sequence[H
 
 def _supplied(task: Task, folds: str) -> tuple[list[str], ByExample]:
     given: dict[str, str] = {}
-    for term, place in () if task.tables else task.prolog.read_terms(Path(folds)):
+    for term, place in () if task.tables or task.pairs else task.prolog.read_terms(Path(folds)):
         fact = as_compound(term)
         if (fact.name, len(fact.args)) != ("fold", 2):
             raise GelogError(f"{place}: write each line as fold(Name, Example).")
@@ -203,6 +205,8 @@ def _supplied(task: Task, folds: str) -> tuple[list[str], ByExample]:
     for target, examples in task.train.items():
         if task.tables:
             own = task.tables.values(folds, examples)
+        elif task.pairs:
+            own = task.pairs.cells(folds, examples)
         else:
             own = [given.get(show(task.prolog.parse(goal)), "") for goal in examples.goals()]
         if "" in own:

@@ -2,7 +2,10 @@
 
 from msgspec import Struct
 
+from gelog.errors import GelogError, suggestion
 from gelog.files import SHIPPED
+from gelog.logic.terms import unquote
+from gelog.task.examples import Examples
 
 VOCABULARY = (SHIPPED / "kb" / "strings.pl", SHIPPED / "kb" / "spreadsheets.pl")
 
@@ -19,6 +22,13 @@ class Pairs(Struct, frozen=True, omit_defaults=True):
     @property
     def arguments(self) -> tuple[str, ...]:
         return (*self.inputs, self.target)
+
+    def cells(self, name: str, examples: Examples) -> list[str]:
+        """Each example's text in one of the columns."""
+        if name not in self.arguments:
+            hint = suggestion(name, self.arguments) or f" Name one of {', '.join(self.arguments)}."
+            raise GelogError(f"{self.table}: no column {name} is read.{hint}")
+        return list(map(unquote, examples.args[:, self.arguments.index(name)].tolist()))
 
     def text(self) -> str:
         """As `run` and `check` show it."""

@@ -76,8 +76,9 @@ def _has_the_digits(cell: str, output: str) -> bool:
     """Whether the output is another spelling of the cell, or of a part. Two plain numbers are not."""
     if cell == output or all(_PLAIN_NUMBER.fullmatch(each.strip()) for each in (cell, output)):
         return False
-    own, wanted = (re.sub(r"\D", "", each) for each in (cell, output))
-    return bool(wanted) and (wanted.strip("0") or "0") in own
+    unfilled = re.sub(r"(\.\d*?)0{1,2}(?!\d|[.,]\d)", r"\1", output)  # as in 12.50
+    own, wanted = (re.sub(r"\D", "", each) for each in (cell, unfilled))
+    return bool(wanted) and (wanted.lstrip("0") or "0") in own
 
 
 def _resembles(cell: str, output: str) -> bool:

@@ -2,7 +2,7 @@
 
 :- encoding(utf8).
 :- op(200, fy, #).
-:- discontiguous modeb/2.
+:- multifile modeb/2.
 
 % Case and accents.
 modeb(1, title_case(+text, -text)).

@@ -3,7 +3,7 @@
 % In a mode, +type is an input, -type an output, and #type a constant for gelog to choose.
 
 :- op(200, fy, #).
-:- discontiguous modeb/2.
+:- multifile modeb/2.
 
 % The target: a function from one string to another.
 modeh(1, transform(+text, -text)).

@@ -98,7 +98,7 @@ def test_a_frame_with_several_inputs_keeps_its_zeros():
         (["1,a", "2,b"], False),
         (["red hat,red", "red cap,red", "tan hat,tan", "tan cap,tan"], False),
         ([f"{n},{n * 10}" for n in range(1, 30)], False),
-        ([f'n{n},"${n * 1371:,}"' for n in range(1, 30)], False),
+        ([f'{n * n},"${n * 1371:,}"' for n in range(1, 30)], False),
     ],
 )
 def test_a_target_is_computed_if_it_is_a_text_that_hardly_repeats(write, rows, computed):
@@ -146,6 +146,7 @@ def test_no_program_holds_an_output(write):
     result = gelog.learn(table, target="y", work=600_000, workers=1)
     assert "Unknown" not in result.program
     assert result.train.tp == 5
+    assert 'The program misses y("?","Unknown")' in str(result)
 
 
 CALLS = [
@@ -210,7 +211,7 @@ def test_what_people_do_in_spreadsheets(pairs, new, wanted):
 @pytest.mark.slow
 def test_every_command_takes_the_shipped_table(gelog, tmp_path):
     source = BADGES, "--target", "badge"
-    assert "a short search covers 4 of 4" in gelog("check", *source)
+    assert "4 rows to learn from" in gelog("check", *source)
     assert re.search(r"mean +100.00%", gelog("cv", *source, "--folds", "4", "--group", "name"))
     gelog("run", *source, "--out", "run")
     filled = gelog("predict", "run", BADGES)

@@ -1,5 +1,6 @@
 """A task, explained without learning."""
 
+import textwrap
 from typing import NamedTuple
 
 import numpy as np
@@ -50,7 +51,8 @@ def check(session: Session, settings: Settings) -> Checked:
         lines += _language_lines(session, language, task)
         findings += own
         findings += kb_errors(session, findings)
-        if not task.tables and sample.positives and not any(each.fatal for each in own):
+        searched = not (task.tables or task.pairs or any(each.fatal for each in own))
+        if searched and sample.positives:
             trials = Trials(session, settings, bias, language, sample, Program())
             trials.current = trials.search(language, CHECK_WORK)
             lines.append(_search_line(trials))
@@ -72,6 +74,8 @@ def _search_line(trials: Trials) -> str:
 
 
 def _counts(task: Task, examples: Examples) -> str:
+    if task.pairs:
+        return f"{len(examples):,} rows"
     if (amounts := examples.amounts) is not None:
         return f"{len(amounts):,} amounts between {amounts.min():,.10g} and {amounts.max():,.10g}"
     names = task.classes or ("negative", "positive")
@@ -81,6 +85,10 @@ def _counts(task: Task, examples: Examples) -> str:
 
 def _language_lines(session: Session, language: Language, task: Task) -> list[str]:
     limits = language.limits
+    if task.pairs:
+        names = dict.fromkeys(mode.predicate.name for mode in language.background)
+        text = f"the vocabulary: {', '.join(names)}"
+        return textwrap.wrap(text, 100, initial_indent="  ", subsequent_indent="    ")
     lines = [
         f"  at most {limits.max_clauses} clauses, with {limits.max_body} body literals and "
         f"{limits.max_vars} variables each",

@@ -3,8 +3,10 @@
 from collections.abc import Iterator
 
 from gelog.learning.learning import Learning
+from gelog.learning.summary import Summary
 from gelog.logic.programs import variables_of
 from gelog.model.model import RuleSet
+from gelog.task.pairs import Pairs
 
 
 def function_notes(learning: Learning) -> Iterator[str]:
@@ -26,6 +28,22 @@ def function_notes(learning: Learning) -> Iterator[str]:
                 "example counts if it can be proved, whatever other outputs the program gives. "
                 "Set task.function to true to count first answers only."
             )
+
+
+def text_notes(summary: Summary, pairs: Pairs) -> Iterator[str]:
+    """For a table's text, whose user has no bias to widen."""
+    wrong = [each for each in summary.mistakes if each.part == "train"]
+    if not summary.clauses:
+        yield (
+            f"No program was found that computes {pairs.target} from the other columns. Fill in "
+            "more rows, allow more --seconds, or add a predicate that it needs with --bk. If its "
+            "values are classes, set task.target_kind to classes."
+        )
+    elif wrong:
+        yield (
+            f"The program misses {wrong[0].example}, for which it gives {wrong[0].answer}. If that "
+            "row has no slip, fill in two or three more like it, or allow more --seconds."
+        )
 
 
 def _ignores_inputs(rules: RuleSet) -> bool:

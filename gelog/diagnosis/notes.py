@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from gelog.clock import Stopped
 from gelog.diagnosis.causes import causes, limit_may_bind, poor
 from gelog.diagnosis.findings import kb_errors
-from gelog.diagnosis.functions import function_notes
+from gelog.diagnosis.functions import function_notes, text_notes
 from gelog.diagnosis.trials import Trials
 from gelog.learning.chance import LEAST_BITS, evidence
 from gelog.learning.learning import Learning
@@ -28,7 +28,9 @@ def closing_notes(summary: Summary, learning: Learning) -> list[str]:
     notes += function_notes(learning)
     notes += _never_answered(summary, learning)
     notes += _unfinished(summary, learning)
-    if summary.stop_reason != "interrupted":
+    if learning.task.pairs:
+        notes += text_notes(summary, learning.task.pairs)
+    elif summary.stop_reason != "interrupted":
         notes += _shortfall(summary, learning)
     return notes
 

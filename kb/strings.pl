@@ -29,7 +29,9 @@ no_text("").
 
 % Case and spaces.
 modeb(1, upper_case(+text, -text)).
-upper_case(Text, Upper) :- string_upper(Text, Upper).
+upper_case(Text, Upper) :-
+    % Without a wide character, SWI-Prolog 9.0 aborts on the micro sign and on y with two dots.
+    string_concat(Text, "\u20AC", Wide), string_upper(Wide, Marked), sub_string(Marked, 0, _, 1, Upper).
 
 modeb(1, lower_case(+text, -text)).
 lower_case(Text, Lower) :- string_lower(Text, Lower).
@@ -37,7 +39,7 @@ lower_case(Text, Lower) :- string_lower(Text, Lower).
 modeb(1, capitalised(+text, -text)).
 capitalised(Text, Result) :-
     initial(Text, First), string_concat(First, Rest, Text),
-    string_upper(First, Upper), string_lower(Rest, Lower), string_concat(Upper, Lower, Result).
+    upper_case(First, Upper), string_lower(Rest, Lower), string_concat(Upper, Lower, Result).
 
 modeb(1, tidy_spaces(+text, -text)).
 tidy_spaces(Text, Tidy) :- normalize_space(string(Tidy), Text).
@@ -127,7 +129,7 @@ earlier_parts(Parts, Earlier) :- once(append(Earlier, [_], Parts)).
 
 modeb(*, each(+parts, #step, -parts)).
 each(Parts, Step, Changed) :-
-    one_of(Step, [initial, capitalised, tidy_spaces]), maplist(Step, Parts, Changed).
+    member(Step, [initial, capitalised, tidy_spaces]), maplist(Step, Parts, Changed).
 
 modeb(1, backwards(+parts, -parts)).
 backwards(Parts, Reversed) :- reverse(Parts, Reversed).

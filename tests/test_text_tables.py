@@ -125,6 +125,11 @@ def test_cells_reach_prolog_as_they_are_typed(write):
     assert pairs_of(task_of(table)) == [(cell, f"<{cell}>") for cell in cells]
 
 
+def test_spaces_that_align_a_file_are_no_part_of_its_cells(write):
+    table = write("t.csv", "x  , y\nab , ab-1\nc  , c-1\n")
+    assert pairs_of(task_of(table, target_kind="text")) == [("ab", "ab-1"), ("c", "c-1")]
+
+
 @pytest.mark.parametrize(
     ("text", "changes", "message"),
     [
@@ -150,6 +155,7 @@ def test_no_program_holds_an_output(write):
 
 
 CALLS = [
+    ("upper_case", "ÿ", [], "Ÿ"),
     ("title_case", "mary-ann  o'NEIL", [], "Mary-Ann  O'Neil"),
     ("camel_case", "Unit price_NET", [], "unitPriceNet"),
     ("without_accents", "Åsa Núñez-Groß e\u0301", [], "Asa Nunez-Gross e"),

@@ -125,6 +125,8 @@ class Opener:
         # DuckDB takes only tidy files. The others are tidied first, or refused by line.
         raw = raw or self._rows(path.stem, str(path), _records(path, mark))
         raw.semicolons = mark == ";"
+        headings = head.partition("\n")[0].split(mark)
+        raw.aligned = {" " in a[-1:] + b[:1] for a, b in itertools.pairwise(headings)} == {True}
         return raw
 
     def _tidiness(self, rows: list[list[str]]) -> tuple[bool, bool, int, int]:

@@ -35,6 +35,7 @@ class Raw:
     header: Sequence[str]  # as it is written
     types: list[str]
     semicolons: bool = False  # a sign of decimal commas
+    aligned: bool = False  # spaces stand beside the header's separators, and so are no text
     header_line: int = 0  # if something is written above it
     keys: list[str] = field(default_factory=list)  # these two as a database declares them
     links: list[Link] = field(default_factory=list)

@@ -60,8 +60,7 @@ def _typed(raw: Raw, name: str) -> str:
         return rf"nullif(regexp_replace({text}, '\.0$', ''), 'nan')"
     if kind.startswith("TIMESTAMP"):
         return f"regexp_replace({text}, ' 00:00:00$', '')"
-    aligned = sum(each != each.strip() for each in raw.header) >= max(len(raw.header) - 1, 1)
-    return f"trim({text})" if aligned else text
+    return f"trim({text})" if raw.aligned else text
 
 
 def _is_number(text: str) -> bool:

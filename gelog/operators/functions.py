@@ -6,6 +6,11 @@ from gelog.logic.programs import Program
 from gelog.operators.registry import Context, operator
 
 
+def only_computed(language: Language) -> bool:
+    """Whether the task asks for a function that `compute` can learn, so that others should rest."""
+    return language.function_expected and len(language.outputs) == 1 and language.computes
+
+
 def _applies(language: Language) -> bool:
     """Over facts alone and without recursion, the edits of tests find what there is."""
     if len(language.outputs) == 1 and language.computes:

@@ -1,10 +1,11 @@
 """Operators that choose among whole clauses: those of a beam search, and those of the archive."""
 
 from gelog.logic.programs import Program
+from gelog.operators.functions import only_computed
 from gelog.operators.registry import Context, operator
 
 
-@operator("mutation", "guided")
+@operator("mutation", "guided", lambda language: not only_computed(language))
 def explore(context: Context, parent: Program) -> Program:
     """Searches all conjunctions on the simplest set of variables that has not been tried."""
     guide = context.guide

@@ -7,6 +7,7 @@ from gelog.guidance.invention.folding import Folder
 from gelog.guidance.invention.steps import starts_of
 from gelog.logic.language import Language
 from gelog.logic.programs import Program
+from gelog.operators.functions import only_computed
 from gelog.operators.registry import Context, operator
 
 MAX_EFFORT = 4
@@ -19,6 +20,8 @@ def _inventing(language: Language) -> bool:
 
 def _stepping(language: Language) -> bool:
     """Without helpers or recursion, a step is worth repeating only from one argument to another."""
+    if only_computed(language):
+        return False
     types, free = language.head.types, language.limits.invention or language.recursive
     return any(free or types.count(types[each]) > 1 for each in starts_of(language))
 

@@ -7,6 +7,7 @@ from gelog.guidance.recursion.record import Record
 from gelog.guidance.recursion.targets import may_be_words
 from gelog.logic.language import Language
 from gelog.logic.programs import Program
+from gelog.operators.functions import only_computed
 from gelog.operators.registry import Context, operator
 
 
@@ -16,7 +17,7 @@ def _may_recurse(language: Language) -> bool:
 
 
 def _of_words(language: Language) -> bool:
-    return _may_recurse(language) and may_be_words(language)
+    return _may_recurse(language) and may_be_words(language) and not only_computed(language)
 
 
 def _record(context: Context, parent: Program) -> Record:

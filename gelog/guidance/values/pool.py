@@ -20,6 +20,8 @@ MEMBERS, LINEAGES, SHARED = 20, 100, 6  # these bound the size of a checkpoint
 FIRST_WORK = 16_000  # about the least that a draft's first edit takes
 PROGRESS_BITS = 12.0  # that a plan gains by getting all the examples right
 IDLE_BITS = 4.0  # that it loses each time its work without progress doubles
+HEAD_START = 80_000  # of PLAIN, since a first edit with recursion may be dear
+CHANCE_BITS = 100.0  # that a draft must save for its progress to count in full
 DEEPER_BITS = 5.0  # more for a plan within a plan, beside half of its own price
 
 
@@ -40,6 +42,11 @@ class Member(Struct, array_like=True):
     def progress(self) -> float:
         """Its share, unless it seems to have learned its rows by heart."""
         return self.share if self.bits > self.price / 2 else 0.0
+
+    @property
+    def proof(self) -> float:
+        """Its progress, as far as that is beyond what a few examples allow by chance."""
+        return min(self.progress, max(self.bits - self.price / 2, 0) / CHANCE_BITS)
 
 
 class Lineage(Struct, array_like=True):
@@ -115,9 +122,9 @@ class Pool(Struct):
         """PLAIN, MAIN and the plans share the work, the first less as recursion proves itself."""
         plain, main, *plans = self.lineages
         members = [each for lineage in self.lineages for each in lineage.members]
-        proven = max([each.progress for each in members if recurses(each.draft)], default=0)
+        proven = max([each.proof for each in members if recurses(each.draft)], default=0)
         works = [
-            plain.work * (1 + 8 * proven) / plain_share,
+            plain.work * (1 + 8 * proven) / plain_share - HEAD_START,
             main.work * (1 if any(each.progress for each in main.members) else 2),
             self.planning if plans else math.inf,
         ]

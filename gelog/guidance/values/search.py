@@ -17,7 +17,7 @@ from gelog.logic.programs import Program
 
 STEP_WORK = 40_000  # after which an edit pauses
 MEMORY = 50_000_000  # bytes, a rough figure for the cache
-SMALL_VOCABULARY = 60  # primitives
+SMALL_VOCABULARY = 20  # primitives
 WRITTEN = 3  # drafts of one edit that may become its child
 LEAST_SHARE = 0.3  # of the examples, for a draft to be worth writing
 

@@ -36,7 +36,7 @@ class Edit:
         self.space, self.draft, self.visits = space, member.draft, member.visits
         self.lineage, self.random, self.library = visit.lineage, Random(visit.seed), pool.library
         # The work doubles with each edit of the draft. It starts higher where others are stuck.
-        self.growth = 2.0 ** (1.3 * self.visits)
+        self.growth = 4.0**self.visits
         if visit.lineage != PLAIN:
             self.growth = 2.0**self.visits * (1 + lineage.idle // STUCK_WORK)
         self.examples = space.examples()

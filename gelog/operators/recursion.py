@@ -20,6 +20,11 @@ def _of_words(language: Language) -> bool:
     return _may_recurse(language) and may_be_words(language) and not only_computed(language)
 
 
+def _recursive(language: Language) -> bool:
+    """Pairs alone may be a few members of a relation, but hardly if they have one type."""
+    return language.recursive and not (only_computed(language) and len({*language.head.types}) == 1)
+
+
 def _record(context: Context, parent: Program) -> Record:
     return Record(context.guide.problem, context.guide.archive, context.rival(parent))
 
@@ -34,7 +39,7 @@ def parse(context: Context, parent: Program) -> Program:
     return record.best
 
 
-@operator("mutation", "guided", lambda language: language.recursive, prior=2.5)
+@operator("mutation", "guided", _recursive, prior=2.5)
 def recurse(context: Context, parent: Program) -> Program:
     """Completes recursive skeletons with their best guards and base cases."""
     from gelog.guidance.recursion.search import try_skeletons

@@ -24,9 +24,9 @@ def trying_drafts(cases: int, drafts: int, characters: int) -> float:
     return 250 + 80 * cases + 10 * drafts + 0.2 * characters
 
 
-def running(goals: int, characters: float) -> float:
-    """`characters` is the mean length of a goal. Each recursive call measures its terms."""
-    return goals * (3.5 + characters / 7 + characters**2 / 1500)
+def running(calls: int, characters: float) -> float:
+    """For calls of a draft's functions, each of which measures its terms."""
+    return calls * (2 + min(characters, 200) / 100)
 
 
 # The bank

@@ -58,48 +58,75 @@ opened([Argument|Arguments], Place, Places, [Open|Opens], Outputs) :-
     opened(Arguments, Next, Places, Opens, Others).
 
 % Runs many drafts of a program on the same goals, and writes a line for each. A draft lists, for
-% each of its functions, the positions of its cases. A case is case(Draft, Inputs, Output, Body).
+% each of its functions, the positions of its cases. A case is case(Run, Inputs, Output, Body).
 % For check(Function, Inputs, Wanted) it writes 1 if the answer is that, 0 if there is none, and 2
 % for another. For show(Function, Inputs) it writes the answer and a tab. It leaves a draft at the
-% first goal that is cut short, raises, or makes a term of more than Cells cells.
+% first goal that loops, is cut short, raises, or makes a term of more than Cells cells.
+% A line ends with a tab and the number of calls that the draft's functions had.
 :- dynamic draft_case/4.
 
 try_drafts(Cases, Drafts, Goals, Limit, Cells) :-
     retractall(draft_case(_, _, _, _)),
     assert_cases(Cases, 0),
+    Stride is 1 + Cells // 2000,
     forall(element(Lists, Drafts),
-           (   Draft =.. [draft, Cells|Lists],
+           (   Draft =.. [draft, 0, 0, Cells-Stride|Lists],
                forget_helper_tables,
                ( element(Goal, Goals), \+ try_goal(Goal, Draft, Limit) -> true ; true ),
-               nl(reply)
+               arg(1, Draft, Calls),
+               format(reply, "\t~d~n", [Calls])
            )).
 
 assert_cases([], _).
-assert_cases([case(Draft, Inputs, Output, Body)|Cases], Number) :-
-    assertz((draft_case(Number, Draft, Inputs, Output) :- user:Body)),
+assert_cases([case(Run, Inputs, Output, Body)|Cases], Number) :-
+    assertz((draft_case(Number, Run, Inputs, Output) :- user:Body)),
     Next is Number + 1,
     assert_cases(Cases, Next).
 
 try_goal(check(Function, Inputs, Wanted), Draft, Limit) :-
-    attempt(invoke(Draft, Function, Inputs, Output), Limit, Outcome),
-    Outcome < 0'2,
+    outcome(Draft, Function, Inputs, Output, Limit, Outcome),
     ( Outcome == 0'1, Output \== Wanted -> put_char(reply, '2') ; put_code(reply, Outcome) ).
 try_goal(show(Function, Inputs), Draft, Limit) :-
-    attempt(invoke(Draft, Function, Inputs, Output), Limit, Outcome),
-    Outcome < 0'2,
+    outcome(Draft, Function, Inputs, Output, Limit, Outcome),
     ( Outcome == 0'1, ground(Output), acyclic_term(Output) -> emit_values([Output]) ; put_char(reply, '\t') ).
 
-invoke(Draft, Function, Inputs, Output) :-
-    Place is Function + 2,
+% A goal that uses its limit up counts for as many calls as it could have made.
+outcome(Draft, Function, Inputs, Output, Limit, Outcome) :-
+    arg(1, Draft, Before),
+    nb_setarg(2, Draft, 0),
+    Goal = invoke(run(Draft, 0, none), Function, Inputs, Output),
+    attempt(catch(Goal, runs_away, Away = true), Limit, Outcome),
+    ( Outcome == 0'2 -> Calls is Before + Limit // 12, nb_setarg(1, Draft, Calls) ; true ),
+    Outcome < 0'2,
+    Away \== true.
+
+% Brent's test for a loop: Mark is the call at the last depth that was a power of two.
+invoke(run(Draft, Depth, Mark), Function, Inputs, Output) :-
+    counted(1, Draft, _),
+    Call = Function-Inputs,
+    ( Call == Mark -> throw(runs_away) ; true ),
+    must_be_small(Draft, Depth, Inputs),
+    Deeper is Depth + 1,
+    ( Deeper /\ Depth =:= 0 -> Marked = Call ; Marked = Mark ),
+    Place is Function + 4,
     arg(Place, Draft, Cases),
-    must_be_small(Draft, Inputs),
     element(Case, Cases),
-    draft_case(Case, Draft, Inputs, Answer),
+    draft_case(Case, run(Draft, Deeper, Marked), Inputs, Answer),
     !,
-    must_be_small(Draft, Answer),
+    counted(2, Draft, Answers),
+    must_be_small(Draft, Answers, Answer),
     Output = Answer.
 
-% Squaring a number again and again takes few inferences, and all the memory there is.
-must_be_small(Draft, Term) :-
-    arg(1, Draft, Cells),
-    ( '$term_size'(Term, Cells, _) -> true ; throw(error(resource_error(term_size), _)) ).
+counted(Place, Draft, Count) :-
+    arg(Place, Draft, Before),
+    Count is Before + 1,
+    nb_setarg(Place, Draft, Count).
+
+% Squaring a number again and again takes few inferences, and all the memory there is. That shows
+% early, so a long recursion over large terms is measured only now and then.
+must_be_small(Draft, Step, Term) :-
+    arg(3, Draft, Cells-Stride),
+    (   ( Step > 24, Step mod Stride > 0 ; '$term_size'(Term, Cells, _) )
+    ->  true
+    ;   throw(runs_away)
+    ).

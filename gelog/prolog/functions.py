@@ -61,14 +61,19 @@ def ask_drafts(
     goals: Sequence[str],
     limit: int,
     cells: int,
-) -> list[str]:
-    """A line for each draft, as `try_drafts` describes it. `called` is what the cases call."""
+) -> tuple[list[str], int]:
+    """A line for each draft, as `try_drafts` describes it, and the calls that all of them made.
+
+    `called` is what the cases call.
+    """
     for predicate in called:
         prolog.definition(predicate)
         if prolog.lender:
             prolog.lender.for_calls("user", predicate, (), [""])
     request = f"try_drafts([{','.join(cases)}], {drafts}, [{','.join(goals)}], {limit}, {cells})"
-    return prolog.process.ask(request, "trying edits of a function").split("\n")[:-1]
+    reply = prolog.process.ask(request, "trying edits of a function")
+    lines = [each.rpartition("\t") for each in reply.split("\n")[:-1]]
+    return [line for line, _, _ in lines], sum([int(calls) for _, _, calls in lines])
 
 
 def first_outputs(

@@ -27,7 +27,7 @@ def placeholder(function: int, inputs: int, kind: str) -> Predicate:
     """The predicate of a draft's function: its inputs, then its output. It runs as it is written."""
     given = ",".join(f"{{{n}}}" for n in range(inputs))
     output = "true" if kind == TRUTH else f"{{{inputs}}}"
-    template = f"gelog:invoke(Draft,{function},[{given}],{output})"
+    template = f"gelog:invoke(Run,{function},[{given}],{output})"
     return Predicate(f"'$function {function}'", inputs + (kind != TRUTH), template)
 
 

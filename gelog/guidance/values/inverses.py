@@ -89,10 +89,15 @@ class Inverses:
                 return
         for place, kind in enumerate(primitive.input_kinds):
             for inverse in () if kind.startswith(CONSTANT) else self._guesses(primitive, place):
-                restored = inverse.undo(self.calls, results, list(args)) == args[place]
-                if restored.mean() >= RESTORED:
+                # A call that is made backward may run away, so a few are tried first.
+                if self._restored(inverse, args[:, :3], results[:3]) and (
+                    self._restored(inverse, args, results) >= RESTORED
+                ):
                     self.of.setdefault(primitive, {})[place] = inverse
                     break
+
+    def _restored(self, inverse: Inverse, args: Ids, results: Ids) -> float:
+        return float(np.mean(inverse.undo(self.calls, results, list(args)) == args[inverse.place]))
 
     def _guesses(self, primitive: Primitive, place: int) -> Iterator[Inverse]:
         """The predicate itself called backward, or another that has the right types."""

@@ -15,12 +15,13 @@ from gelog.guidance.values.expressions import (
     trimmed,
 )
 
-PLAIN, MAIN = 0, 1  # the first two lineages
+LIBRARY, PLAIN, MAIN = range(3)  # the first lineages
 MEMBERS, LINEAGES, SHARED = 20, 100, 6  # these bound the size of a checkpoint
 FIRST_WORK = 16_000  # about the least that a draft's first edit takes
 PROGRESS_BITS = 12.0  # that a plan gains by getting all the examples right
 IDLE_BITS = 4.0  # that it loses each time its work without progress doubles
 HEAD_START = 80_000  # of PLAIN, since a first edit with recursion may be dear
+LIBRARY_START = 100_000  # that it counts as having had
 CHANCE_BITS = 100.0  # that a draft must save for its progress to count in full
 DEEPER_BITS = 5.0  # more for a plan within a plan, beside half of its own price
 
@@ -107,23 +108,25 @@ class Visit(Struct, array_like=True):
 
 
 class Pool(Struct):
-    """PLAIN only enumerates, without recursion. MAIN has the parents and what their edits lead to.
+    """LIBRARY enumerates small recursions, and PLAIN expressions without recursion.
 
-    Each later lineage began as a plan.
+    MAIN has the parents and what their edits lead to. Each later lineage began as a plan.
     """
 
     lineages: list[Lineage] = []
     visit: Visit | None = None
     planning: int = 0  # the work of all the plans
     library: list[Function] = []  # recursive helpers of its children, each as function 0
+    recursions: list[Function] = []  # and those that were enumerated
     front: list[tuple[int, float]] = []  # the errors and prices of the drafts that became children
 
-    def next_visit(self, random: Random, plain_share: float) -> Visit:
+    def next_visit(self, random: Random, plain_share: float, library_share: float) -> Visit:
         """PLAIN, MAIN and the plans share the work, the first less as recursion proves itself."""
-        plain, main, *plans = self.lineages
+        library, plain, main, *plans = self.lineages
         members = [each for lineage in self.lineages for each in lineage.members]
         proven = max([each.proof for each in members if recurses(each.draft)], default=0)
         works = [
+            (library.work + LIBRARY_START) / library_share if library_share else math.inf,
             plain.work * (1 + 8 * proven) / plain_share - HEAD_START,
             main.work * (1 if any(each.progress for each in main.members) else 2),
             self.planning if plans else math.inf,

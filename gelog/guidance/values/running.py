@@ -19,7 +19,7 @@ from gelog.prolog.functions import ask_drafts
 
 SILENT, AGREES, DIFFERS, RUNAWAY = b"0123"  # what a draft does on a row
 # A goal may take so many inferences, and so many more for each character of the longest term.
-INFERENCES, MORE_INFERENCES = 3000, 20
+INFERENCES, MORE_INFERENCES = 5000, 30
 
 Outcomes: TypeAlias = NDArray[np.uint8]
 Answer: TypeAlias = Callable[[int, Ids], Ids]  # a function's values, for a column of each input
@@ -52,7 +52,7 @@ class Runner:
         texts = self.calls.symbols.texts
         goals = [f"check({r.function},{self._list(r.args)},({texts[r.wanted]}))" for r in rows]
         failed = bytes([RUNAWAY] * len(rows))
-        lines = self._ask(drafts, goals, len)
+        lines = self._ask(drafts, goals)
         joined = b"".join([each.encode() if len(each) == len(rows) else failed for each in lines])
         return np.frombuffer(joined, np.uint8).reshape(len(drafts), len(rows))
 
@@ -65,7 +65,7 @@ class Runner:
         defined = np.flatnonzero(columns.all(axis=0))
         if len(defined) and any(each[function].cases for each in drafts):
             goals = [f"show({function},{self._list(a)})" for a in columns.T[defined].tolist()]
-            for own, line in zip(values, self._ask(drafts, goals, lambda line: line.count("\t"))):
+            for own, line in zip(values, self._ask(drafts, goals)):
                 found = self.calls.usable(line.split("\t")[:-1])
                 own[defined[: len(found)]] = found
         return values
@@ -100,9 +100,7 @@ class Runner:
         texts = self.calls.symbols.texts
         return f"[{' ,'.join([texts[each] for each in values])} ]"
 
-    def _ask(
-        self, drafts: Sequence[Draft], goals: list[str], answered: Callable[[str], int]
-    ) -> list[str]:
+    def _ask(self, drafts: Sequence[Draft], goals: list[str]) -> list[str]:
         if not drafts:
             return []
         numbers: dict[Clause, int] = {}
@@ -113,11 +111,11 @@ class Runner:
         cases = [_case_text(each) for each in numbers]
         called = dict.fromkeys(predicate for _, own_calls in cases for predicate in own_calls)
         calls, texts = self.calls, [text for text, _ in cases]
-        lines = ask_drafts(calls.prolog, texts, called, lists, goals, self.limit, 3 * calls.longest)
-        characters, counts = sum(map(len, goals)), list(map(answered, lines))
-        calls.work += costs.trying_drafts(len(cases), len(drafts), characters)
-        calls.work += costs.running(sum(counts), characters / max(len(goals), 1))
-        calls.work += costs.cut_short(sum(count < len(goals) for count in counts), self.limit)
+        lines, count = ask_drafts(
+            calls.prolog, texts, called, lists, goals, self.limit, 3 * calls.longest
+        )
+        calls.work += costs.trying_drafts(len(cases), len(drafts), sum(map(len, goals)))
+        calls.work += costs.running(count, calls.typical)
         return lines
 
 
@@ -128,4 +126,4 @@ def _case_text(clause: Clause) -> tuple[str, list[Predicate]]:
     head = clause.head.predicate.template.partition("[")[2].format(*args)
     body = ", ".join(map(literal_text, clause.body)) or "true"
     called = [each.predicate for each in clause.body if not each.predicate.name.startswith("'$")]
-    return f"case(Draft,[{head[:-1]},({body}))", called
+    return f"case(Run,[{head[:-1]},({body}))", called

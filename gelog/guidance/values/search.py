@@ -9,7 +9,7 @@ from gelog.fitness.problem import Problem
 from gelog.guidance.values.clauses import cases_of, clauses_of
 from gelog.guidance.values.comparing import Trial
 from gelog.guidance.values.expressions import with_cases
-from gelog.guidance.values.pool import MAIN, PLAIN, Lineage, Member, Pool, Visit
+from gelog.guidance.values.pool import MAIN, Lineage, Member, Pool, Visit
 from gelog.guidance.values.visiting import Edit
 from gelog.guidance.values.workspace import Workspace
 from gelog.guidance.values.writing import program_of
@@ -18,6 +18,7 @@ from gelog.logic.programs import Program
 STEP_WORK = 40_000  # after which an edit pauses
 MEMORY = 50_000_000  # bytes, a rough figure for the cache
 SMALL_VOCABULARY = 20  # primitives
+LIBRARY_SHARE = 0.3  # of the work, against 1 for MAIN
 WRITTEN = 3  # drafts of one edit that may become its child
 LEAST_SHARE = 0.3  # of the examples, for a draft to be worth writing
 
@@ -37,11 +38,11 @@ def step(problem: Problem, pool: Pool, parent: Program, random: Random) -> Progr
     calls = space.calls
     calls.work = 0 if pool.lineages else space.setting_up
     if not pool.lineages:
-        pool.lineages = [Lineage([Member((space.target,))]) for _ in (PLAIN, MAIN)]
+        pool.lineages = [Lineage([Member((space.target,))]) for _ in range(MAIN + 1)]
     if pool.visit is None:
         calls.forget_if_full()
         _adopt(space, pool, parent)
-        pool.visit = pool.next_visit(random, _plain_share(space))
+        pool.visit = pool.next_visit(random, _plain_share(space), _library_share(space))
     visit, spent = pool.visit, calls.work
     _, edit, steps = paused if paused and paused.visit == visit else _replayed(space, pool, visit)
     calls.work = 0
@@ -50,6 +51,7 @@ def step(problem: Problem, pool: Pool, parent: Program, random: Random) -> Progr
     child = None
     if finished:
         pool.finish(edit.members, edit.plans)
+        pool.recursions = edit.recursions
         child = _child(space, pool, edit)
     else:
         cache.put(Workspace, (space, _Paused(copy.copy(visit), edit, steps)), MEMORY)
@@ -62,6 +64,12 @@ def _plain_share(space: Workspace) -> float:
     inputs have no parts like themselves."""
     structured = any(map(space.inverses.descends, space.target.input_kinds))
     return max(len(space.vocabulary.primitives) / SMALL_VOCABULARY, 1) * (1 if structured else 2)
+
+
+def _library_share(space: Workspace) -> float:
+    """A large vocabulary is likely to have the small recursions among its own predicates."""
+    invents = space.language.limits.invention and space.language.may_recurse
+    return invents * LIBRARY_SHARE / max(len(space.vocabulary.primitives) / SMALL_VOCABULARY, 1)
 
 
 def _replayed(space: Workspace, pool: Pool, visit: Visit) -> _Paused:

@@ -14,7 +14,7 @@ from gelog.guidance.values.edits import Edits
 from gelog.guidance.values.expressions import TRUTH, callees
 from gelog.guidance.values.guessing import guesses
 from gelog.guidance.values.library import small_recursions
-from gelog.guidance.values.pool import FIRST_WORK, MAIN, PLAIN, Member, Pool, Visit
+from gelog.guidance.values.pool import FIRST_WORK, LIBRARY, MAIN, PLAIN, Member, Pool, Visit
 from gelog.guidance.values.running import DIFFERS, SILENT, Outcomes, Row, right
 from gelog.guidance.values.sites import Effort, Site
 from gelog.guidance.values.workspace import Workspace, columns_of
@@ -22,7 +22,6 @@ from gelog.guidance.values.workspace import Workspace, columns_of
 ROWS, RELATION_ROWS = 20, 48  # of a bank; one bit of answer tells less than a term
 PLAIN_ROWS = 10  # if it is to go deep
 SCREENING_ROWS = 4
-LIBRARY_PRIMITIVES = 20
 STUCK_WORK = 500_000
 OTHERWISE = 0.3  # how often a later edit of a draft makes one of its choices the other way
 
@@ -37,24 +36,26 @@ class Edit:
         self.lineage, self.random, self.library = visit.lineage, Random(visit.seed), pool.library
         # The work doubles with each edit of the draft. It starts higher where others are stuck.
         self.growth = 4.0**self.visits
-        if visit.lineage != PLAIN:
+        if visit.lineage >= MAIN:
             self.growth = 2.0**self.visits * (1 + lineage.idle // STUCK_WORK)
+        self.recursions = pool.recursions
         self.examples = space.examples()
         self.members: list[Member] = []
         self.plans: list[plans.Plan] = []
 
     def steps(self) -> Iterator[None]:
         space, language, planned = self.space, self.space.language, self.lineage > MAIN
+        if self.lineage == LIBRARY:
+            breadth = (4 * self.growth) ** 0.4
+            self.recursions = yield from small_recursions(space, breadth, self.random)
+            return
         rows, outcomes = self._rows(derived=planned or self._otherwise())
         unfilled = {n for n, each in enumerate(self.draft) if n and not each.cases}
         if unfilled - {row.function for row in rows}:
             return  # the examples tell nothing of the plan's helper
         site, unanswered = self._site(rows, outcomes)
-        invents = language.limits.invention and language.may_recurse
-        # A large vocabulary is likely to have the small recursions among its own predicates.
-        lacking = min(LIBRARY_PRIMITIVES / (len(space.vocabulary.primitives) + 1), 0.5)
-        if invents and self.growth >= 4 and self.random.random() < lacking:
-            site.library = self.library + (yield from small_recursions(site))
+        if self.growth > 1 and self.random.random() < 0.5:
+            site.library = self.library + self.recursions
         yield from site.grow_with_recursion() if self._recurses(site) else site.grow()
         builds = any(
             e.kind == site.function.kind and accumulates(site, e.place)

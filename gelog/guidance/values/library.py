@@ -20,7 +20,9 @@ from gelog.guidance.values.workspace import Workspace
 ROWS = 8
 
 
-def small_recursions(space: Workspace, breadth: float, random: Random) -> Generator[None, None, list[Function]]:
+def small_recursions(
+    space: Workspace, breadth: float, random: Random
+) -> Generator[None, None, list[Function]]:
     """The cheapest that differ from each other, and from what needs no recursion."""
     found: list[Function] = []
     walked = [*space.target.input_kinds, *(each.kind for each in space.inverses.parts)]
@@ -31,15 +33,15 @@ def small_recursions(space: Workspace, breadth: float, random: Random) -> Genera
     return sorted(found, key=lambda each: space.price((each,)))[: int(8 * breadth)]
 
 
-def _recursions(space: Workspace, function: Function, breadth: float, random: Random) -> Generator[None, None, list[Function]]:
+def _recursions(
+    space: Workspace, function: Function, breadth: float, random: Random
+) -> Generator[None, None, list[Function]]:
     samples = space.inverses.samples
     inputs = space.calls.intern(samples[function.input_kinds[0]])
     inputs = inputs[np.argsort(space.calls.sizes(inputs), kind="stable")]
     inputs = inputs[:: -len(inputs) // ROWS][::-1]
     # The wanted answers are made up. They only serve as guesses for the recursive calls.
-    answers = random.choices(
-        space.calls.intern(samples[function.kind]).tolist(), k=len(inputs)
-    )
+    answers = random.choices(space.calls.intern(samples[function.kind]).tolist(), k=len(inputs))
     rows = [Row(0, (each,), answer) for each, answer in zip(inputs.tolist(), answers)]
     effort, everywhere = Effort(FIRST_WORK / 6, breadth**0.5), np.ones(len(rows), bool)
     site = Site(Answers(space, (function,), [], {}), rows, everywhere, effort, random)

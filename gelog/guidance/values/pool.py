@@ -142,6 +142,7 @@ class Pool(Struct):
         number, work = self.visit.lineage, self.visit.work
         lineage = self.lineages[number]
         edited, self.visit = lineage.members[self.visit.member], None
+        work = max(work, FIRST_WORK << edited.visits >> 2)  # or one that is exhausted would spin
         edited.visits, edited.work = edited.visits + 1, edited.work + work
         lineage.work, lineage.idle = lineage.work + work, lineage.idle + work
         for member in members:

@@ -14,7 +14,7 @@ from gelog.guidance.values.edits import Edits
 from gelog.guidance.values.expressions import TRUTH, callees
 from gelog.guidance.values.guessing import guesses
 from gelog.guidance.values.library import small_recursions
-from gelog.guidance.values.pool import FIRST_WORK, LIBRARY, MAIN, PLAIN, Member, Pool, Visit
+from gelog.guidance.values.pool import FIRST_WORK, LIBRARY, MAIN, Member, Pool, Visit
 from gelog.guidance.values.running import DIFFERS, SILENT, Outcomes, Row, right
 from gelog.guidance.values.sites import Effort, Site
 from gelog.guidance.values.workspace import Workspace, columns_of
@@ -35,7 +35,7 @@ class Edit:
         self.space, self.draft, self.visits = space, member.draft, member.visits
         self.lineage, self.random, self.library = visit.lineage, Random(visit.seed), pool.library
         # The work doubles with each edit of the draft. It starts higher where others are stuck.
-        self.growth = 4.0**self.visits
+        self.growth = 4.0 ** (self.visits + (visit.lineage == LIBRARY))
         if visit.lineage >= MAIN:
             self.growth = 2.0**self.visits * (1 + lineage.idle // STUCK_WORK)
         self.recursions = pool.recursions
@@ -46,15 +46,16 @@ class Edit:
     def steps(self) -> Iterator[None]:
         space, language, planned = self.space, self.space.language, self.lineage > MAIN
         if self.lineage == LIBRARY:
-            breadth = (4 * self.growth) ** 0.4
+            breadth = self.growth**0.4
             self.recursions = yield from small_recursions(space, breadth, self.random)
-            return
+            if not self.recursions:
+                return
         rows, outcomes = self._rows(derived=planned or self._otherwise())
         unfilled = {n for n, each in enumerate(self.draft) if n and not each.cases}
         if unfilled - {row.function for row in rows}:
             return  # the examples tell nothing of the plan's helper
         site, unanswered = self._site(rows, outcomes)
-        if self.growth > 1 and self.random.random() < 0.5:
+        if self.lineage == LIBRARY or (self.growth > 1 and self.random.random() < 0.5):
             site.library = self.library + self.recursions
         yield from site.grow_with_recursion() if self._recurses(site) else site.grow()
         builds = any(
@@ -117,7 +118,7 @@ class Edit:
 
     def _sample(self, rows: list[Row], number: int, wrong: Flags) -> list[int]:
         """Of the wrong rows and of the right ones, the smallest and some others. Smallest first."""
-        count = PLAIN_ROWS if self.lineage == PLAIN else ROWS
+        count = PLAIN_ROWS if self.lineage < MAIN else ROWS
         if self.space.few_answers or self.draft[number].kind == TRUTH:
             count = RELATION_ROWS
         own = [n for n, row in enumerate(rows) if row.function == number]
@@ -131,7 +132,7 @@ class Edit:
 
     def _recurses(self, site: Site) -> bool:
         """A helper is tried both ways: first without, if it serves one step of a recursion."""
-        if self.lineage == PLAIN or not self.space.language.may_recurse:
+        if self.lineage < MAIN or not self.space.language.may_recurse:
             return False
         if not any(map(self.space.inverses.descends, site.function.input_kinds)):
             # Recursion may still follow facts or a computed step, and only MAIN tries that.

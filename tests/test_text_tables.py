@@ -93,6 +93,7 @@ def test_a_frame_with_several_inputs_keeps_its_zeros():
         (["ada moss,AM", "bo li,BL", "cy ek,CE"], True),
         (["7,007", "42,042", "5,005"], True),
         (['1234,"1,234"', '56789.5,"56,789.50"', '100200,"100,200"'], True),
+        (["3h5,03:05", "14h0,14:00", "9h45,09:45"], True),
         (["order 17,17", "order 230,230", "no. 5,5"], True),
         (["a@x.org,x.org", "b@x.org,x.org", "c@y.com,y.com"], True),
         (["1,a", "2,b"], False),

@@ -76,8 +76,11 @@ def _has_the_digits(cell: str, output: str) -> bool:
     if cell == output or all(_PLAIN_NUMBER.fullmatch(each.strip()) for each in (cell, output)):
         return False
     unfilled = re.sub(r"(\.\d*?)0{1,2}(?!\d|[.,]\d)", r"\1", output)  # as in 12.50
-    own, wanted = (re.sub(r"\D", "", each) for each in (cell, unfilled))
-    return bool(wanted) and (wanted.lstrip("0") or "0") in own
+    for skipped in (r"\D", r"\D|(?<!\d)0+(?=\d)"):  # the second also skips each group's padding
+        own, wanted = (re.sub(skipped, "", each) for each in (cell, unfilled))
+        if wanted and wanted in own:
+            return True
+    return False
 
 
 def _resembles(cell: str, output: str) -> bool:

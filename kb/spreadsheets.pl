@@ -2,7 +2,7 @@
 
 :- encoding(utf8).
 :- op(200, fy, #).
-:- multifile modeb/2.
+:- multifile modeb/2, part_step/1.
 
 % Case and accents.
 modeb(1, title_case(+text, -text)).
@@ -40,6 +40,7 @@ removed(Text, Piece, Left) :-
     ( var(Piece) -> piece_of(Text, Piece) ; true ),
     atomic_list_concat(Parts, Piece, Text), run_together(Parts, Left).
 
+piece_of(_, " ").
 piece_of(Text, Mark) :- has_mark(Text, Mark).
 piece_of(Text, Piece) :-
     runs(Text, alnum, Runs), nextto(Own-First, _-Second, Runs),
@@ -107,7 +108,7 @@ is_digits(Text) :- Text \== "", split_string(Text, "", "0123456789", [""]).
 modeb(*, digits_as(+text, #layout, -text)).
 digits_as(Text, Layout, Laid) :-
     ( var(Layout) -> layout_of(Text, Layout) ; true ),
-    split_string(Layout, "#", "", [Front|Gaps]), length(Gaps, Count),
+    split_string(Layout, "#", "", [Front|Gaps]), length(Gaps, Count), Count > 1,
     numbers(Text, Groups), run_together(Groups, All), sub_string(All, _, Count, 0, Digits),
     once(( Groups = [_] ; append(_, Later, Groups), run_together(Later, Digits) )),
     string_chars(Digits, Chars), maplist(string_concat, Chars, Gaps, Pieces),
@@ -146,6 +147,18 @@ initials(Text, Initials) :- words(Text, Words), maplist(initial, Words, Initials
 
 modeb(*, chunks(+text, #count, -parts)).
 chunks(Text, Count, Chunks) :- between(1, 5, Count), cut_up(Text, Count, Chunks).
+
+% More steps for each part, and those that take a count.
+part_step(two_digits).
+part_step(unpadded).
+
+modeb(*, each(+parts, #step, #count, -parts)).
+each(Parts, Step, Count, Changed) :-
+    member(Step, [first_chars, last_chars, zero_padded]), between(2, 5, Count),
+    maplist(counted_step(Step, Count), Parts, Changed).
+
+counted_step(Step, Count, Part, Changed) :-
+    ( call(Step, Part, Count, Own) -> Changed = Own ; Changed = Part ).
 
 % The words of "unitPrice" or "HTTPServer".
 modeb(1, humps(+text, -parts)).

@@ -3,7 +3,7 @@
 % In a mode, +type is an input, -type an output, and #type a constant for gelog to choose.
 
 :- op(200, fy, #).
-:- multifile modeb/2.
+:- multifile modeb/2, part_step/1.
 
 % The target: a function from one string to another.
 modeh(1, transform(+text, -text)).
@@ -15,8 +15,7 @@ mark(Mark) :-
 count(Count) :- between(1, 10, Count).
 kind(Kind) :- one_of(Kind, [digit, alpha, alnum, upper, lower, space, punct]).
 
-% Asked for a choice, it gives each of these. A program of your own may make any other.
-one_of(Choice, Choices) :- ( var(Choice) -> member(Choice, Choices) ; true ).
+one_of(Choice, Choices) :- ( var(Choice) -> member(Choice, Choices) ; memberchk(Choice, Choices) ).
 
 % Joining. With a #text, a fixed string from the examples can go on either side.
 modeb(1, glue(+text, +text, -text)).
@@ -101,7 +100,7 @@ numbers(Text, Numbers) :- stretches(Text, digit, Numbers).
 
 modeb(*, fields(+text, #mark, -parts)).
 fields(Text, Mark, Fields) :-
-    ( var(Mark) -> has_mark(Text, Mark) ; true ),
+    ( var(Mark) -> has_mark(Text, Mark) ; mark(Mark) ),
     atomic_list_concat(Atoms, Mark, Text), maplist(atom_string, Atoms, Fields).
 
 stretches(Text, Kind, Parts) :- runs(Text, Kind, Runs), findall(Part, member(true-Part, Runs), Parts).
@@ -128,8 +127,11 @@ modeb(1, earlier_parts(+parts, -parts)).
 earlier_parts(Parts, Earlier) :- once(append(Earlier, [_], Parts)).
 
 modeb(*, each(+parts, #step, -parts)).
-each(Parts, Step, Changed) :-
-    member(Step, [initial, capitalised, tidy_spaces]), maplist(Step, Parts, Changed).
+each(Parts, Step, Changed) :- part_step(Step), maplist(Step, Parts, Changed).
+
+part_step(initial).
+part_step(capitalised).
+part_step(tidy_spaces).
 
 modeb(1, backwards(+parts, -parts)).
 backwards(Parts, Reversed) :- reverse(Parts, Reversed).

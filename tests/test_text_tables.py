@@ -59,6 +59,13 @@ def test_adding_the_marked_row_settles_it(write):
     assert "a" not in result.alternatives(new)[0]
 
 
+def test_a_fixed_word_that_every_input_holds_may_be_a_copy(write):
+    table = write("pairs.csv", "day,n,y\n24/3,7,Q 24-7\n24/11,8,Q 24-8\n24/5,31,Q 24-31\n")
+    result = gelog.learn(table, target="y", **QUICK)
+    new = write("new.csv", "day,n\n24/1,9\n25/1,9\n")
+    assert result.alternatives(new) == [[], ["Q 25-9"]]
+
+
 def test_best_pl_runs_alone_and_can_be_scored(stems, gelog, write):
     assert swipl('stem("a b.c", X), print(X)', stems.folder / "best.pl") == '"a b"'
     other = write("other.csv", "stem,size,file\nx,1,x.y\nwrong,2,z.y\n")

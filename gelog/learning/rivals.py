@@ -6,13 +6,12 @@ from gelog.clock import Stopped
 from gelog.guidance.rivals import rivals_of
 from gelog.learning.learning import Learning
 from gelog.model.model import Model
-from gelog.model.tables import places_read
 
 UNMARKED = "so `predict` marks only the rows that get no answer."
 
 
 def with_rivals(model: Model, learning: Learning) -> tuple[Model, list[str]]:
-    """With a note if it could not look for them. None reads a column that the program does not."""
+    """With a note if it could not look for them."""
     program = model.rule_sets[0].program
     if not (model.pairs and program.clauses):
         return model, []
@@ -26,5 +25,4 @@ def with_rivals(model: Model, learning: Learning) -> tuple[Model, list[str]]:
         return model, [late]
     if rivals is None:
         return model, [f"No other programs are sought beside a recursive one, {UNMARKED}"]
-    read = places_read(program)
-    return replace(model, rivals=[each for each in rivals if places_read(each) <= read]), []
+    return replace(model, rivals=rivals), []

@@ -2,7 +2,7 @@
 
 import itertools
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from gelog.errors import GelogError
@@ -13,8 +13,10 @@ from gelog.model.applying import Applied
 from gelog.model.computing import outputs_for
 from gelog.model.judging import IN_DOUBT, NO_RULE
 from gelog.model.model import RuleSet
+from gelog.model.tables import places_read
 from gelog.task.tables.database import Database
 from gelog.task.tables.locating import listed
+from gelog.task.tables.names import find
 from gelog.task.tables.pairs_reader import argument_rows, table_for
 from gelog.task.tables.texts import typed_rows
 
@@ -69,11 +71,12 @@ def filled(rules: Applied, data: Any) -> Filled:
     with Database(rules.prolog.process.clock) as database:
         raw = table_for(pairs, data, database)
         inputs = [row.cells for row in argument_rows(database, raw, pairs)]
+        there = {n for n, name in enumerate(pairs.arguments) if find(name, raw.names)}
         # The columns of an earlier `predict` make way for the new ones.
         names = [name for name in raw.names if name not in HEADINGS or name in pairs.arguments]
         given = typed_rows(database, raw, names)
     asked = list(dict.fromkeys(own for own, row in zip(inputs, given) if any(row.cells)))
-    known = dict(zip(asked, fillings(rules, asked)))
+    known = dict(zip(asked, fillings(rules, asked, set(range(len(pairs.inputs))) - there)))
     answers = [
         known[own] if any(row.cells) else Filling("", NO_RULE, [])
         for own, row in zip(inputs, given)
@@ -83,7 +86,10 @@ def filled(rules: Applied, data: Any) -> Filled:
     return Filled(["row", *names], [(row.number, *row.cells) for row in given], answers)
 
 
-def fillings(rules: Applied, inputs: Sequence[Sequence[str]]) -> list[Filling]:
+def fillings(
+    rules: Applied, inputs: Sequence[Sequence[str]], lacking: Collection[int] = ()
+) -> list[Filling]:
+    """No rival is asked that reads an input whose column is `lacking`."""
     (function,) = rules.model.rule_sets
     goals = [question(function, each) for each in inputs]
 
@@ -92,7 +98,7 @@ def fillings(rules: Applied, inputs: Sequence[Sequence[str]]) -> list[Filling]:
         return [(unquote(each.values[0]) if each.values else None, each.clause) for each in found]
 
     found = [Filling(*each, []) for each in answers(function)]
-    for rival in rules.model.rivals:
+    for rival in (each for each in rules.model.rivals if places_read(each).isdisjoint(lacking)):
         owner = RuleSet(function.target, rival, [], outputs=function.outputs)
         for own, (value, _) in zip(found, answers(owner)):
             if value is not None and value != own.value and value not in own.alternatives:

@@ -91,9 +91,12 @@ def table_for(pairs: Pairs, data: object, database: Database) -> Raw:
 def argument_rows(
     database: Database, raw: Raw, pairs: Pairs, *, with_target: bool = False
 ) -> list[TypedRow]:
-    """The inputs of every row; or else the inputs and the output of each row that has one."""
+    """The inputs of every row; or else the inputs and the output of each row that has one.
+
+    An unused column that the table lacks is empty.
+    """
     wanted = pairs.arguments if with_target else pairs.inputs
-    read = [name for name in wanted if name not in pairs.unused]
+    read = [name for name in wanted if name not in pairs.unused or find(name, raw.names)]
     where = is_filled(raw, raw.named(pairs.target)) if with_target else "true"
     rows = typed_rows(database, raw, list(map(raw.named, read)), where)
     places = [read.index(name) if name in read else None for name in wanted]

@@ -40,6 +40,7 @@ class Sample:
         self.oracle = oracle
         chosen = examples[examples.sample(EXAMPLES, 0)]
         self.rows = len(chosen)
+        self._tried = max(ASSIGNMENTS, len(head.marks))  # so that no argument is passed over
         self.columns: list[tuple[str, Ids]] = []
         self._places: dict[str, list[int]] = {}  # of each type's columns, as a table has thousands
         for kind, mark, column in zip(head.types, head.marks, chosen.args.T):
@@ -108,4 +109,4 @@ class Sample:
         choices = itertools.product(*(self.of(mode.types[i]) for i in inputs))
         first = itertools.islice(choices, ASSIGNMENTS_RANKED)
         ranked = sorted(first, key=lambda choice: -len(set(map(id, choice))))
-        return (dict(zip(inputs, choice)) for choice in ranked[:ASSIGNMENTS])
+        return (dict(zip(inputs, choice)) for choice in ranked[: self._tried])

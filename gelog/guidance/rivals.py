@@ -139,7 +139,7 @@ class _Twins:
             for part, rows in (goal for goal in goals if fits(kind, goal[0].kind)):
                 for number in np.flatnonzero((values == self.value(part))[:, rows].all(axis=1)):
                     yield from ((part, each) for each in groups[number] if each != part)
-            inner = np.flatnonzero(values.any(axis=1) & [_is_chain(twins[0]) for twins in groups])
+            inner = np.flatnonzero([_is_chain(twins[0]) for twins in groups])
             for step in (each for each in self._steps if fits(each.takes, kind)):
                 for part, rows in (
                     goal for goal in goals if fits(step.primitive.kind, goal[0].kind)

@@ -91,6 +91,8 @@ def test_a_frame_with_several_inputs_keeps_its_zeros():
     )
     result = gelog.learn(frame, target="length", **QUICK)
     assert "(Branch, _, Count, Length)" in result.program
+    with pytest.raises(GelogError, match="as a file or a data frame"):
+        result.predict(frame["branch"])
     assert result.predict(pd.DataFrame({"count": [9], "branch": ["001"]})) == ["001/9"]
 
 

@@ -61,6 +61,8 @@ def rivals_of(problem: Problem, program: Program) -> list[Program] | None:
     for part, twin in _Twins(space, cases).pairs():
         if isinstance(part, Written):
             copying.setdefault(part, []).extend(_copying(space, draft, part, twin))
+        elif part in subexpressions(twin):
+            continue
         elif price(changed := _replaced(draft, part, twin)) <= price(draft) + MARGIN:
             near.append(changed)
     # A fixed word that every input happens to hold may be meant to be copied, whatever that costs.
@@ -176,17 +178,19 @@ class _Twins:
         return steps
 
     def _calls_on(self, part: Expression) -> list[Call]:
-        return [step(part) for step in self._steps if fits(step.takes, part.kind)]
+        """Those that change it."""
+        calls = (step(part) for step in self._steps if fits(step.takes, part.kind))
+        return [each for each in calls if (self.value(each) != self.value(part)).any()]
 
     def _giving(self, step: _Step, values: Ids, among: Ids, part: Expression, rows: Ids) -> Ids:
-        """The vectors on which the step gives the part's values. The first row rules out most."""
+        """The vectors on which the step makes the part's values. The first row rules out most."""
         for row in rows.tolist():
             if not len(among):
-                break
+                return among
             among = among[
                 self._applied(step, values[among, row].tobytes()) == self.value(part)[row]
             ]
-        return among
+        return among[(values[among] != self.value(part))[:, rows].any(axis=1)]
 
     def _apply(self, step: _Step, packed: bytes) -> Ids:
         given = np.frombuffer(packed, np.intp)

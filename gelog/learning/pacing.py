@@ -15,6 +15,7 @@ FIXED_SECONDS = 0.05
 EXAMPLE_SECONDS = 12e-6  # to score one example with a cheap program
 TABLE_SECONDS = 0.25  # for SQL, and for Prolog's check of it, on training and on held-out rows
 CELL_SECONDS = 1e-6  # to write a cell into facts.pl
+RIVAL_SECONDS = 1.0  # to find the other programs that compute a table's text
 MOST_CELLS = 1_000_000
 MOST_KEPT = 0.5  # of the time that is left when learning begins
 LEAST_KEPT, LEAST_SECONDS = 0.1, 2.0  # the smaller of the two, for a machine that is busy
@@ -38,6 +39,8 @@ class Pace:
     def scoring_seconds(self) -> float:
         seconds = FIXED_SECONDS + self._examples * EXAMPLE_SECONDS
         seconds += max(sum(self._proving.values()), SAFETY * self._examples * self._slowest_call())
+        if self._task.pairs:
+            seconds += RIVAL_SECONDS
         if tables := self._task.tables:
             parts = 2 if any(self._task.test.values()) else 1
             seconds += (

@@ -140,7 +140,7 @@ def predict_or_compute(
     is_text = model.schema is None and isinstance(data, str) and "(" in data
     if is_text and not Path(data[:255]).exists():
         data = [data]
-    if model.pairs and not reasons and not _are_facts(data):
+    if model.pairs and not reasons and not _are_facts(data, model):
         with applied(model, kb, Process(clock)) as rules:
             return filled(rules, data)
     if reasons or not any(each.outputs for each in model.rule_sets):
@@ -151,8 +151,16 @@ def predict_or_compute(
         return outputs or _of_examples(rules, data)
 
 
-def _are_facts(data: Any) -> bool:
-    return Path(data).suffix == ".pl" if isinstance(data, str | Path) else isinstance(data, list)
+def _are_facts(data: Any, model: Model) -> bool:
+    """For a model of a table's text, which also takes rows."""
+    if isinstance(data, str | Path):
+        return Path(data).suffix == ".pl"
+    if not isinstance(data, list | tuple) and len(getattr(data, "shape", "")) != 1:
+        return False
+    name = model.rule_sets[0].target.name
+    if all(f"{name}(" in str(each) for each in data):
+        return True
+    raise GelogError(f'give the rows as a file or a data frame, or as facts like {name}("a", X).')
 
 
 @contextlib.contextmanager

@@ -1,5 +1,7 @@
 """Whether a target may be a function: its head has outputs, and the positives give each input one."""
 
+import functools
+from collections.abc import Callable
 from dataclasses import replace
 
 from gelog.errors import GelogError
@@ -21,10 +23,10 @@ def with_outputs(language: Language, bias: Bias, examples: Examples) -> Language
         return language
     forced = bool(bias.function)
     positives = examples[examples.labels > 0].args[:SAMPLE].tolist()
-    spelled = spelled_outputs(examples[examples.labels > 0], outputs)
+    holds_an_output = output_test(examples[examples.labels > 0], outputs)
 
     def barred(constant: Constant) -> bool:
-        return constant in spelled or _memorises(constant, positives)
+        return holds_an_output(constant) or _memorises(constant, positives)
 
     constants = {
         mode: [texts for texts in own if not any(map(barred, texts))]
@@ -40,13 +42,21 @@ def with_outputs(language: Language, bias: Bias, examples: Examples) -> Language
     )
 
 
-def spelled_outputs(positives: Examples, outputs: tuple[int, ...]) -> set[Constant]:
-    """The strings that no program may hold as constants: the outputs, if those hardly repeat."""
+def output_test(positives: Examples, outputs: tuple[int, ...]) -> Callable[[Constant], bool]:
+    """Tells whether a string has an output within it. No program may, if outputs hardly repeat."""
     texts = positives.args[:, outputs].ravel().tolist()
-    different = set(texts)
-    if 2 * len(different) <= len(texts):
-        return set()
-    return {each for each in different if each[0] == STRING and len(each) >= MEMORABLE + 2}
+    different = set(texts) if 2 * len(set(texts)) > len(texts) else set()
+    spelled = {each[1:-1] for each in different if each[0] == STRING and len(each) >= MEMORABLE + 2}
+    lengths = set(map(len, spelled))
+
+    @functools.cache
+    def holds_an_output(constant: Constant) -> bool:
+        stretches = (
+            constant[n : n + size] for size in lengths for n in range(len(constant) - size)
+        )
+        return constant[0] == STRING and not spelled.isdisjoint(stretches)
+
+    return holds_an_output
 
 
 def _memorises(constant: Constant, examples: list[list[Constant]]) -> bool:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gelog.bias.functions import spelled_outputs
+from gelog.bias.functions import output_test
 from gelog.coverage.arrays import Flags
 from gelog.coverage.oracle import Oracle
 from gelog.coverage.plain import define, doing, proof_limit
@@ -59,7 +59,7 @@ class FunctionObjective:
         self.inputs = [n for n in range(language.target.arity) if n not in outputs]
         given = list(map(",".join, self._sample[:, self.inputs].tolist()))
         self.output_bits = sum(output_bits(given, self._sample[:, n].tolist()) for n in outputs)
-        self._spelled = spelled_outputs(self.positives, outputs)
+        self._holds_an_output = output_test(self.positives, outputs)
         # Pairs alone, with predicates that compute, are the usual way to ask for a function.
         self.expected = language.function_expected
 
@@ -102,7 +102,8 @@ class FunctionObjective:
 
     def _spells_an_output(self, program: Program) -> bool:
         literals = (each for clause in program.all_clauses for each in (clause.head, *clause.body))
-        return any(arg in self._spelled for each in literals for arg in each.args)
+        constants = (arg for each in literals for arg in each.args if isinstance(arg, str))
+        return any(map(self._holds_an_output, constants))
 
     def _overlap_bits(self, program: Program) -> float:
         """A program that needs the order of its clauses pays more than their guards would cost."""

@@ -190,7 +190,8 @@ class _Twins:
             among = among[
                 self._applied(step, values[among, row].tobytes()) == self.value(part)[row]
             ]
-        return among[(values[among] != self.value(part))[:, rows].any(axis=1)]
+        changed: Ids = among[(values[among] != self.value(part))[:, rows].any(axis=1)]
+        return changed
 
     def _apply(self, step: _Step, packed: bytes) -> Ids:
         given = np.frombuffer(packed, np.intp)

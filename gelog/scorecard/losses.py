@@ -20,6 +20,7 @@ class Derivatives(NamedTuple):
     dispersion: float  # a loss divided by this is in nats
     variances: list[Floats]  # estimates of each slope's noise, of which the largest is believed
     coupling: Floats | None = None  # c, if the Hessian has -c_k * c_l between two sums
+    log_odds: bool = False  # whether the scores are
 
 
 class Loss(ABC):
@@ -65,7 +66,9 @@ class LogLoss(Loss):
         curvatures = weights * shares * (1 - shares)
         coupling = shares * np.sqrt(weights) if len(scores) > 1 else None
         slopes = weights * (self.targets - shares)
-        return Derivatives(slopes, curvatures, self._usual_weight, [weights * curvatures], coupling)
+        return Derivatives(
+            slopes, curvatures, self._usual_weight, [weights * curvatures], coupling, log_odds=True
+        )
 
     def _log_total(self, scores: Floats) -> Floats:
         if len(scores) == 1:

@@ -19,6 +19,7 @@ from gelog.scorecard.terms import Term
 # Judgements that bound the time: the tables of bindings that are made, and the work of making them.
 MAX_PREFIXES = 12
 PREFIX_WORK = 200_000
+SMALL_TASK = 4000  # examples; more of them make each table dearer
 FOUND = 12  # rules that one search of a table offers
 SHARED = 0.5  # of the choices on a related table, which overlap much, the share that is priced
 
@@ -29,10 +30,11 @@ def tables_of(problem: Problem, patience: float) -> list[Refinements]:
     head, general = plain_head(language), roots(language)
     queue = [(0, 0, place, root) for place, root in enumerate(general)]
     seen = {Clause(head, root) for root in general}
+    budget = PREFIX_WORK * math.sqrt(max(problem.size / SMALL_TASK, 1))
     while queue:
         length, _, _, prefix = heapq.heappop(queue)
         is_root = not length
-        if not is_root and max(len(tables) / MAX_PREFIXES, work / PREFIX_WORK) >= patience:
+        if not is_root and max(len(tables) / MAX_PREFIXES, work / budget) >= patience:
             break
         if (table := refinements_of(problem, prefix)) is None:
             continue
@@ -55,7 +57,9 @@ def conjunctions(
     """The rules on a table that explain most of what one of the sums leaves."""
     conditions, row_bits = table.conditions, table.row_bits
     choices = math.log(len(conditions.sizes) + 1)
-    residual = Gradients(local.slopes[which], local.curvatures[which], local.dispersion)
+    residual = Gradients(
+        local.slopes[which], local.curvatures[which], local.dispersion, local.log_odds
+    )
     options = beam.Options(
         conditions.matrix, conditions.sizes, conditions.literals, table.unpacked, table.families
     )

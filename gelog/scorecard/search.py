@@ -53,8 +53,6 @@ class Search:
             settings,
             direction,
         )
-        # No rule rests on fewer examples than this.
-        self._least = max(min(problem.size // 4, max(5, problem.size // 300)), 1)
         self._tables: list[Refinements] = []
         self._columns: Columns | None = None
         self._given: Sequence[Term] = ()
@@ -64,6 +62,9 @@ class Search:
         start = loss.derivatives(self.constant.scores)
         self._dispersion = start.dispersion
         self._labels = float(start.curvatures.sum())
+        # No rule rests on fewer examples than this. A rare class has few to spare.
+        usual = min(problem.size // 300, int(self._labels) // 10)
+        self._least = max(min(problem.size // 4, max(5, usual)), 1)
         self._weight = settings.fitness.size * min(self._labels / FEW_LABELS, 1)
         self._fitter = Fitter(loss, room, self._weight, lambda term: direction(term) or 0)
         self.beats_chance = self._is_kept = False

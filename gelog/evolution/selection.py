@@ -95,8 +95,9 @@ def survivors(
     again = random.choices(children, k=max(settings.mu - len(candidates), 0))
     best = ranked(candidates + again)
     if distinct:
-        leaders = {each.counts: each for each in reversed(best)}
-        best.sort(key=lambda each: leaders[each.counts] is not each)
+        firsts = {each.counts: place for place, each in reversed(list(enumerate(best)))}
+        places = sorted(range(len(best)), key=lambda place: firsts[best[place].counts] != place)
+        best = [best[place] for place in places]
     if settings.survival_pressure is not None and len(best) > settings.mu:
         best = _by_lot(best, settings.survival_pressure, random)
     return ranked(best[: settings.mu])

@@ -41,6 +41,15 @@ class Chains(NamedTuple):
     rest: "Catalogue"
 
 
+class Extension(NamedTuple):
+    """New rows of a catalogue, which wait for those of the smaller catalogues that they ask."""
+
+    first: int
+    tests: Flags  # a row for each test
+    # For each chain whose step has answers: its place, their origins, and their rows in its rest.
+    answers: list[tuple[int, Ids, Ids]]
+
+
 class Catalogues:
     """The catalogues of one language, by the types of their variables and their budget."""
 
@@ -51,9 +60,21 @@ class Catalogues:
         self.nbytes = 0
         self.work = 0.0  # all that has been spent on listing and extending them
         self._asked = Counter[tuple[Predicate, int]]()
-        self.of = functools.cache(functools.partial(Catalogue, self))
+        self.waiting: dict[Catalogue, list[list[Ids]]] = {}  # the tuples that each has yet to try
+        self.of = functools.cache(self._of)
+        self._distinct = functools.cache(functools.partial(Catalogue, self))
         self.tests = functools.cache(self._tests)
         self.continuations = functools.cache(self._continuations)
+
+    def extend(self) -> None:
+        """Try the waiting tuples. The largest asks first, so that each catalogue is asked once."""
+        extensions = []
+        while self.waiting:
+            catalogue = max(self.waiting, key=lambda each: each.depth)
+            columns = [np.concatenate(each) for each in zip(*self.waiting.pop(catalogue))]
+            extensions += [(catalogue, each) for each in catalogue.extensions(columns)]
+        for catalogue, extension in reversed(extensions):
+            catalogue.fill(extension)
 
     def charge(self, step: Step, bindings: Bindings) -> None:
         """Prolog is asked each question once, and few values allow only so many questions."""
@@ -67,6 +88,32 @@ class Catalogues:
             self._asked[key] += asked if few else 0
         self.work += costs.calling(len(step.literals), rows, asked)
         self.oracle.prolog.process.clock.check()
+
+    def _of(self, types: Types, budget: int) -> "Catalogue":
+        """Budgets that buy the same formulas share a catalogue."""
+        tests, chains = self.tests(types, budget), self._affordable(types, budget)
+        self.work += costs.listing_formulas(len(tests), len(self.continuations(types)))
+        return self._distinct(types, tuple(tests), tuple(chains))
+
+    def _affordable(self, types: Types, budget: int) -> Iterator[Chains]:
+        """Keeping old variables multiplies the tuples by the step's answers, so it costs more."""
+        continuations = self.continuations(types)
+        steps = dict.fromkeys(step for step, _ in continuations)
+        odds = {new: sum(s.odds for s in steps if bool(s.new) == new) for new in (False, True)}
+        for step, scope in continuations:
+            price = math.log2((odds[bool(step.new)] + 1) / step.odds)
+            if step.new:
+                keeps_old = min(scope) < len(types)
+                price += math.log2(step.answers) * (1 if keeps_old else 0.5) + len(scope) - 1
+                price += self.negated_helpers
+            else:
+                price += TEST_FIRST
+            left = budget - round(price)
+            own = tuple([step.types[variable] for variable in scope])
+            if left >= 0 and 2**left >= len(self.tests(own, left)):
+                rest = self.of(own, left)
+                if rest.count:
+                    yield Chains(step, scope, rest)
 
     def _tests(self, types: Types, budget: int) -> list[Step]:
         """The steps that use all the variables."""
@@ -106,10 +153,11 @@ def scopes(
 class Catalogue:
     """The formulas within a budget that use each of some variables. Single steps are always in."""
 
-    def __init__(self, shared: Catalogues, types: Types, budget: int) -> None:
-        self._shared, self._width = shared, len(types)
-        self._tests = shared.tests(types, budget)
-        self._chains = list(self._affordable(types, budget))
+    def __init__(
+        self, shared: Catalogues, types: Types, tests: Sequence[Step], chains: Sequence[Chains]
+    ) -> None:
+        self._shared, self._width, self._tests, self._chains = shared, len(types), tests, chains
+        self.depth: int = 1 + max((each.rest.depth for each in chains), default=0)
         parts = [np.array([self._extent(each) for each in self._tests], np.int16).reshape(-1, 4).T]
         for step, _, rest in self._chains:
             parts.append(rest.extents + np.array(self._extent(step), np.int16)[:, None])
@@ -118,7 +166,6 @@ class Catalogue:
             parts += [self._negated(each) for each in parts[1:]]
         self.extents: Words = np.concatenate(parts, axis=1)
         self.count = self.extents.shape[1]
-        shared.work += costs.listing_formulas(len(self._tests), len(shared.continuations(types)))
         self.matrix: Words = np.zeros((0, -(-self.count // 64)), np.uint64)
         self._rows: defaultdict[int, int] = defaultdict(itertools.count().__next__)
 
@@ -134,7 +181,10 @@ class Catalogue:
         return (step.goal(then),) if step.new else (step.goal(), *then)
 
     def rows_of(self, columns: Sequence[Ids]) -> Ids:
-        """For each tuple of values its row of `matrix`, which has a bit for each formula."""
+        """For each tuple of values its row of `matrix`, which has a bit for each formula.
+
+        A new row is filled by the next `Catalogues.extend`.
+        """
         keys = columns[0]
         for column in columns[1:]:
             keys = keys * KEY_FACTOR + column
@@ -144,10 +194,7 @@ class Catalogue:
             unknown = np.flatnonzero(rows >= known)
             firsts = np.empty(len(self._rows) - known, np.intp)
             firsts[rows[unknown] - known] = unknown
-            step = CELLS // max(self.count, 64) + 1
-            for done in range(0, len(firsts), step):
-                own = firsts[done : done + step]
-                self._extend(known + done, [column[own] for column in columns])
+            self._shared.waiting.setdefault(self, []).append([each[firsts] for each in columns])
         self._shared.work += costs.looking_up(len(keys))
         return rows
 
@@ -162,57 +209,44 @@ class Catalogue:
         rows = extents[SIZE] + 2 * helpers, 0 * helpers + 1, 0 * helpers, extents[CLAUSES] + helpers
         return np.array(rows, np.int16)
 
-    def _affordable(self, types: Types, budget: int) -> Iterator[Chains]:
-        """Keeping old variables multiplies the tuples by the step's answers, so it costs more."""
-        shared = self._shared
-        continuations = shared.continuations(types)
-        steps = dict.fromkeys(step for step, _ in continuations)
-        odds = {new: sum(s.odds for s in steps if bool(s.new) == new) for new in (False, True)}
-        for step, scope in continuations:
-            price = math.log2((odds[bool(step.new)] + 1) / step.odds)
-            if step.new:
-                keeps_old = min(scope) < len(types)
-                price += math.log2(step.answers) * (1 if keeps_old else 0.5) + len(scope) - 1
-                price += shared.negated_helpers
-            else:
-                price += TEST_FIRST
-            left = budget - round(price)
-            own = tuple([step.types[variable] for variable in scope])
-            if left >= 0 and 2**left >= len(shared.tests(own, left)):
-                rest = shared.of(own, left)
-                if rest.count:
-                    yield Chains(step, scope, rest)
-
-    def _extend(self, known: int, columns: list[Ids]) -> None:
-        count = len(columns[0])
-        bindings = start(dict(enumerate(columns)), count)
-        truth = np.zeros((count, self.matrix.shape[1] * 64), bool)
-        for index, step in enumerate(self._tests):
-            truth[:, index] = self._holds(step, bindings)
-        joined = {step: self._joined(step, bindings) for step, _, _ in self._chains}
-        # One request to each smaller catalogue, since a few more tuples cost it little.
-        askers: dict[Catalogue, list[int]] = {}
-        for place, chains in enumerate(self._chains):
-            if len(joined[chains.step].origins):
-                askers.setdefault(chains.rest, []).append(place)
-        for rest, places in askers.items():
-            own = [(joined[self._chains[p].step], self._chains[p].scope) for p in places]
-            asked = zip(*([each.columns[v] for v in scope] for each, scope in own))
-            rows, done = rest.rows_of([np.concatenate(each) for each in asked]), 0
-            for place, (each, _) in zip(places, own):
-                answers = rest.matrix[rows[done : (done := done + len(each.origins))]]
-                starts = run_starts(each.origins)
-                some = reduced(np.bitwise_or, answers, starts).view(np.uint8)
-                block = np.unpackbits(some, axis=1, count=rest.count, bitorder="little")
-                truth[each.origins[starts], self._ends[place] : self._ends[place + 1]] = block
-        if self._shared.negated_helpers:
-            truth[:, self._ends[-1] : self.count] = ~truth[:, self._ends[0] : self._ends[-1]]
-        if known + count > len(self.matrix):
-            more = np.zeros((max(count, known), self.matrix.shape[1]), np.uint64)
+    def extensions(self, columns: list[Ids]) -> Iterator[Extension]:
+        """For the tuples of its last rows."""
+        count, step = len(columns[0]), CELLS // max(self.count, 64) + 1
+        if len(self._rows) > len(self.matrix):
+            more = np.zeros((max(count, len(self.matrix)), self.matrix.shape[1]), np.uint64)
             self.matrix = np.concatenate([self.matrix, more])
             self._shared.nbytes += more.nbytes + 100 * len(more)
-        self.matrix[known : known + count] = packed(truth)
-        self._shared.work += costs.extending(len(self._chains), truth.size)
+        for done in range(0, count, step):
+            own = {variable: column[done : done + step] for variable, column in enumerate(columns)}
+            yield self._extension(len(self._rows) - count + done, start(own, len(own[0])))
+
+    def fill(self, extension: Extension) -> None:
+        count = extension.tests.shape[1]
+        truth = np.zeros((count, self.matrix.shape[1] * 64), bool)
+        truth[:, : len(self._tests)] = extension.tests.T
+        for place, origins, rows in extension.answers:
+            rest, starts = self._chains[place].rest, run_starts(origins)
+            some = reduced(np.bitwise_or, rest.matrix.take(rows, axis=0), starts).view(np.uint8)
+            block = np.unpackbits(some, axis=1, count=rest.count, bitorder="little")
+            truth[origins[starts], self._ends[place] : self._ends[place + 1]] = block
+        if self._shared.negated_helpers:
+            truth[:, self._ends[-1] : self.count] = ~truth[:, self._ends[0] : self._ends[-1]]
+        self.matrix[extension.first : extension.first + count] = packed(truth)
+        self._shared.work += costs.extending(len(extension.answers), truth.size)
+
+    def _extension(self, first: int, bindings: Bindings) -> Extension:
+        holds = functools.cache(lambda step: self._holds(step, bindings))
+        tests = np.array([holds(step) for step in self._tests], bool)
+        joined = {
+            step: self._joined(step, bindings) if step.new else bindings.take(holds(step))
+            for step in dict.fromkeys(each.step for each in self._chains)
+        }
+        answers = [
+            (place, own.origins, rest.rows_of([own.columns[variable] for variable in scope]))
+            for place, (step, scope, rest) in enumerate(self._chains)
+            if len((own := joined[step]).origins)
+        ]
+        return Extension(first, tests.reshape(-1, len(bindings.origins)), answers)
 
     def _holds(self, step: Step, bindings: Bindings) -> Flags:
         count = len(bindings.origins)
@@ -227,8 +261,6 @@ class Catalogue:
         return holds & ~doubt
 
     def _joined(self, step: Step, bindings: Bindings) -> Bindings:
-        if not step.new:
-            return bindings.take(self._holds(step, bindings))
         self._shared.charge(step, bindings)
         try:
             for literal in step.literals:

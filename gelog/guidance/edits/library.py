@@ -10,7 +10,7 @@ import numpy as np
 
 from gelog.coverage.arrays import Ids, Words
 from gelog.fitness.problem import Problem
-from gelog.guidance.edits.catalogues import Catalogues, scopes
+from gelog.guidance.edits.catalogues import CELLS, Catalogues, scopes
 from gelog.guidance.edits.formulas import Choice, Conjunction, Formula, Goal, Holdings, Part, moved
 from gelog.guidance.edits.frames import Frame, Frames
 from gelog.guidance.edits.rewriting import shortenings
@@ -37,7 +37,7 @@ class Menu:
     """The catalogues for the variables that a frame has brought, alone or with earlier ones."""
 
     def __init__(self, catalogues: Catalogues, types: Types, first_new: int, budget: int) -> None:
-        self._width, self._budget = len(types), budget
+        self._catalogues, self._width, self._budget = catalogues, len(types), budget
         own = [v for v, kind in enumerate(types) if kind != NO_TYPE]
         new, old = [v for v in own if v >= first_new], [v for v in own if v < first_new]
         self._listed = []
@@ -61,7 +61,12 @@ class Menu:
 
     def look_up(self, frame: Frame) -> list[Ids]:
         """For each catalogue, its row for each of the frame's."""
-        return [each.rows_of([frame.columns[v] for v in scope]) for scope, each in self._listed]
+        found, step = [], CELLS // max(self.count, 64) + 1
+        for done in range(0, max(frame.rows, 1), step):
+            own = [column[done : done + step] for column in frame.columns]
+            found.append([each.rows_of([own[v] for v in scope]) for scope, each in self._listed])
+            self._catalogues.extend()
+        return [np.concatenate(each) for each in zip(*found)]
 
     def truth(self, frame: Frame, rows: Ids) -> list[Words]:
         """For these rows of a frame that has been looked up, a bit for each formula."""

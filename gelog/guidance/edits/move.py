@@ -200,7 +200,7 @@ class Move:
             shorter = (
                 () if conjunction in settled else self.library.shortenings(conjunction, self.arity)
             )
-            for new in [(), *zip(shorter)]:
+            for new in [(), *zip(each for each in shorter if self._can_hold(Choice((each,))))]:
                 after = size - self._size(conjunction) + sum(map(self._size, new))
                 if shares:
                     after = measure(edited(tree, (place,), *new), self.arity)[0]

@@ -59,6 +59,8 @@ def _could_bring(language: Language, test: Literal, variables: range) -> bool:
     """Whether the test could bind just these variables, in place of the goal above it."""
     if test.negated or {v for v in test.variables if v >= variables.start} != set(variables):
         return False
+    if min(test.variables) >= variables.start and test.predicate not in language.standalone:
+        return False
     places = {place for place, arg in enumerate(test.args) if arg in variables}
     modes = language.modes.get(test.predicate, ())
     return any(places <= set(mode.positions(OUTPUT)) and not mode.negated for mode in modes)

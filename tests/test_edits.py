@@ -78,7 +78,7 @@ def test_one_pass_gives_what_each_formula_would_at_any_site(context):
             site = Site(library.root, tree, address)
             if not len(site.examples):
                 continue
-            menu = library.menu(site.frame, 10)
+            menu = library.menu(site.frame, 0)
             switched = site.switched(np.concatenate(menu.truth(site.frame, site.rows), axis=1))
             bits = np.unpackbits(switched.view(np.uint8), axis=1, bitorder="little").view(bool)
             for index in random.sample(np.flatnonzero(menu.extents[0] < 99).tolist(), 4):

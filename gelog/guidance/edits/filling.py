@@ -68,11 +68,11 @@ class Filling(NamedTuple):
 
 
 class Filler:
-    """Makes the passes of one move, with the budget and the parts that the move has drawn."""
+    """Makes the passes of one move, with the reach and the parts that the move has drawn."""
 
     def __init__(self, problem: Problem, library: Library, random: Random) -> None:
         self._problem, self._library, self._random = problem, library, random
-        self._budget = library.next_budget(random)
+        self._strides = library.begin_move(random)
         self.thorough = random.random() < THOROUGH
         self._last_noise = random.choice([NOISE, TIE / 8])
         self._arity = problem.language.target.arity
@@ -103,7 +103,7 @@ class Filler:
         site = Site(self._library.root, tree, address, self._sample)
         if not len(site.examples) or aim.effect(*now)[0] <= 0:
             return None
-        menu = self._library.menu(site.frame, self._budget)
+        menu = self._library.menu(site.frame, self._strides)
         extras, extra_truth = self._extras(site)
         truth = np.concatenate([*menu.truth(site.frame, site.rows), extra_truth], axis=1)
         problem.charge(costs.site_pass(len(address), len(truth), len(site.sampled), truth.shape[1]))

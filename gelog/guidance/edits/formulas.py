@@ -222,8 +222,6 @@ class Holdings(Struct):
 
     name: int = 0  # tells it from those of other islands
     parts: list[Part] = []  # of programs that lately beat their parents; oldest first
-    budget: int = 0  # the largest that the catalogues have been given
-    usual: int = 0  # the budget of most moves
     work: float = 0  # spent on the catalogues
     # The frames, by their goals, for which catalogues of some budget had to be extended.
     visits: list[tuple[tuple[Literal, ...], int]] = []

@@ -4,6 +4,7 @@ import bisect
 import functools
 import gc
 import itertools
+import math
 from random import Random
 
 import numpy as np
@@ -24,8 +25,7 @@ from gelog.logic.programs import Literal
 # Budgets are in bits. These were chosen on planted tasks; see docs/benchmarks.md.
 FIRST_BUDGET, STRIDE, MAX_BUDGET = 8, 2, 40
 USUAL_CELLS = 600_000  # formulas times examples, in a pass that costs little more than its overhead
-# The catalogues may rise to the usual budget, and pass it, while they take such a share of the work.
-RISING_SHARE, PASSING_SHARE = 0.5, 0.3
+SHARE, ADVANCE = 0.4, 300_000  # the catalogues may grow while they take this share of the work
 WIDE = 2  # bits less for each further variable, since there are many more pairs than variables
 PARTS = 128
 MAX_BYTES = 120_000_000  # of all frames, and again of all catalogues
@@ -109,28 +109,32 @@ class Library:
             library._visit(functools.reduce(Frame.below, path, library.root), budget)
         return library
 
-    def next_budget(self, random: Random) -> int:
-        """For one move. Each further bit doubles its cost, and so is drawn half as often."""
-        holdings = self.holdings
+    def begin_move(self, random: Random) -> int:
+        """Its strides past the usual budget. Each bit doubles the cost, so is drawn half as often."""
         if self._catalogues.nbytes > MAX_BYTES:
-            holdings.visits = []
+            self.holdings.visits = []
             self._start()
         elif self._frames.nbytes > MAX_BYTES:
             self._start_frames()
-        usual, spent = holdings.usual or FIRST_BUDGET, holdings.work / (self._problem.work or 1)
-        budget = usual
-        while spent <= PASSING_SHARE and budget < MAX_BUDGET and random.random() < 2**-STRIDE:
-            budget += STRIDE
-        if budget > holdings.budget and (spent <= RISING_SHARE or not holdings.budget):
-            holdings.budget = max(holdings.budget + STRIDE, FIRST_BUDGET)
-            cells = self.menu(self.root, holdings.budget).count * min(
-                self._problem.size + 300, 1000
-            )
-            if holdings.budget == usual:
-                holdings.usual = min(usual + STRIDE, MAX_BUDGET) if cells < USUAL_CELLS else usual
-        return min(budget, holdings.budget)
+        return int(random.expovariate(STRIDE * math.log(2)))
 
-    def menu(self, frame: Frame, budget: int) -> Menu:
+    def menu(self, frame: Frame, strides: int) -> Menu:
+        """The usual one is the first that has `USUAL_CELLS`. A frame earns each by being visited."""
+        menu, rows = self._menu(frame, FIRST_BUDGET), min(self._problem.size + 300, 1000)
+        for budget in range(FIRST_BUDGET + STRIDE, MAX_BUDGET, STRIDE):
+            strides -= menu.count * rows >= USUAL_CELLS
+            spent = self.holdings.work > SHARE * (self._problem.work + ADVANCE)
+            if strides < 0 or (spent and (frame.path, budget) not in self._visited):
+                break
+            menu = self._menu(frame, budget)
+        return menu
+
+    def keep(self, parts: list[Part]) -> None:
+        """They become the newest, and the oldest leave."""
+        older = [each for each in self.holdings.parts if each not in set(parts)]
+        self.holdings.parts = [*older, *dict.fromkeys(parts)][-PARTS:]
+
+    def _menu(self, frame: Frame, budget: int) -> Menu:
         if (frame.path, budget) not in self._visited:
             before = self._catalogues.work
             self._visit(frame, budget)
@@ -141,11 +145,6 @@ class Library:
         if budget not in frame.library_rows:  # the frames have been dropped since
             frame.library_rows[budget] = menu.look_up(frame)
         return menu
-
-    def keep(self, parts: list[Part]) -> None:
-        """They become the newest, and the oldest leave."""
-        older = [each for each in self.holdings.parts if each not in set(parts)]
-        self.holdings.parts = [*older, *dict.fromkeys(parts)][-PARTS:]
 
     def _visit(self, frame: Frame, budget: int) -> None:
         self._visits.append((frame.path, budget))

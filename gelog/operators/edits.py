@@ -45,6 +45,7 @@ def editing(edit: Edit) -> Callable[[Context, Program], Program]:
         usable = context.language.allows_program(parent) and is_logical(parent.clauses)
         tree = library.speller.tree(parent if usable else Program())
         try:
+            move.borrow_from(tree)
             child = edit(move, tree)
             program = None if child is None or child == tree else library.speller.program(child)
             if child is None or program is None:
@@ -180,7 +181,7 @@ def recur(move: Move, tree: Choice) -> Choice | None:
     return move.completed(edited(opened, address, (start,)), address, tree.alternatives)
 
 
-@operator("mutation", "guided", _inventing, prior=0.2)
+@operator("mutation", "guided", _inventing)
 @editing
 def merge(move: Move, tree: Choice) -> Choice | None:
     """Makes two clauses one, with a helper for that in which they differ."""

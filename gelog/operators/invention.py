@@ -10,7 +10,7 @@ from gelog.logic.programs import Program
 from gelog.operators.functions import only_computed
 from gelog.operators.registry import Context, operator
 
-MAX_EFFORT = 4
+FIRST_WORK, MAX_WORK = 64_000, 2_500_000  # of one turn of `repeat`
 WALKERS = 100  # examples of each label that take a step
 
 
@@ -26,22 +26,22 @@ def _stepping(language: Language) -> bool:
     return any(free or types.count(types[each]) > 1 for each in starts_of(language))
 
 
-@operator("mutation", "guided", _stepping, prior=0.3)
+@operator("mutation", "guided", _stepping)
 def repeat(context: Context, parent: Program) -> Program:
-    """Repeats one step so many times, or any multiple of so many. Each turn doubles its effort."""
+    """Repeats one step so many times, or any multiple of so many. Each turn triples its work."""
     from gelog.guidance.invention.patterns import programs_of  # late, so that runs start sooner
     from gelog.guidance.invention.repeats import Repeats
 
     guide, problem = context.guide, context.guide.problem
-    effort = 2**guide.archive.repeats
-    if effort > MAX_EFFORT or not (problem.positives and problem.negatives):
+    work = FIRST_WORK * 3**guide.archive.repeats
+    if work > MAX_WORK or not (problem.positives and problem.negatives):
         return parent
     guide.archive.repeats += 1
     sides = range(problem.positives), range(problem.positives, problem.size)
     examples = [
         each for side in sides for each in context.random.sample(side, min(len(side), WALKERS))
     ]
-    patterns = Repeats(problem, np.sort(examples), effort).patterns()
+    patterns = Repeats(problem, np.sort(examples), work).patterns()
     spelt = (each for pattern in patterns for each in programs_of(pattern, context.language))
     programs = list(dict.fromkeys(filter(None, map(Folder(problem).shortest, spelt))))
     for program in programs:
@@ -51,7 +51,7 @@ def repeat(context: Context, parent: Program) -> Program:
     return max(programs, key=lambda each: problem.score(each).fitness, default=parent)
 
 
-@operator("mutation", "guided", _inventing, prior=0.1)
+@operator("mutation", "guided", _inventing)
 def fold(context: Context, parent: Program) -> Program:
     """Makes a helper of a block of literals that recurs, where that shortens the program."""
     return Folder(context.guide.problem).shorter(parent) or parent

@@ -40,7 +40,7 @@ from gelog.logic.modes import compatible
 from gelog.logic.programs import SAME, Literal
 
 # Chosen on planted tasks; see docs/benchmarks.md.
-OFFERED = 12  # parts that one move sees
+OFFERED, BORROWED = 8, 6  # parts that one move sees, from the library and from its parent
 SITES = 4  # that are tried for one step
 SEEDED = 0.5  # the share of conjunctions that must put a drawn example right
 Settled: TypeAlias = Collection[Conjunction]  # the parent's clauses, which stay whole or go
@@ -59,6 +59,11 @@ class Move:
         for kind in dict.fromkeys(self.root.types):  # a variable may occur twice in a head
             if sum(compatible(kind, other) for other in self.root.types) > 1:
                 self._filler.parts.append(Part(Goal(Literal(SAME, (0, 1))), (kind, kind)))
+
+    def borrow_from(self, tree: Choice) -> None:
+        """Offer some of the parent's own parts too, since its clauses may have one in common."""
+        own = list(dict.fromkeys(self.new_parts(Choice(()), tree)))
+        self._filler.parts += self.random.sample(own, min(len(own), BORROWED))
 
     def totals(self, tree: Choice) -> Totals:
         return self._filler.totals(self.root.any_of(tree.alternatives))

@@ -31,14 +31,15 @@ def is_fixed(formula: Formula) -> bool:
 
 
 def shortenings(language: Language, conjunction: Conjunction, width: int) -> list[Conjunction]:
-    """It with one conjunct or one alternative less, at any depth."""
+    """It with one conjunct, link or alternative less, at any depth."""
     found: list[Conjunction] = []
     for index, formula in enumerate(conjunction):
         before, after = conjunction[:index], conjunction[index + 1 :]
         if not is_fixed(formula):
             found.append(before + after)
         found += [(*before, each, *after) for each in _shorter(language, formula, width)]
-    return found
+        found += [before + each + after for each in _bypassed(language, formula, width)]
+    return list(dict.fromkeys(found))
 
 
 def _shorter(language: Language, formula: Formula, width: int) -> Iterator[Formula]:
@@ -53,6 +54,17 @@ def _shorter(language: Language, formula: Formula, width: int) -> Iterator[Formu
     for test in own[0] if isinstance(formula, Goal) else ():
         if isinstance(test, Goal) and _could_bring(language, test.literal, range(width, inner)):
             yield Goal(test.literal, tuple(each for each in own[0] if each != test))
+
+
+def _bypassed(language: Language, formula: Formula, width: int) -> Iterator[Conjunction]:
+    """What a link leads to, said of the place that it leads from: a chain with one link less."""
+    if isinstance(formula, Goal) and formula.body and width_within(formula, width) == width + 1:
+        call = formula.literal
+        for mode in language.modes.get(call.predicate, ()):
+            kind = mode.types[call.args.index(width)]
+            for old, own in zip(call.args, mode.types):
+                if isinstance(old, int) and old < width and own == kind:
+                    yield tuple(moved(each, (*range(width), old), width) for each in formula.body)
 
 
 def _could_bring(language: Language, test: Literal, variables: range) -> bool:

@@ -21,12 +21,12 @@ from gelog.logic.modes import compatible
 from gelog.logic.programs import Literal
 from gelog.logic.terms import Variable
 
-# These bound the time. The first three hold for an effort of 1.
+# These bound the time. The visits and probes are for an effort of 1, which takes about `WORK`.
 WORK = 500_000
 VISITS = 12_000  # of values in one walk; ten times as many for a step of one move
 PROBES, PROBE_VISITS = 6, 1500  # positives that try a step, before all examples take it
 ROUTES = 2  # positives whose own shortest route is tried on the others
-BATCHES = (4, 16, 128)  # steps that are probed together: the first, the next, and from then on
+BATCHES = (4, 16, 32)  # steps that are probed together: the first, the next, and from then on
 MAX_POWER = 32  # moves
 MAX_PERIOD = 12
 MAX_MOVES = 2000
@@ -36,8 +36,9 @@ KEPT = 4  # patterns that are written out
 class Repeats:
     """One search, on a sample of the examples in which all positives are still wanted."""
 
-    def __init__(self, problem: Problem, examples: Ids, effort: int) -> None:
-        self.problem, self.language, self.effort = problem, problem.language, effort
+    def __init__(self, problem: Problem, examples: Ids, work: int) -> None:
+        self.problem, self.language, self._work = problem, problem.language, work
+        self.effort = effort = max(work // WORK, 1)
         self.walker, self.moves = Walker(problem), moves_of(problem.language)
         self._size = len(examples)
         self._positives = int(np.searchsorted(examples, problem.positives))
@@ -66,7 +67,7 @@ class Repeats:
 
     def _steps(self) -> Iterator[tuple[Variable, Step]]:
         """Each input with each short step that is worth a walk, the simplest first."""
-        until, language = self.problem.work + WORK * self.effort, self.language
+        until, language = self.problem.work + self._work, self.language
         left = {
             start: steps_of(
                 self.moves, language.head.types[start], choices=language.limits.invention
@@ -84,7 +85,7 @@ class Repeats:
                         fanning.append((start, step))
                     elif self.problem.work < until:
                         yield start, step
-        until = max(until, self.problem.work + WORK * self.effort // 4)
+        until = max(until, self.problem.work + self._work // 4)
         yield from itertools.takewhile(lambda _: self.problem.work < until, fanning)
 
     def _probed(self, start: Variable, steps: list[Step]) -> list[tuple[Step, bool]]:

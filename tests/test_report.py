@@ -79,7 +79,7 @@ def test_classes_stay_text_and_nothing_of_the_run_is_executed(classes_run, gelog
 @pytest.mark.slow
 def test_the_ancestry_runs_from_a_founder_to_the_winner(blind_run):
     folder = blind_run("--set", "output.building_blocks=true", "--set", "schemata.discover=2")
-    winner, (line, whole) = winners_ancestry(folder)
+    winner, (line, whole, pruned) = winners_ancestry(folder)
     logs = [rows(path) for path in sorted((folder / "generations").iterdir())]
     parents = {int(row["individual"]): row["parents"].split() for log in logs for row in log}
 
@@ -93,14 +93,16 @@ def test_the_ancestry_runs_from_a_founder_to_the_winner(blind_run):
 
     assert whole
     assert len(line) > 2
-    assert (line[0].generation, line[0].member.parents, line[-1].member.program) == (0, "", winner)
+    assert (line[0].generation, line[0].member.parents) == (0, "")
+    assert line[-1].member.fitness == max(float(row["fitness"]) for log in logs for row in log)
+    assert pruned == (line[-1].member.program != winner)
     for older, younger in zip(line, line[1:]):  # noqa: RUF007
         number = younger.member.individual
         assert older.member.individual in ancestors(number)
         present = [any(row["individual"] == str(number) for row in log) for log in logs]
         assert younger.generation == present.index(True)
     page = write_report(folder).read_text(encoding="utf-8")
-    assert winner in section(page, "ancestry")
+    assert ("simplified" if pruned else winner) in section(page, "ancestry")
     assert rows(folder / "schemata.csv")[-1]["schema"].lstrip("'") in section(page, "schemata")
     assert rows(folder / "building_blocks.csv")[0]["block"] in section(page, "blocks")
 
@@ -113,7 +115,7 @@ def test_a_thinned_run_shows_what_is_left(blind_run, every):
 
 
 def test_the_ancestry_is_found_among_islands(blind_run):
-    winner, (line, _) = winners_ancestry(blind_run("--islands", 3, "--workers", 1))
+    winner, (line, *_) = winners_ancestry(blind_run("--islands", 3, "--workers", 1))
     assert line[-1].member.program == winner
 
 

@@ -11,6 +11,7 @@ THRESHOLDS = 16  # neighbouring ones differ too little to count apart
 # of the bits. These were chosen on planted tasks and by cross-validation on training data.
 SHARE = 0.55
 DETERMINATE_SHARE = 0.18  # such a language has few ways to fit noise
+LEAST_BITS = 0.9  # even among few predicates, a literal has its variables to choose
 FEW_EXAMPLES = 4.6  # a unit costs at most √examples over this, since a handful can pay for little
 
 
@@ -29,4 +30,5 @@ def choice_bits(language: Language) -> float:
 def literal_bits(language: Language, examples: float) -> float:
     """What the search pays for each unit of size."""
     share = DETERMINATE_SHARE if language.determinate else SHARE
-    return round(min(share * choice_bits(language), math.sqrt(examples) / FEW_EXAMPLES), 6)
+    bits = max(share * choice_bits(language), LEAST_BITS)
+    return round(min(bits, math.sqrt(examples) / FEW_EXAMPLES), 6)

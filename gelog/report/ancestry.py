@@ -22,6 +22,7 @@ class Ancestry(NamedTuple):
 
     line: list[Ancestor]  # oldest first, without those that are copies of their parent
     whole: bool  # else the file that held the next parent was not written
+    pruned: bool = False  # the last of the line was simplified after the search
 
 
 def last_searches(statistics: Sequence[Statistic]) -> dict[str, dict[int, list[Statistic]]]:
@@ -41,13 +42,16 @@ def ancestry(folder: Path, islands: dict[int, list[Statistic]], winner: str) -> 
     def peak(rows: list[Statistic]) -> Statistic:
         return max(rows, key=lambda row: row.best_fitness)
 
-    for rows in sorted(islands.values(), key=lambda own: peak(own).generation):
+    candidates = []
+    for rows in sorted(islands.values(), key=lambda r: (-peak(r).best_fitness, peak(r).generation)):
         files = _Files(folder, rows)
         since = files.population_from(rows.index(peak(rows))).values()
-        if own := [each for each in since if unguarded(each.program) == winner]:
-            break
-    else:
+        fittest = (each for each in since if each.fitness >= peak(rows).best_fitness)
+        candidates += [(unguarded(each.program) != winner, each, rows, files) for each in fittest]
+    if not candidates:
         return Ancestry([], False)
+    pruned, last, rows, files = min(candidates, key=lambda each: each[0])
+    own = [each[1] for each in candidates if each[3] is files and each[1].program == last.program]
     members = list(files.line(min(own, key=lambda each: each.individual)))[::-1]
     line: list[Ancestor] = []
     before = None
@@ -57,7 +61,7 @@ def ancestry(folder: Path, islands: dict[int, list[Statistic]], winner: str) -> 
             marked = [(each, before is not None and each not in before) for each in clauses]
             line.append(Ancestor(rows[files.birth(member.individual)].generation, member, marked))
         before = clauses
-    return Ancestry(line, not members[0].parents)
+    return Ancestry(line, not members[0].parents, pruned)
 
 
 class _Files:

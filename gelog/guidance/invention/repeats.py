@@ -74,28 +74,20 @@ class Repeats:
             )
             for start in starts_of(language)
         }
-        fanning: list[tuple[Variable, Step]] = []  # these are dear to walk, so they come last
         for count in itertools.chain(BATCHES, itertools.repeat(BATCHES[-1])):
             batches = {start: list(itertools.islice(steps, count)) for start, steps in left.items()}
             if not any(batches.values()) or self.problem.work >= until:
                 break
             for start, steps in batches.items():
-                for step, fans_out in self._probed(start, steps):
-                    if fans_out:
-                        fanning.append((start, step))
-                    elif self.problem.work < until:
+                for step in self._probed(start, steps):
+                    if self.problem.work < until:
                         yield start, step
-        until = max(until, self.problem.work + self._work // 4)
-        yield from itertools.takewhile(lambda _: self.problem.work < until, fanning)
 
-    def _probed(self, start: Variable, steps: list[Step]) -> list[tuple[Step, bool]]:
-        """If there is an argument to reach, the steps by which a few positives reach it.
-
-        With each, whether it fans out to many values.
-        """
+    def _probed(self, start: Variable, steps: list[Step]) -> list[Step]:
+        """If there is an argument to reach, the steps by which a few positives reach it."""
         places = self._goals(start)
         if len(places) == 1:
-            return [(step, False) for step in steps]
+            return steps
         first = frontier_of(self._values[start][self._probes])
         goals = [frontier_of(self._values[place][self._probes]) for place in places]
         walks = self.walker.walks(steps, first, self._max_power, PROBE_VISITS * self.effort)
@@ -108,8 +100,7 @@ class Repeats:
             """A single move may take longer than a probe lasts."""
             return self._closures and len(walk.step) == len(walk.step[0]) == 1
 
-        worthwhile = (walk for walk in walks if far(walk) or arrived(walk) > 1)
-        return [(walk.step, walk.visits >= PROBE_VISITS * self.effort) for walk in worthwhile]
+        return [walk.step for walk in walks if far(walk) or arrived(walk) > 1]
 
     def _routes(self) -> Iterator[tuple[Variable, Step]]:
         """Chains that repeat nothing: the shortest by which some positives get to their goals."""

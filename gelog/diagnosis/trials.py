@@ -1,5 +1,6 @@
 """Short searches, which show whether some change to a task would let a better program be found."""
 
+import contextlib
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -78,11 +79,10 @@ class Trials:
         start = [program] if program.clauses and language.allows_program(program) else []
         settings = replace(self._settings, stop=StopSettings(work=work))
         state = State.seeded(f"{self._settings.seed} trial")
-        try:
+        # The run is not to fail for calls that it never made, nor to wait long for a step's end.
+        with contextlib.suppress(Runaway), problem.at_most(1.5 * work):
             for _ in Evolution(problem, settings, state, start).generations():
                 pass
-        except Runaway:  # the run has not called this predicate so, and is not to fail for it
-            pass
         problem.prover.release()
         return Found(state.best.program, state.best.counts) if state.best else self.current
 

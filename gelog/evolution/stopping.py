@@ -10,8 +10,8 @@ from gelog.settings import Settings
 
 # Chosen on planted tasks and on training folds; see docs/benchmarks.md.
 PATIENCE = 1_200_000
-QUICK, SLOW = 5_000, 20_000  # for each literal of an exact program
-UNSEEN = 4  # times the wait, where progress may not show
+SHORTENING = 20_000  # the wait for a smaller exact program, for each literal
+LONGER = 4
 PROGRESS_BITS = 10
 SMALL_TASK = 4000  # examples; more of them make each step dearer
 SHORT_FUNCTION = 92  # the fitness of one that is a quarter as long as its outputs
@@ -72,15 +72,14 @@ def _usual_wait(problem: Problem) -> float:
 
 def _patience(problem: Problem, best: Individual, convincing: bool) -> float:
     """The work to wait for progress, besides a share of the work that the last progress took."""
-    usual = _usual_wait(problem)
-    if (
-        best.is_function and not best.counts.errors
-    ):  # a few pairs fit many, and likelier ones follow
-        return usual / UNSEEN if convincing else usual
+    program, errors, recursive = best.program, best.counts.errors, problem.language.recursive
+    wait = _usual_wait(problem)
     # A function or a recursion earns little until it is whole, so one may be on its way unseen.
-    if problem.function or (problem.language.recursive and not best.program.recursive):
-        return usual if convincing else usual * UNSEEN
-    if best.counts.errors:
-        return usual if best.counts.tp else usual * UNSEEN
-    quick = convincing and not best.program.helpers
-    return min(usual, (QUICK if quick else SLOW) * (best.program.literals + 10))
+    unseen = not program.has_recursion and (recursive or (problem.function and errors))
+    if unseen or not best.counts.tp:
+        wait *= LONGER
+    if errors:
+        return wait
+    flat = not (problem.function or recursive or program.helpers)
+    wait = min(wait, SHORTENING * (program.literals + 10) * (1 if flat else LONGER))
+    return wait / LONGER if convincing else wait

@@ -1,6 +1,8 @@
 """One binary learning problem, and the count of the work that is spent on it."""
 
-from collections.abc import Collection
+import contextlib
+import math
+from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -24,6 +26,10 @@ from gelog.logic.language import Language
 from gelog.logic.programs import Clause, Program
 from gelog.settings import Settings
 from gelog.task.examples import Examples
+
+
+class OutOfWork(Exception):
+    """Ends the block of `Problem.at_most`."""
 
 
 class Score(NamedTuple):
@@ -76,6 +82,7 @@ class Problem:
         self.function: FunctionObjective | None = None  # if the target may be one
         self.strays = Strays(self.fast)
         self.work = 0
+        self._ceiling = math.inf
         self._clock = oracle.prolog.process.clock
         limits = language.limits
         self.clause_limits = bool(
@@ -84,7 +91,22 @@ class Problem:
 
     def charge(self, work: float) -> None:
         self.work += int(work)
+        if self.work > self._ceiling:
+            raise OutOfWork
         self._clock.check()
+
+    @contextlib.contextmanager
+    def at_most(self, work: float) -> Iterator[None]:
+        """Leave the block as soon as it has taken so much work, even within a step."""
+        outer = self._ceiling
+        self._ceiling = min(outer, self.work + work)
+        try:
+            yield
+        except OutOfWork:
+            if self.work > outer:
+                raise
+        finally:
+            self._ceiling = outer
 
     def score(self, program: Program, inherited: Collection[Clause] = ()) -> Score:
         """A program's worth. The clauses that it `inherited` have been paid for."""

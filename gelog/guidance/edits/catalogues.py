@@ -10,7 +10,7 @@ import functools
 import itertools
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -53,12 +53,13 @@ class Extension(NamedTuple):
 class Catalogues:
     """The catalogues of one language, by the types of their variables and their budget."""
 
-    def __init__(self, oracle: Oracle, language: Language, steps: Steps) -> None:
-        self.oracle, self.steps = oracle, steps
+    def __init__(
+        self, oracle: Oracle, language: Language, steps: Steps, spend: Callable[[float], None]
+    ) -> None:
+        self.oracle, self.steps, self.spend = oracle, steps, spend
         self.limits = limits = language.limits
         self.negated_helpers = limits.invention and (limits.negation or limits.negated_invention)
         self.nbytes = 0
-        self.work = 0.0  # all that has been spent on listing and extending them
         self._asked = Counter[tuple[Predicate, int]]()
         self.waiting: dict[Catalogue, list[list[Ids]]] = {}  # the tuples that each has yet to try
         self.of = functools.cache(self._of)
@@ -86,13 +87,12 @@ class Catalogues:
             key = step.literals[-1].predicate, len(step.used)
             asked = min(rows, max(math.prod(distinct) - self._asked[key], 0)) if few else rows
             self._asked[key] += asked if few else 0
-        self.work += costs.calling(len(step.literals), rows, asked)
-        self.oracle.prolog.process.clock.check()
+        self.spend(costs.calling(len(step.literals), rows, asked))
 
     def _of(self, types: Types, budget: int) -> "Catalogue":
         """Budgets that buy the same formulas share a catalogue."""
         tests, chains = self.tests(types, budget), self._affordable(types, budget)
-        self.work += costs.listing_formulas(len(tests), len(self.continuations(types)))
+        self.spend(costs.listing_formulas(len(tests), len(self.continuations(types))))
         return self._distinct(types, tuple(tests), tuple(chains))
 
     def _affordable(self, types: Types, budget: int) -> Iterator[Chains]:
@@ -195,7 +195,7 @@ class Catalogue:
             firsts = np.empty(len(self._rows) - known, np.intp)
             firsts[rows[unknown] - known] = unknown
             self._shared.waiting.setdefault(self, []).append([each[firsts] for each in columns])
-        self._shared.work += costs.looking_up(len(keys))
+        self._shared.spend(costs.looking_up(len(keys)))
         return rows
 
     def _extent(self, step: Step) -> tuple[int, int, int, int]:
@@ -232,7 +232,7 @@ class Catalogue:
         if self._shared.negated_helpers:
             truth[:, self._ends[-1] : self.count] = ~truth[:, self._ends[0] : self._ends[-1]]
         self.matrix[extension.first : extension.first + count] = packed(truth)
-        self._shared.work += costs.extending(len(extension.answers), truth.size)
+        self._shared.spend(costs.extending(len(extension.answers), truth.size))
 
     def _extension(self, first: int, bindings: Bindings) -> Extension:
         holds = functools.cache(lambda step: self._holds(step, bindings))

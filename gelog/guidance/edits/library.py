@@ -25,7 +25,7 @@ from gelog.logic.programs import Literal
 # Budgets are in bits. These were chosen on planted tasks; see docs/benchmarks.md.
 FIRST_BUDGET, STRIDE, MAX_BUDGET = 8, 2, 40
 USUAL_CELLS = 600_000  # formulas times examples, in a pass that costs little more than its overhead
-SHARE, ADVANCE = 0.4, 300_000  # the catalogues may grow while they take this share of the work
+SHARE, ADVANCE = 0.4, 100_000  # the catalogues may grow while they take this share of the work
 WIDE = 2  # bits less for each further variable, since there are many more pairs than variables
 PARTS = 128
 MAX_BYTES = 120_000_000  # of all frames, and again of all catalogues
@@ -97,8 +97,9 @@ class Library:
         libraries: dict[int, Library]
         owner, libraries = cache.get(cls) or (None, {})
         if owner is not problem.fast:  # an earlier problem's are of no more use
-            if libraries:
-                libraries.clear()
+            large = any(each._catalogues.nbytes > MAX_BYTES / 10 for each in libraries.values())
+            libraries.clear()
+            if large:
                 gc.collect()  # they are few objects with large arrays, so it would wait long
             cache.put(cls, (problem.fast, libraries), 2 * MAX_BYTES)
         library: Library | None = libraries.get(holdings.name)
@@ -136,15 +137,20 @@ class Library:
 
     def _menu(self, frame: Frame, budget: int) -> Menu:
         if (frame.path, budget) not in self._visited:
-            before = self._catalogues.work
+            self._charging = True
             self._visit(frame, budget)
+            self._charging = False
             self.holdings.visits.append((frame.path, budget))
-            self.holdings.work += int(self._catalogues.work - before)
-            self._problem.charge(self._catalogues.work - before)
         menu = self._menus(frame.types, frame.first_new, budget)
         if budget not in frame.library_rows:  # the frames have been dropped since
             frame.library_rows[budget] = menu.look_up(frame)
         return menu
+
+    def _spend(self, work: float) -> None:
+        """Nothing is charged for what was paid for before, and has only to be computed again."""
+        paid = int(work) if self._charging else 0
+        self.holdings.work += paid
+        self._problem.charge(paid)
 
     def _visit(self, frame: Frame, budget: int) -> None:
         self._visits.append((frame.path, budget))
@@ -166,7 +172,8 @@ class Library:
 
     def _start(self) -> None:
         problem = self._problem
-        self._catalogues = Catalogues(problem.oracle, problem.language, self.steps)
+        self._catalogues = Catalogues(problem.oracle, problem.language, self.steps, self._spend)
+        self._charging = False
         self._menus = functools.cache(functools.partial(Menu, self._catalogues))
         self._visits: list[tuple[tuple[Literal, ...], int]] = []
         self._visited: set[tuple[tuple[Literal, ...], int]] = set()

@@ -56,18 +56,18 @@ class Repeats:
     def patterns(self) -> list[Pattern]:
         """The worthiest for each of a few sets of examples. An exact one ends the search."""
         found: dict[int, tuple[float, Pattern]] = {}
-        for start, step in itertools.chain(self._steps(), self._routes()):
-            for worth, covered, pattern in self._worthiest(start, step):
-                if worth > found.get(covered, (0,))[0]:
-                    found[covered] = worth, pattern
-            if (1 << self._positives) - 1 in found:
-                break
+        for steps, work in ((self._steps(), self._work), (self._routes(), self._work / 2)):
+            with self.problem.at_most(work):
+                while (1 << self._positives) - 1 not in found and (each := next(steps, None)):
+                    for worth, covered, pattern in self._worthiest(*each):
+                        if worth > found.get(covered, (0,))[0]:
+                            found[covered] = worth, pattern
         ranked = sorted(found.values(), key=lambda pair: -pair[0])
         return [pattern for _, pattern in ranked[:KEPT]]
 
     def _steps(self) -> Iterator[tuple[Variable, Step]]:
         """Each input with each short step that is worth a walk, the simplest first."""
-        until, language = self.problem.work + self._work, self.language
+        language = self.language
         left = {
             start: steps_of(
                 self.moves, language.head.types[start], choices=language.limits.invention
@@ -76,12 +76,10 @@ class Repeats:
         }
         for count in itertools.chain(BATCHES, itertools.repeat(BATCHES[-1])):
             batches = {start: list(itertools.islice(steps, count)) for start, steps in left.items()}
-            if not any(batches.values()) or self.problem.work >= until:
+            if not any(batches.values()):
                 break
             for start, steps in batches.items():
-                for step in self._probed(start, steps):
-                    if self.problem.work < until:
-                        yield start, step
+                yield from ((start, step) for step in self._probed(start, steps))
 
     def _probed(self, start: Variable, steps: list[Step]) -> list[Step]:
         """If there is an argument to reach, the steps by which a few positives reach it."""

@@ -191,9 +191,11 @@ class AdaptationSettings(Section, frozen=True):
     credit: Annotated[
         float,
         _is(
-            "What a gain earns under `pursuit`. With 0, shares of the work are fixed.", ge=0, le=1e6
+            "The further shares of work that `pursuit` gives to the best program's finders.",
+            ge=0,
+            le=1e6,
         ),
-    ] = 4.0
+    ] = 12.0
     decay: Annotated[float, _is("γ_decay of equation 2.", gt=0, le=1)] = 0.98
     history_depth: Annotated[int, _is("d_max of equation 7.", ge=2, le=100)] = 6
     max_hist_adapt: Annotated[float, _is("maxHistAdapt of equation 7.", ge=0, le=100)] = 1.0

@@ -220,3 +220,18 @@ def test_seconds_buy_search_that_the_recorded_work_repeats(gelog, write, tmp_pat
     gelog("run", task, "--out", "again", "--work", timed["work"])
     assert summary(tmp_path / "again")["evaluations"] == timed["evaluations"]
     assert (tmp_path / "again/best.pl").read_text() == (tmp_path / "timed/best.pl").read_text()
+
+
+def test_a_position_wins_if_a_move_leads_to_one_that_does_not(write):
+    random, wins = Random(7), []
+    kb = [
+        DISCONTIGUOUS,
+        "modeh(1, t(+thing)). modeb(1, t(+thing)). modeb(*, move(+thing, -thing)).",
+    ]
+    for n in range(300):
+        moves = [m for m in range(max(n - 3, n - n % 15), n) if random.random() < 0.5]
+        kb += [f"move(x{n}, x{m})." for m in moves]
+        wins.append(not all(wins[m] for m in moves))
+    result = gelog.learn(own_task(write, "\n".join(kb), labelled(wins.__getitem__, 300)))
+    assert ":- move(Thing1, Thing2), \\+ t(Thing2)." in result.program
+    assert result.summary.literals == 3 and "table" not in result.program

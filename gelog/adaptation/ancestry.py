@@ -33,7 +33,8 @@ class Birth(Struct, frozen=True, gc=False):
     work: int = 1
     record: float = 0.0  # the best fitness before it
     spent: dict[str, int] = {}  # each operator's part of the work
-    contributors: tuple[str, ...] = ()  # the finders of its clauses that the best before it lacked
+    # The part of the labels' bits that the best program saves, shared by its clauses' finders.
+    credit: dict[str, float] = {}
 
     @property
     def parent_mean(self) -> float:

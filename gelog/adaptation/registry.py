@@ -17,7 +17,6 @@ class Standing(Struct):
 
     values: dict[str, float]
     memory: dict[str, float] = {}  # anything else that the method must carry along
-    priors: dict[str, float] = {}  # each one's share of the work before any gain; 1 is usual
 
 
 Method: TypeAlias = Callable[[Standing, Sequence[Birth], AdaptationSettings], None]

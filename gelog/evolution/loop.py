@@ -146,13 +146,16 @@ class Evolution:
             found_by,
         )
         child = self._evaluate(programs[0], history, parents[0].program.clauses)
-        contributors: tuple[str, ...] = ()
-        if child is self.state.best:
-            known = leader.program.clauses
-            contributors = tuple(name for clause, name in child.found if clause not in known)
         work = problem.work - began
-        self._pool.note(Birth(child.fitness, history, work, leader.fitness, spent, contributors))
+        self._pool.note(Birth(child.fitness, history, work, leader.fitness, spent, self._credit()))
         return child
+
+    def _credit(self) -> dict[str, float]:
+        best = self.state.best
+        assert best
+        finders = best.history.finders
+        saved = max(2 - self.problem.objective.highest / max(best.fitness, 1), 0)
+        return {name: saved * finders.count(name) / len(finders) for name in finders}
 
     def _evaluate(
         self,

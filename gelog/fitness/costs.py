@@ -122,8 +122,9 @@ def extending(chains: int, cells: int) -> float:
     return 50 + 40 * chains + cells / 1000
 
 
-def part(rows: int) -> float:
-    return 40 + rows / 100
+def part(size: int, placings: int, rows: int) -> float:
+    """It may have been solved here before."""
+    return 20 * placings + size * (15 + placings * rows / 200)
 
 
 def pruning(variants: int, examples: int) -> float:

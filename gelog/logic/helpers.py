@@ -25,7 +25,10 @@ from gelog.logic.programs import (
 
 
 class NotStratified(ValueError):
-    """A predicate depends on its own negation, so the clauses have no single meaning."""
+    """A predicate depends on its own negation, so the clauses have no single meaning.
+
+    One that is not tabled may negate itself directly: each of its proofs that ends is sound.
+    """
 
     def __init__(self, predicate: Predicate) -> None:
         super().__init__(f"{predicate} depends on its own negation")
@@ -54,7 +57,7 @@ def mutual_helpers(
     own = [mode.predicate for mode in modes]
     clauses = [clause.renumbered() for clause in clauses]
     for literal in (literal for clause in clauses for literal in clause.body):
-        if literal.negated and literal.predicate in own:
+        if literal.negated and literal.predicate in own and (tabled or len(own) > 1):
             raise NotStratified(literal.predicate)
 
     def definition(stem: str) -> Definition:
@@ -129,8 +132,9 @@ def definitions_from(
         )
     reach = _closure(callees)
     for clause in clauses:
-        for literal in clause.body:
-            if literal.negated and clause.head.predicate in reach.get(literal.predicate, ()):
+        head = clause.head.predicate
+        for literal in (each for each in clause.body if each.predicate != head or head in tabled):
+            if literal.negated and head in reach.get(literal.predicate, ()):
                 raise NotStratified(literal.predicate)
     # A helper calls the target by its plain name, so a cycle through the target joins no helpers.
     reach = _closure({p: own - {target} for p, own in callees.items() if p != target})

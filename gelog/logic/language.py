@@ -18,6 +18,7 @@ from gelog.logic.programs import (
     Program,
     background_of,
     definitions_in,
+    negates_itself,
 )
 from gelog.logic.terms import Constant, Variable
 
@@ -164,6 +165,8 @@ class Language:
         """Recursion along facts may meet a cycle, and its values are finite: so it is tabled."""
         if self.extends_facts or (self.given and self.given.tabled):
             return program.recursive
+        if negates_itself(program.clauses):
+            return False
         steps = [
             literal.predicate
             for clause in (program.clauses if self.recursive else ())
@@ -313,7 +316,7 @@ class Language:
         if self.extends_facts:  # any other goal may be among the facts
             return not call.negated and call.args != head.args
         inputs = self.head.positions(INPUT)
-        return not call.negated and any(call.args[i] not in head.args for i in inputs)
+        return any(call.args[i] not in head.args for i in inputs)
 
     def _feeding_recursion(self, clause: Clause) -> list[Literal]:
         """The literals that make the recursive calls' inputs or build on their outputs."""

@@ -195,6 +195,11 @@ def clauses_of(definition: Definition) -> tuple[Clause, ...]:
     return tuple(Clause(full(c.head), tuple(map(full, c.body))) for c in definition.clauses)
 
 
+def negates_itself(clauses: Iterable[Clause]) -> bool:
+    """Such clauses are not tabled, so that a cycle in the data shows as a proof with no end."""
+    return any(e.negated and e.predicate == c.head.predicate for c in clauses for e in c.body)
+
+
 def called_by(clauses: Iterable[Clause]) -> set[Predicate]:
     """Every predicate that the clauses may call, in their bodies or through helpers."""
     return {predicate for clause in clauses for predicate in _called_by(clause)}

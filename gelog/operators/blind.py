@@ -11,7 +11,7 @@ from gelog.operators.random_programs import random_clause, well_moded, with_lite
 from gelog.operators.registry import Context, operator
 
 # Beside operators that look at the examples, these seldom gain.
-_blind = partial(operator, family="blind", prior=0.3)
+_blind = partial(operator, family="blind")
 
 
 def _has_constants(language: Language) -> bool:

@@ -114,7 +114,7 @@ def refill(move: Move, tree: Choice) -> Choice | None:
         return _with_clause(move, tree)
     address, conjunction = _any_place(move, tree)
     kept, _ = _split(move, conjunction, move.random.choice([0, 1, 1, 1, 2]))
-    opened = edited(tree, address, kept)
+    opened = edited(_calling_itself(move, tree), address, kept)
     while len(address) > 1 and isinstance(at(opened, address[:-2])[address[-2]], Goal):
         address = address[:-2]
     return move.completed(opened, address, tree.alternatives)
@@ -161,10 +161,9 @@ def recur(move: Move, tree: Choice) -> Choice | None:
     address: Address
     in_helper = language.limits.invention and language.limits.recursive_invention
     if language.recursive and not (in_helper and move.random.random() < 0.5):
-        opened = _calling_itself(
-            move, Choice(_some_of(move, tree.alternatives), False, tree.itself)
-        )
-        itself, address = opened.itself, (len(opened.alternatives),)
+        opened = Choice(_some_of(move, tree.alternatives), False, tree.itself)
+        itself = _calling_itself(move, opened if opened.alternatives else tree).itself
+        opened, address = Choice(opened.alternatives, False, itself), (len(opened.alternatives),)
     else:
         place, rest, old = _any_helper(move, tree)
         kept = _some_of(move, old.alternatives) or old.alternatives

@@ -27,7 +27,7 @@ def _applies(language: Language) -> bool:
     )
 
 
-@operator("mutation", "guided", _applies, prior=12)
+@operator("mutation", "guided", _applies)
 def compute(context: Context, parent: Program) -> Program:
     """Adds or replaces a guarded clause that computes an answer, with recursion and helpers."""
     from gelog.guidance.values.search import step  # so that other tasks start sooner

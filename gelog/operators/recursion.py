@@ -29,7 +29,7 @@ def _record(context: Context, parent: Program) -> Record:
     return Record(context.guide.problem, context.guide.archive, context.rival(parent))
 
 
-@operator("mutation", "guided", _of_words, prior=5)
+@operator("mutation", "guided", _of_words)
 def parse(context: Context, parent: Program) -> Program:
     """Reads the examples as words, and finds an automaton or a grammar for them."""
     from gelog.guidance.recursion.grammars import grammar_programs
@@ -39,7 +39,7 @@ def parse(context: Context, parent: Program) -> Program:
     return record.best
 
 
-@operator("mutation", "guided", _recursive, prior=2.5)
+@operator("mutation", "guided", _recursive)
 def recurse(context: Context, parent: Program) -> Program:
     """Completes recursive skeletons with their best guards and base cases."""
     from gelog.guidance.recursion.search import try_skeletons

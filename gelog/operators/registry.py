@@ -40,7 +40,6 @@ class Operator(NamedTuple):
     family: str  # a name for several operators at once
     apply: Function
     applies: Callable[[Language], bool]
-    prior: float  # its share of the work until gains tell more, against 1 for most
 
 
 OPERATORS: dict[str, Operator] = {}
@@ -50,7 +49,6 @@ def operator(
     group: Group,
     family: str = "",
     applies: Callable[[Language], bool] = lambda _: True,
-    prior: float = 1.0,
 ) -> Callable[[_F], _F]:
     """Register `function(context, *parents) -> Program` under its own name."""
     if group not in ("recombination", "mutation"):
@@ -58,7 +56,7 @@ def operator(
 
     def register(function: _F) -> _F:
         name = function.__name__
-        OPERATORS[name] = Operator(name, group, family, function, applies, prior)
+        OPERATORS[name] = Operator(name, group, family, function, applies)
         return function
 
     return register

@@ -1,7 +1,7 @@
 """One pass: every formula of the library is scored at one site, all at once."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from random import Random
 from typing import Any, NamedTuple
 
@@ -26,6 +26,7 @@ from gelog.guidance.edits.formulas import (
     helper_size,
     helpers_within,
     measure,
+    moved,
     width_within,
 )
 from gelog.guidance.edits.frames import Frame
@@ -34,6 +35,7 @@ from gelog.guidance.edits.sites import Site, column_sums
 from gelog.guidance.thresholds import thresholds
 from gelog.logic.modes import INPUT, Mode, compatible
 from gelog.logic.programs import Definition, Literal
+from gelog.logic.terms import Variable
 
 # Chosen on planted tasks; see docs/benchmarks.md.
 NOISE = 1.0  # in bits
@@ -80,6 +82,8 @@ class Filler:
         if problem.weights is not None:
             self._weights = summable(problem.weights).astype(np.float32)
         self.parts: list[Part] = []
+        # Those of them that are recursive calls, each with a test of its placing.
+        self.calls: dict[Part, Callable[[Sequence[Variable]], bool]] = {}
         self.free: set[Definition] = set()  # those that answer the recursive calls among them
         self._offers: dict[tuple[Frame, int], tuple[list[Formula], Flags]] = {}
 
@@ -230,13 +234,22 @@ class Filler:
         if key not in self._offers:
             formulas, truths = [], []
             for part in self.parts:
-                for formula in self._library.placings(part, frame.types, frame.first_new):
-                    self._problem.charge(costs.part(frame.rows))
-                    try:
-                        truths.append(frame.truth(formula))
-                    except TooLarge:
-                        continue
-                    formulas.append(formula)
+                placings = self._library.placings(part, frame.types, frame.first_new)
+                if part in self.calls:
+                    placings = tuple(each for each in placings if self.calls[part](each))
+                if not placings:
+                    continue
+                self._problem.charge(costs.part(_size(part), len(placings), frame.rows))
+                try:
+                    truth = frame.placed(part, placings)
+                except TooLarge:
+                    continue
+                own = [moved(part.formula, labels, frame.width) for labels in placings]
+                formulas += own
+                truths += list(truth)
+                if self._library.negated_helpers:
+                    formulas += map(_negation, own)
+                    truths += list(~truth)
             self._offers[key] = formulas, np.array(truths, bool).reshape(len(formulas), frame.rows)
         return self._offers[key]
 
@@ -253,3 +266,14 @@ class Filler:
                 rows.append((size, literals, variables, clauses))
             extents[: len(extras)] = rows
         return extents.T
+
+
+def _size(part: Part) -> int:
+    own = extent((part.formula,), len(part.types))
+    return own.size + sum(helper_size(each)[0] for each in own.helpers)
+
+
+def _negation(formula: Formula) -> Formula:
+    if isinstance(formula, Goal):
+        return Choice(((formula,),), True)
+    return Choice(formula.alternatives, not formula.negated, formula.itself)

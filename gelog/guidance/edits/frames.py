@@ -1,13 +1,19 @@
 """The bindings at each place of a formula, and the truth of formulas on them."""
 
+from collections.abc import Hashable
+from typing import TypeAlias
+
 import numpy as np
 
 from gelog.coverage.arrays import Flags, Ids, flags_at
 from gelog.coverage.bindings import TooLarge, join, solve_one, start
 from gelog.coverage.oracle import Oracle
-from gelog.guidance.edits.formulas import Choice, Conjunction, Formula, Goal
+from gelog.guidance.edits.formulas import Choice, Conjunction, Formula, Goal, Part
 from gelog.guidance.edits.steps import Steps, Types
 from gelog.logic.programs import SAME, Literal
+from gelog.logic.terms import Variable
+
+Placings: TypeAlias = tuple[tuple[Variable, ...], ...]  # for each, the variables given to a part
 
 
 class Frames:
@@ -42,7 +48,7 @@ class Frame:
         self.library_rows: dict[int, list[Ids]] = {}  # for each budget; see `Menu.truth`
         self._bindings = start(dict(enumerate(columns)), self.rows)
         self._below: dict[Literal, Frame | None] = {}
-        self._truths: dict[Formula | Conjunction, Flags] = {(): np.ones(self.rows, bool)}
+        self._truths: dict[Hashable, Flags] = {(): np.ones(self.rows, bool)}
         shared.nbytes += 8 * self.rows * (self.width + 8)
 
     def below(self, literal: Literal) -> "Frame":
@@ -90,6 +96,18 @@ class Frame:
             self._keep(formula, truth)
         return truth
 
+    def placed(self, part: Part, placings: Placings) -> Flags:
+        """A row for each placing: the part's truth on those variables. They are solved together."""
+        truth = self._truths.get((part, placings))
+        if truth is None:
+            shared, count = self._shared, len(placings)
+            columns = [np.concatenate([self.columns[v] for v in own]) for own in zip(*placings)]
+            wider = Frames(shared.oracle, shared.steps, shared.max_rows * count)
+            stacked = Frame(wider, part.types, columns, np.arange(count * self.rows))
+            truth = stacked.truth(part.formula).reshape(count, self.rows)
+            self._keep((part, placings), truth)
+        return truth
+
     def _goal_truth(self, goal: Goal) -> Flags:
         oracle, literal = self._shared.oracle, goal.literal
         if goal.body:
@@ -104,6 +122,6 @@ class Frame:
         holds, doubt = solve_one(oracle, literal, self._bindings)
         return holds & ~doubt
 
-    def _keep(self, key: Formula | Conjunction, truth: Flags) -> None:
+    def _keep(self, key: Hashable, truth: Flags) -> None:
         self._truths[key] = truth
-        self._shared.nbytes += self.rows + 500
+        self._shared.nbytes += truth.size + 500

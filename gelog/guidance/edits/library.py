@@ -12,8 +12,8 @@ import numpy as np
 from gelog.coverage.arrays import Ids, Words
 from gelog.fitness.problem import Problem
 from gelog.guidance.edits.catalogues import CELLS, Catalogues, scopes
-from gelog.guidance.edits.formulas import Choice, Conjunction, Formula, Goal, Holdings, Part, moved
-from gelog.guidance.edits.frames import Frame, Frames
+from gelog.guidance.edits.formulas import Conjunction, Holdings, Part, moved
+from gelog.guidance.edits.frames import Frame, Frames, Placings
 from gelog.guidance.edits.rewriting import shortenings
 from gelog.guidance.edits.spelling import Speller
 from gelog.guidance.edits.steps import Steps, Types
@@ -94,8 +94,7 @@ class Library:
         """The one that an island left here after its last epoch, if it may serve; or a new one."""
         holdings.name = holdings.name or random.getrandbits(63)
         cache = problem.oracle.cache
-        libraries: dict[int, Library]
-        owner, libraries = cache.get(cls) or (None, {})
+        owner, libraries = cache.get(cls) or (None, dict[int, Library]())
         if owner is not problem.fast:  # an earlier problem's are of no more use
             large = any(each._catalogues.nbytes > MAX_BYTES / 10 for each in libraries.values())
             libraries.clear()
@@ -159,20 +158,16 @@ class Library:
             frame
         )
 
-    def _placings(self, part: Part, types: Types, first_new: int) -> list[Formula]:
-        """The part on any variables of its types, of which one is new; and its negation."""
+    def _placings(self, part: Part, types: Types, first_new: int) -> Placings:
+        """The ways to give a part variables of its types, of which one is new."""
         fitting = ([v for v, own in enumerate(types) if compatible(own, k)] for k in part.types)
-        found = []
-        for labels in itertools.product(*fitting):
-            if len(set(labels)) == len(labels) and max(labels, default=-1) >= first_new:
-                found.append(formula := moved(part.formula, labels, len(types)))
-                if self._catalogues.negated_helpers:
-                    found.append(_negation(formula))
-        return found
+        distinct = (each for each in itertools.product(*fitting) if len(set(each)) == len(each))
+        return tuple([each for each in distinct if max(each, default=-1) >= first_new])
 
     def _start(self) -> None:
         problem = self._problem
         self._catalogues = Catalogues(problem.oracle, problem.language, self.steps, self._spend)
+        self.negated_helpers = self._catalogues.negated_helpers
         self._charging = False
         self._menus = functools.cache(functools.partial(Menu, self._catalogues))
         self._visits: list[tuple[tuple[Literal, ...], int]] = []
@@ -185,9 +180,3 @@ class Library:
         self._frames = Frames(problem.oracle, self.steps, rows)
         types = [NO_TYPE if m == CONSTANT else kind for m, kind in zip(head.marks, head.types)]
         self.root = Frame(self._frames, tuple(types), problem.fast.args, np.arange(problem.size))
-
-
-def _negation(formula: Formula) -> Formula:
-    if isinstance(formula, Goal):
-        return Choice(((formula,),), True)
-    return Choice(formula.alternatives, not formula.negated, formula.itself)

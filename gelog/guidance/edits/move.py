@@ -3,6 +3,7 @@
 import contextlib
 import math
 from collections.abc import Collection, Iterator
+from operator import ne
 from random import Random
 from typing import TypeAlias
 
@@ -36,7 +37,8 @@ from gelog.guidance.edits.library import Library
 from gelog.guidance.edits.rewriting import distributed, everywhere, nested
 from gelog.guidance.edits.sites import Site
 from gelog.guidance.edits.steps import Types
-from gelog.logic.modes import compatible
+from gelog.logic.helpers import mode_of
+from gelog.logic.modes import INPUT, compatible
 from gelog.logic.programs import SAME, Literal
 
 # Chosen on planted tasks; see docs/benchmarks.md.
@@ -153,13 +155,16 @@ class Move:
     def recursive_calls(self, itself: Literal, types: Types) -> list[Part]:
         """A step from one of the call's arguments, and then the call with that argument replaced."""
         own = tuple(types[variable] for variable in itself.variables)
-        call = Literal(itself.predicate, tuple(range(len(own))))
+        signs = [False, True] if self.language.may_negate(itself.predicate) else [False]
+        inputs = mode_of(itself.predicate).positions(INPUT)
+        calls = [Literal(itself.predicate, tuple(range(len(own))), each) for each in signs]
         return [
             Part(step.goal((Goal(call.substitute({old: new})),)), own)
             for step in self.library.steps.on(own, 0)
-            for old in sorted(step.used)
+            for old in sorted(step.used.intersection(inputs))
             for new in step.new
             if compatible(own[old], step.types[new])
+            for call in calls
         ]
 
     def _offer_recursion(self, tree: Choice, address: Address) -> None:
@@ -171,8 +176,14 @@ class Move:
         if itself:
             calls = self.recursive_calls(itself, types)
             calls = self.random.sample(calls, min(len(calls), OFFERED))
-            alone = Goal(Literal(itself.predicate, tuple(range(len(itself.args)))))
-            self._filler.parts += [Part(alone, tuple(types[v] for v in itself.variables)), *calls]
+            call = Goal(Literal(itself.predicate, tuple(range(len(itself.args)))))
+            alone = Part(call, tuple(types[v] for v in itself.variables))
+            head, inputs = itself.args, mode_of(itself.predicate).positions(INPUT)
+            # A call must have a new input. One after a step keeps all but one of the head's.
+            self._filler.calls = {alone: lambda own: any(own[i] not in head for i in inputs)}
+            for each in calls:
+                self._filler.calls[each] = lambda own: sum(map(ne, own, head)) <= 1
+            self._filler.parts += self._filler.calls
             self._filler.free.update(helpers_of((itself,)))
             self.problem.charge(costs.recursive_calls(len(calls), self.problem.size))
 
@@ -235,12 +246,21 @@ class Move:
         return tree
 
     def new_parts(self, parent: Choice, child: Choice) -> Iterator[Part]:
-        """The formulas of the child's changed clauses, but for those that any catalogue has."""
-        for address, conjunction, width in all_conjunctions(child, self.arity):
+        """The formulas of the child's changed clauses, but for those that any catalogue has.
+
+        One with a recursive call means nothing outside its predicate.
+        """
+        places = all_conjunctions(child, self.arity)
+        choices = [
+            child,
+            *(each for _, own, _ in places for each in own if isinstance(each, Choice)),
+        ]
+        copies = set(helpers_of(tuple(each.itself for each in choices if each.itself)))
+        for address, conjunction, width in places:
             if child.alternatives[address[0]] not in parent.alternatives:
                 types = self.frame_at(child, address).types
                 for formula in conjunction:
                     own = extent((formula,), width)
-                    if own.literals > 2 or own.helpers:
+                    if (own.literals > 2 or own.helpers) and not own.helpers & copies:
                         free = free_variables(formula, width)
                         yield Part(detached(formula, width), tuple(types[v] for v in free))

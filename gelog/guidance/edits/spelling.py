@@ -21,7 +21,7 @@ from gelog.logic.canonical import components
 from gelog.logic.helpers import helper, is_logical, own_clauses, renamed, signature_of, unaliased
 from gelog.logic.language import Language, without_equalities
 from gelog.logic.modes import INPUT, Mode
-from gelog.logic.programs import Argument, Clause, Literal, Predicate, Program
+from gelog.logic.programs import Argument, Clause, Literal, Predicate, Program, negates_itself
 from gelog.logic.terms import Variable
 
 _cached = functools.lru_cache(1 << 14)
@@ -154,7 +154,7 @@ class Speller:
         clauses.sort(key=lambda each: (each.recursive, len(each.body), repr(each.renumbered())))
         steps = [each.predicate for clause in clauses if clause.recursive for each in clause.body]
         tabled = any(each in self._language.facts and each.arity > 1 for each in steps)
-        return helper(mode, clauses, tabled=tabled)
+        return helper(mode, clauses, tabled=tabled and not negates_itself(clauses))
 
 
 @_cached

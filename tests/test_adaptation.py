@@ -70,9 +70,9 @@ def test_ancestry_merges_parents_and_is_cut():
     assert len(inherit(own, [one, other], 2)) == len(inherit(own, [one], 2)) == 2
 
 
-def turn(operator, work, gain=0.0, contributors=()):
+def turn(operator, work, credit=None):
     history = History((0,), (50.0,), (Step((), (operator,)),))
-    return Birth(50 + gain, history, work, 50.0, {operator: work}, contributors)
+    return Birth(50.0, history, work, 50.0, {operator: work}, credit or {})
 
 
 def promises(standing):
@@ -90,17 +90,12 @@ def test_pursuit_favours_priors_until_work_is_spent():
     assert promises(standing) == pytest.approx({"a": 0.5, "b": 1, "c": 0.5})
 
 
-def test_pursuit_credits_the_finders_and_not_the_one_that_joined_their_clauses():
-    # Half a point earns 2 of the 4, which three clauses share.
-    # a: 1 / 60,000. b: (1 + 4/3) / 30,000. c: (1 + 2/3) / 30,000.
-    standing = adapted("pursuit", [turn("a", 30_000, 0.5, ("b", "b", "c"))])
-    assert promises(standing) == pytest.approx({"a": 3 / 14, "b": 1, "c": 5 / 7})
-
-
-def test_credit_fades_with_the_work_that_follows():
-    # 20,000 is a quarter of all the 80,000, so a's credit of 4 is halved: (1 + 2) / 60,000.
-    standing = adapted("pursuit", [turn("a", 30_000, 9), turn("b", 20_000)])
-    assert promises(standing) == pytest.approx({"a": 1, "b": 0.4, "c": 2 / 3})
+def test_pursuit_credits_the_finders_for_as_long_as_their_clauses_last():
+    # a: 1 / 60,000. b: (1 + 12/3) / 30,000. c: (1 + 12/6) / 30,000.
+    standing = adapted("pursuit", [turn("a", 30_000, {"b": 1 / 3, "c": 1 / 6})])
+    assert promises(standing) == pytest.approx({"a": 0.1, "b": 1, "c": 0.6})
+    adapted("pursuit", [turn("b", 30_000, {"c": 1 / 6})], standing)
+    assert promises(standing) == pytest.approx({"a": 1 / 6, "b": 1 / 6, "c": 1})
 
 
 def test_an_idle_turn_is_charged_as_a_short_one():

@@ -13,7 +13,7 @@ SHARPNESS = 16  # an operator with nine tenths of the leader's promise gets a fi
 
 @adaptation
 def pursuit(standing: Standing, children: Sequence[Birth], settings: AdaptationSettings) -> None:
-    """An operator's promise is (1 + credit) / work, and the most promising is the likeliest.
+    """An operator's promise is (prior + credit) / work, and the most promising is the likeliest.
 
     So each gets a share of the work that follows its credit, however dear its turns are. It has
     credit for as long as clauses that it found are in the best program.
@@ -23,7 +23,8 @@ def pursuit(standing: Standing, children: Sequence[Birth], settings: AdaptationS
         for name, work in child.spent.items():
             spent[name] = spent.get(name, FIRST_WORK) + max(work, LEAST_WORK)
     promise = {
-        name: (1 + settings.credit * credit.get(name, 0.0)) / spent.get(name, FIRST_WORK)
+        name: (standing.priors.get(name, 1.0) + settings.credit * credit.get(name, 0.0))
+        / spent.get(name, FIRST_WORK)
         for name in standing.values
     }
     best = max(promise.values(), default=0.0)

@@ -17,6 +17,7 @@ class Standing(Struct):
 
     values: dict[str, float]
     memory: dict[str, float] = {}  # anything else that the method must carry along
+    priors: dict[str, float] = {}  # each one's shares of the work before any credit; 1 is usual
 
 
 Method: TypeAlias = Callable[[Standing, Sequence[Birth], AdaptationSettings], None]

@@ -77,14 +77,16 @@ class Pool:
         return records
 
     def _join(self, names: Sequence[str]) -> None:
-        """All operators start equal."""
+        """Operators start with values in proportion to their priors."""
         for group in GROUPS:
             standing = self.state.standings.setdefault(group, Standing({}))
             own = [name for name in names if OPERATORS[name].group == group]
             new = [name for name in own if name not in standing.values]
             # A stored run may have had operators that are gone.
             standing.values = {name: each for name, each in standing.values.items() if name in own}
-            standing.values |= dict.fromkeys(new, INITIAL)
+            standing.priors = {name: OPERATORS[name].prior for name in own}
+            highest = max(standing.priors.values(), default=1.0)
+            standing.values |= {name: INITIAL * standing.priors[name] / highest for name in new}
             if new and self._after_each_child:
                 self._adapt(standing, [], self.settings.adaptation)
 

@@ -27,7 +27,8 @@ def _applies(language: Language) -> bool:
     )
 
 
-@operator("mutation", "guided", _applies)
+# One operator makes every edit of values, so it has about the shares of all the others.
+@operator("mutation", "guided", _applies, prior=12)
 def compute(context: Context, parent: Program) -> Program:
     """Adds or replaces a guarded clause that computes an answer, with recursion and helpers."""
     from gelog.guidance.values.search import step  # so that other tasks start sooner

@@ -28,12 +28,12 @@ def _stepping(language: Language) -> bool:
 
 @operator("mutation", "guided", _stepping)
 def repeat(context: Context, parent: Program) -> Program:
-    """Repeats one step so many times, or any multiple of so many. Each turn triples its work."""
+    """Repeats one step so many times, or any multiple of so many. Each turn looks further."""
     from gelog.guidance.invention.patterns import programs_of  # late, so that runs start sooner
     from gelog.guidance.invention.repeats import Repeats
 
     guide, problem = context.guide, context.guide.problem
-    work = FIRST_WORK * 3**guide.archive.repeats
+    work = FIRST_WORK * 6**guide.archive.repeats
     if work > MAX_WORK or not (problem.positives and problem.negatives):
         return parent
     guide.archive.repeats += 1

@@ -40,6 +40,7 @@ class Operator(NamedTuple):
     family: str  # a name for several operators at once
     apply: Function
     applies: Callable[[Language], bool]
+    prior: float  # its shares of the work before any credit
 
 
 OPERATORS: dict[str, Operator] = {}
@@ -49,6 +50,7 @@ def operator(
     group: Group,
     family: str = "",
     applies: Callable[[Language], bool] = lambda _: True,
+    prior: float = 1.0,
 ) -> Callable[[_F], _F]:
     """Register `function(context, *parents) -> Program` under its own name."""
     if group not in ("recombination", "mutation"):
@@ -56,7 +58,7 @@ def operator(
 
     def register(function: _F) -> _F:
         name = function.__name__
-        OPERATORS[name] = Operator(name, group, family, function, applies)
+        OPERATORS[name] = Operator(name, group, family, function, applies, prior)
         return function
 
     return register

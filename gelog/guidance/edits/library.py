@@ -94,13 +94,13 @@ class Library:
         """The one that an island left here after its last epoch, if it may serve; or a new one."""
         holdings.name = holdings.name or random.getrandbits(63)
         cache = problem.oracle.cache
-        owner, libraries = cache.get(cls) or (None, dict[int, Library]())
+        owner, libraries = cache.get("libraries") or (None, dict[int, Library]())
         if owner is not problem.fast:  # an earlier problem's are of no more use
             large = any(each._catalogues.nbytes > MAX_BYTES / 10 for each in libraries.values())
             libraries.clear()
             if large:
                 gc.collect()  # they are few objects with large arrays, so it would wait long
-            cache.put(cls, (problem.fast, libraries), 2 * MAX_BYTES)
+            cache.put("libraries", (problem.fast, libraries), 2 * MAX_BYTES)
         library: Library | None = libraries.get(holdings.name)
         if library is None or library._visits != holdings.visits[: len(library._visits)]:
             library = libraries[holdings.name] = cls(problem, holdings)

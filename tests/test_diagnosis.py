@@ -166,7 +166,7 @@ def test_without_negatives_no_figure_pretends_there_were_some(popper, tmp_path, 
 def test_the_size_table_says_why_a_program_with_fewer_errors_lost(popper):
     bk = facts("a", lambda n: n < 24) + facts("b", lambda n: n in (24, 25))
     task = popper("head_pred(f,1). body_pred(a,1). body_pred(b,1).", bk, *things(lambda n: n < 26))
-    result = gelog.learn(task, size=30, work=60_000)
+    result = gelog.learn(task, size=12, work=60_000)
     (rows,) = result.summary.tradeoffs.values()
     assert [(row.counts.errors, row.chosen) for row in rows] == [(2, True), (0, False)]
     assert "gains too little for its size" in rows[1].why_not

@@ -29,8 +29,7 @@ def _stepping(language: Language) -> bool:
 @operator("mutation", "guided", _stepping)
 def repeat(context: Context, parent: Program) -> Program:
     """Repeats one step so many times, or any multiple of so many. Each turn looks further."""
-    from gelog.guidance.invention.patterns import programs_of  # late, so that runs start sooner
-    from gelog.guidance.invention.repeats import Repeats
+    from gelog.guidance.invention.repeats import Repeats  # late, so that runs start sooner
 
     guide, problem = context.guide, context.guide.problem
     work = FIRST_WORK * 6**guide.archive.repeats
@@ -41,9 +40,7 @@ def repeat(context: Context, parent: Program) -> Program:
     examples = [
         each for side in sides for each in context.random.sample(side, min(len(side), WALKERS))
     ]
-    patterns = Repeats(problem, np.sort(examples), work).patterns()
-    spelt = (each for pattern in patterns for each in programs_of(pattern, context.language))
-    programs = list(dict.fromkeys(filter(None, map(Folder(problem).shortest, spelt))))
+    programs = Repeats(problem, np.sort(examples), work).programs()
     for program in programs:
         problem.charge(costs.proving_helpers(program.literals, problem.size))
         for clause in program.clauses:

@@ -14,11 +14,12 @@ from gelog.fitness import costs
 from gelog.fitness.measures import EXACT_BITS
 from gelog.fitness.problem import Problem
 from gelog.fitness.uncovered import Uncovered
-from gelog.guidance.invention.patterns import Pattern
+from gelog.guidance.invention.folding import Folder
+from gelog.guidance.invention.patterns import Pattern, programs_of
 from gelog.guidance.invention.steps import Step, moves_of, starts_of, steps_of, tests_of
 from gelog.guidance.invention.walks import Place, Walk, Walker, frontier_of, union
 from gelog.logic.modes import compatible
-from gelog.logic.programs import Literal
+from gelog.logic.programs import Literal, Program
 from gelog.logic.terms import Variable
 
 # These bound the time. The visits and probes are for an effort of 1, which takes about `WORK`.
@@ -53,17 +54,23 @@ class Repeats:
         )
         self._max_power = MAX_POWER if limits.invention else min(limits.max_body, MAX_POWER)
 
-    def patterns(self) -> list[Pattern]:
+    def programs(self) -> list[Program]:
         """The worthiest for each of a few sets of examples. An exact one ends the search."""
-        found: dict[int, tuple[float, Pattern]] = {}
+        found, exact = dict[int, tuple[float, Pattern]](), (1 << self._positives) - 1
         for steps, work in ((self._steps(), self._work), (self._routes(), self._work / 2)):
             with self.problem.at_most(work):
-                while (1 << self._positives) - 1 not in found and (each := next(steps, None)):
+                while exact not in found and (each := next(steps, None)):
                     for worth, covered, pattern in self._worthiest(*each):
-                        if worth > found.get(covered, (0,))[0]:
+                        better = worth > found.get(covered, (0,))[0]
+                        if better and (covered != exact or self._written(pattern)):
                             found[covered] = worth, pattern
-        ranked = sorted(found.values(), key=lambda pair: -pair[0])
-        return [pattern for _, pattern in ranked[:KEPT]]
+        ranked = sorted(found.values(), key=lambda pair: -pair[0])[:KEPT]
+        return list(dict.fromkeys(each for _, own in ranked for each in self._written(own)))
+
+    def _written(self, pattern: Pattern) -> list[Program]:
+        """The ways of spelling it that keep to the bias's limits."""
+        spelt = programs_of(pattern, self.language)
+        return list(filter(None, map(Folder(self.problem).shortest, spelt)))
 
     def _steps(self) -> Iterator[tuple[Variable, Step]]:
         """Each input with each short step that is worth a walk, the simplest first."""
@@ -142,7 +149,7 @@ class Repeats:
     ) -> Iterator[tuple[Variable | Literal, list[int]]]:
         """For each goal, the examples that are at it after each number of moves."""
         places, work = self._goals(start), costs.walking(sum(map(len, walk.frontiers)) // 4)
-        for place in places:
+        for place in [each for each in places if each != start] or places:
             self.problem.charge(work)
             yield place, walk.arrivals(self._frontiers[place])
         if len(places) == 1:  # otherwise a test would leave an argument out

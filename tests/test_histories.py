@@ -156,7 +156,7 @@ def test_the_latest_rows_are_held_out_and_each_fold_follows_its_training():
         )
         assert max(past) > min(held)
         sizes = []
-        for split in _in_time(session.task, 3, settings).values():
+        for split in _in_time(session.task, 3, settings):
             past, held = (
                 tables.values("reviewed", examples[each]) for each in split[examples.predicate]
             )

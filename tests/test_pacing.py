@@ -9,7 +9,7 @@ from gelog.config import load_settings
 from gelog.learning import ordering, pacing
 from gelog.learning.fit import Fit
 from gelog.learning.stages import class_order
-from gelog.logic.programs import Predicate
+from gelog.logic.programs import Predicate, Program
 from gelog.session import Session
 from tests.tasks import FAMILY
 
@@ -77,10 +77,36 @@ def test_ordering_the_classes_leaves_most_of_the_time(standing_clock, monkeypatc
     def slow_probe(problem):
         standing_clock[0] += 10
         problem.charge(0)
-        return 0, 0.0
+        return Program(), 0
 
-    monkeypatch.setattr(ordering, "_few_rules", slow_probe)
+    monkeypatch.setattr(ordering, "few_rules", slow_probe)
     with Session(settings) as session:
         session.prolog.process.clock.limit = 100
         order = ordering.easy_first(session, session.task, settings)
         assert (list(order), standing_clock) == (class_order(session.task), [30])
+
+
+def test_what_stages_take_besides_their_searches_is_set_aside(standing_clock):
+    clock = Clock()
+    clock.limit, shares, given = 100, pacing.Shares(clock), []
+    for left in range(100, 0, -1):
+        shares.begin(left)
+        standing_clock[0] += 0.5
+        with shares.searching():
+            given.append(clock.left())
+            standing_clock[0] += max(given[-1], 0)
+    assert min(given) > 0
+    assert standing_clock[0] == pytest.approx(100)
+
+
+def test_classes_with_no_time_for_a_generation_still_get_rules(write, monkeypatch):
+    monkeypatch.setattr(pacing, "STAGE_SHARES", 0)
+    table = write("t.csv", "x,y\n" + "".join(f"{x},k{x // 40}\n" for x in range(200)))
+    changes = {"task.target": "y", "model.kind": "rules", "stop.seconds": 1000}
+    settings = load_settings(table, changes)
+    with Session(settings) as session:
+        session.prolog.process.clock.limit = 1000
+        fit = Fit(session, settings)
+        fit.learn()
+        summary = fit.summary()
+    assert (summary.evaluations, summary.train.accuracy) == (0, 1)

@@ -47,7 +47,9 @@ def main(argv: Sequence[str] | None = None) -> int:
                 args.process = Process(clock, fork=argv is None)
             if getattr(args, "plugin", None):
                 _load_plugins(args.plugin)
-            status: int | None = importlib.import_module(f"gelog.cli.{args.command}").command(args)
+            module = importlib.import_module(f"gelog.cli.{args.command}")
+            gc.freeze()  # no collection need look at the modules
+            status: int | None = module.command(args)
             sys.stdout.flush()
             return INTERRUPTED if clock.interrupted else status or 0
     except GelogError as error:

@@ -35,7 +35,7 @@ class Assignment(NamedTuple):
     window: Examples
     class_weights: tuple[float, float]
     earlier: Sequence[RuleSet]
-    start: Sequence[Program]
+    start: list[Program]
     given: Given | None = None  # the user's theory
 
 

@@ -20,8 +20,8 @@ from gelog.learning.confirming import check_cached_answers, check_counts, provin
 from gelog.learning.islands import Assignment, keep_problem
 from gelog.learning.keeping import check_proofs_end
 from gelog.learning.kinds import Kinds
-from gelog.learning.ordering import easy_first
-from gelog.learning.pacing import Pace
+from gelog.learning.ordering import easy_first, few_rules
+from gelog.learning.pacing import Pace, Shares
 from gelog.learning.sampling import Windows
 from gelog.learning.scaling import scale_of
 from gelog.learning.search import Recorder, Search
@@ -37,7 +37,6 @@ from gelog.settings import Settings
 from gelog.task.examples import Examples
 from gelog.task.task import Task
 
-STAGE_SHARES = 1.5  # even shares of the time left that a stage may take, since most need less
 CUT = ("time_limit", "interrupted", "error")
 
 
@@ -69,6 +68,7 @@ class Learning:
         self.stuck = ""  # what Prolog was doing, if it had to be killed
         self.pace = Pace(session, task)
         self._clock = session.prolog.process.clock
+        self._shares = Shares(self._clock)
         self._whole = True  # after a stop in mid-generation, `resume` needs the last checkpoint
         self._proofs: dict[int, Ids] = {}
         # The training examples' rule numbers after so many stages, from which the next goes on.
@@ -172,6 +172,7 @@ class Learning:
         if self.task.classes and not (progress.order or progress.link):
             progress.order = easy_first(self.session, self.task, self.settings)
         self._adopt(progress.attempt())
+        self._shares = Shares(self._clock)
         if progress.link:
             self._learn_weighted()
         for stage in self.stages[len(progress.learned) :]:
@@ -205,9 +206,8 @@ class Learning:
         return next((reason for reason in reasons if reason in CUT), None)
 
     def _learn(self, stage: Stage) -> Learned:
-        progress, clock = self.progress, self._clock
-        share = min(STAGE_SHARES / (len(self.stages) - len(progress.learned)), 1)
-        until = clock.elapsed() + clock.left() * share
+        progress = self.progress
+        self._shares.begin(len(self.stages) - len(progress.learned))
         examples = self.task.train[stage.head.predicate]
         if stage.label is not None:
             left = examples[self.rule_numbers(stage.head.predicate) <= NO_RULE]
@@ -217,7 +217,7 @@ class Learning:
             return Learned(nothing, "exact", Confusion(tn=len(examples)), [], [], generalises=False)
         windows = Windows(examples, self.settings)
         while True:
-            learned, best = self._round(stage, windows, until)
+            learned, best = self._round(stage, windows)
             cut_short = learned.stop_reason in CUT
             if cut_short or not windows.worth_another_round(learned.counts, progress.round):
                 return learned
@@ -236,7 +236,7 @@ class Learning:
             targets = [Predicate(each.name, each.arity + 1) for each in targets]
         return StartTheory(self.session.prolog, path, targets)
 
-    def _round(self, stage: Stage, windows: Windows, until: float) -> tuple[Learned, Individual]:
+    def _round(self, stage: Stage, windows: Windows) -> tuple[Learned, Individual]:
         """One search on one window, which may last until the stage's share of the time is over."""
         progress, settings, label = self.progress, self.settings, self._label(stage)
         window, earlier = windows.window(progress.hard), [each.rules for each in progress.learned]
@@ -276,7 +276,9 @@ class Learning:
         )
         reason = "error"
         try:
-            with self._clock.within(until - self._clock.elapsed()):
+            if label is not None and not start and self._shares.are_short:
+                search.start_from(few_rules(problem)[0])
+            with self._shares.searching():
                 reason = search.run(self.recorder, lambda: self._save(search), self.pace)
         except Stopped as stop:
             reason, self.stuck, self._whole = stop.reason, stop.busy, False
@@ -308,7 +310,7 @@ class Learning:
         for state in states:
             for name, work in state.spent.items():
                 progress.spent[name] = progress.spent.get(name, 0) + work
-        if any(state.best for state in states):
+        if best.program.clauses or any(state.best for state in states):
             progress.leading = learned
         return replace(progress.leading or learned, stop_reason=reason), best
 

@@ -46,7 +46,8 @@ def easy_first(session: Session, task: Task, settings: Settings) -> tuple[int, .
                 own = sample.against_rest(label)
                 if rarer := min(own.positives, len(own) - own.positives):
                     problem = session.problem(language, own, (1, 1), settings)
-                    errors, bits[label] = _few_rules(problem)
+                    program, errors = few_rules(problem)
+                    bits[label] = problem.bits(program)
                     rates[label] = errors / rarer
             easy = sorted((label for label in rates if rates[label] <= EASY), key=bits.__getitem__)
             if len(easy) == len(left) == 2:  # a probe is too rough to overrule the usual choice
@@ -58,9 +59,9 @@ def easy_first(session: Session, task: Task, settings: Settings) -> tuple[int, .
     return (*first, *left)
 
 
-def _few_rules(problem: Problem) -> tuple[int, float]:
-    """The errors and the description length after a short search."""
+def few_rules(problem: Problem) -> tuple[Program, int]:
+    """The program that a short search finds, and its errors."""
     guide, program, errors = Guide(problem, Archive()), Program(), problem.positives
     for refinements in itertools.islice(iter(guide.next_prefix, None), PREFIXES):
         program, errors = probed(guide, program, refinements, RULES)
-    return errors, problem.bits(program)
+    return program, errors

@@ -23,6 +23,34 @@ NOTICEABLE = 0.1  # seconds in one predicate; less may be no more than a pause o
 TIMED_EXAMPLES = 24
 TIMINGS = 10  # at most so many in the time that is allowed
 SAFETY = 1.5  # on a timed figure
+STAGE_SHARES = 1.5  # even shares of the spare time that a stage may take, since most need less
+SHORT_SHARE = 1.0  # seconds, in which an evolution may not get to its first rule
+
+
+class Shares:
+    """Divides a time limit among stages. What each takes besides its search is set aside first."""
+
+    def __init__(self, clock: Clock) -> None:
+        self._clock, self._began = clock, clock.elapsed()
+        self._stages, self._searched, self._share = 0, 0.0, math.inf
+        self.are_short = False
+
+    def begin(self, left: int) -> None:
+        """Call this at the start of a stage, with the number that are left."""
+        besides = (self._clock.elapsed() - self._began - self._searched) / max(self._stages, 1)
+        spare = max(self._clock.left() - SAFETY * besides * (left - 1), 0)
+        self._share = spare * min(STAGE_SHARES / left, 1)
+        self._stages, self.are_short = self._stages + 1, self._share < SHORT_SHARE
+
+    @contextmanager
+    def searching(self) -> Iterator[None]:
+        began = self._clock.elapsed()
+        try:
+            with self._clock.within(self._share):
+                yield
+        finally:
+            taken = self._clock.elapsed() - began
+            self._searched, self._share = self._searched + taken, max(self._share - taken, 0)
 
 
 class Pace:

@@ -61,6 +61,12 @@ class Search:
         ]
         self._islands = Islands(stored, assignment, settings, workers)
         self._alone = self._islands.states()[0] if len(stored) == 1 else None
+        self._fallback: Individual | None = None
+
+    def start_from(self, program: Program) -> None:
+        """It is the result if the time ends before the first generation does."""
+        self._fallback = Individual(0, program, *self.problem.judge(program)[:2])
+        self.assignment.start.append(program)
 
     def states(self) -> list[State]:
         return [self._alone] if self._alone else self._islands.states()
@@ -103,7 +109,7 @@ class Search:
     def _finished(self, states: list[State], reason: str) -> tuple[Learned, Individual]:
         problem = self.problem
         nothing = Individual(0, Program(), 0.0, Confusion(0, problem.positives, problem.negatives))
-        found = [state.best for state in states if state.best]
+        found = filter(None, [*(state.best for state in states), self._fallback])
         best = max(found, key=lambda each: each.fitness, default=nothing)
         if self.settings.fitness.measure != "paper":
             best = self._pruned(best, states, reason)

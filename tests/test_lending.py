@@ -1,6 +1,7 @@
 """A kb whose facts are lent to Prolog gives the answers of one that is consulted."""
 
 import contextlib
+import functools
 import itertools
 import math
 from random import Random
@@ -37,6 +38,20 @@ SPELLINGS = [
     "'1.5'",
 ]
 SPELLINGS += ["15.0e-1", "2.0", "dynamic", "mod", "'-'", "over_eight_1", "over_eight_2", "'.'"]
+RULED = [Predicate(f"r{n}", 2) for n in range(7)]
+RULES = """
+:- use_module(library(lists)).
+r0(X, Y) :- p(X, Z), \\+ p(Z), a_long_name(Z, Y).
+r1(X, Y) :- ( p(X) -> q(X, Y, _) ; p(X, Y) ; X = Y ), !.
+r2(X, N) :- findall(Y, ( q(X, Y, _), Y \\== a ), L), length(L, N).
+r3(X, Y) :- setof(A, B^q(X, A, B), L), member(Y, L), forall(p(Y, Z), p(Z)).
+r4(X, Y) :- G = p(X, Y), call(G).
+r5(X, Y) :- p(X, Y).
+r5(X, Y) :- nested(f(X), Z), r0(Z, Y).
+r6(X, Y) :- \\+ p(X, b), nested(f(b), W), once(a_long_name(X, Y)), \\+ \\+ p(W, _).
+nested(f(_), b).
+nested(f(a), 12).
+"""
 LIMIT = 3000
 CASES = 50
 
@@ -67,6 +82,11 @@ def facts_file(random):
     return "".join(lines).rstrip()
 
 
+def with_rules(text):
+    middle = text.index("\nq(", len(text) // 3)
+    return text[:middle] + RULES + text[middle:]
+
+
 def random_clauses(random, head, callees, values):
     """Bodies that mostly follow their variables outward, so that part of the facts will do."""
     clauses = []
@@ -89,7 +109,7 @@ def random_program(random, values):
     invented = helper(Mode(own, "+-", ("", "")), inner)
     counted = [Literal(FACTS[3], (0, 1, 2))]
     count = aggregate_mode("n", "count", [0], counted, None, {0: ""}).predicate
-    callees = [*FACTS * 2, invented, invented, count, Predicate("\\=", 2)]
+    callees = [*FACTS * 2, *RULED, invented, invented, count, Predicate("\\=", 2)]
     return Program(random_clauses(random, TARGET, callees, values))
 
 
@@ -107,6 +127,7 @@ def replies(prolog, random, values):
     requests = [
         lambda: prolog.first_clauses(module, goals, LIMIT, ""),
         lambda: prolog.answers(TARGET, [0], [first], LIMIT, 9, module),
+        *(functools.partial(prolog.answers, each, [0], [first], LIMIT, 9) for each in RULED),
         lambda: prolog.answers(predicate, inputs, keys, LIMIT, 9),
         lambda: prolog.prove(module, prolog.keep(goals), [2, 3], LIMIT, 9, ""),
         lambda: prolog.has_fact_with([random.choice([first, "absent"])]),
@@ -123,13 +144,15 @@ def replies(prolog, random, values):
 @pytest.mark.parametrize("seed", [1, *(pytest.param(n, marks=pytest.mark.slow) for n in (2, 3, 4))])
 def test_lent_facts_give_the_answers_of_loaded_ones(write, prolog, monkeypatch, seed):
     files = [write(f"{n}.pl", facts_file(Random(2 * seed + n))) for n in range(2)]
+    files[0].write_text(with_rules(files[0].read_text()))
     lent = prolog.load(files)
     monkeypatch.setattr(reading, "SHELVED_BYTES", math.inf)
     with contextlib.closing(Prolog()) as plain:
         assert lent == plain.load(files)
         assert (bool(prolog.lender), plain.lender) == (True, None)
         assert prolog.user_predicates() == plain.user_predicates()
-        assert list(map(prolog.definition, FACTS)) == list(map(plain.definition, FACTS))
+        for each in FACTS + RULED:
+            assert prolog.definition(each) == plain.definition(each)
         values = sorted(set(plain.all_facts(FACTS[3])))
         proved = 0
         for case in range(CASES):
@@ -157,12 +180,25 @@ def test_prolog_holds_only_the_facts_that_a_proof_could_meet(write, prolog):
     assert prolog.answers(anything, [], [""], 10**6, 1).values == ["50"]
 
 
+def test_a_rule_is_lent_only_the_facts_that_it_could_meet(write, prolog):
+    facts = "".join(f"p(t{n}, c{n}).\np(c{n}).\n" for n in range(50))
+    rule = "t(T, N) :- aggregate_all(count, ( p(T, C), ( p(C) ; C == x ) ), N), N > 0.\n"
+    loaded = prolog.load([write("kb.pl", f"{facts}{rule}p(t1, x).\nmodeb(1, t(+a, -b)).")])
+    prolog.definition(TARGET)
+    assert prolog.answers(TARGET, [0], ["t1", "t2"], 999, 1).values == ["2", "1"]
+    assert (held(prolog, "p(_, _)"), held(prolog, "p(_)")) == (3, 2)
+    assert [each.line for each in loaded.declarations] == [103]
+
+
 def test_later_code_meets_the_database_that_consult_gives(write, prolog):
-    kb = write("kb.pl", ":- dynamic r/1.\n:- discontiguous p/2.\np(a, 1).\nr(1).\np(b, 2).\nq(c).")
+    kb = write(
+        "kb.pl",
+        ":- dynamic r/1.\n:- discontiguous p/2.\np(a, 1).\nr(1).\np(b, 2).\nq(c).\ns(X) :- q(X).",
+    )
     prolog.load([kb])
     assert prolog.answers(FACTS[1], [0], ["b"], 99, 1).values == ["2"]
     assert prolog.read_examples(write("exs.pl", "pos(f(X)) :- p(X, _).")).count("pos") == 2
-    listing = "with_output_to(string(S), forall(member(P, [p/2, q/1, r/1]), listing(P)))"
+    listing = "with_output_to(string(S), forall(member(P, [p/2, q/1, r/1, s/1]), listing(P)))"
     ours = prolog.process.ask(f"user:({listing}), write(reply, S)", "")
     assert ours == swipl(f"style_check(-discontiguous), {listing}, write(S)", write("c.pl", ""), kb)
     assert (prolog.lender, prolog.notes) == (None, [])
@@ -178,7 +214,7 @@ def test_later_code_meets_the_database_that_consult_gives(write, prolog):
         ("p(1).\np(_).", 2),
         ("p(1).\nend_of_file.\np(2).", 1),
         ("p(1).\nnumber(2).", 1),
-        ("p(1).\nmodeb(1, q).", 1),
+        ("p(1).\nterm_expansion(p(X), [p(X), p(X)]).\np(2).", 3),
     ],
 )
 def test_a_kb_with_more_than_flat_facts_is_loaded(write, prolog, text, count):

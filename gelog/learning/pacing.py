@@ -38,7 +38,7 @@ class Shares:
     def begin(self, left: int) -> None:
         """Call this at the start of a stage, with the number that are left."""
         besides = (self._clock.elapsed() - self._began - self._searched) / max(self._stages, 1)
-        spare = max(self._clock.left() - SAFETY * besides * (left - 1), 0)
+        spare = max(self._clock.left() - SAFETY * besides * left * (left > 1), 0)
         self._share = spare * min(STAGE_SHARES / left, 1)
         self._stages, self.are_short = self._stages + 1, self._share < SHORT_SHARE
 

@@ -7,10 +7,11 @@
 store_facts_from(Fact) :-
     callable(Fact),
     functor(Fact, Name, Arity, _),
-    shelved(Name, Arity, _),            % and so is the rest of the file
+    shelved(Name, Arity, _),            % and so is the rest of its run
     !,
     prolog_load_context(stream, In),
-    seek(In, 0, eof, _).
+    once(retract(unread(Run))),
+    skip_run(In, Run).
 store_facts_from(Fact) :-
     retractall(unexpanded(_, _)),
     plain_fact(Fact),
@@ -51,6 +52,7 @@ plain_fact(Fact) :-
     (   unexpanded(Name, Arity)
     ->  true
     ;   plain_predicate(Name, Arity),
+        \+ shelved(Name, Arity, _),
         will_define(Name, Arity),
         assertz(unexpanded(Name, Arity))
     ).

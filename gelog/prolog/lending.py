@@ -1,10 +1,10 @@
-"""Keeps a huge kb of flat facts out of Prolog, and lends it those that each request could meet.
+"""Keeps the flat facts of a huge kb out of Prolog, and lends it those that each request could meet.
 
 A clause costs Prolog about 300 bytes with its atoms and indexes, which is ten times its text.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +13,7 @@ from gelog.logic.programs import Clause, Predicate
 from gelog.logic.terms import atom
 from gelog.prolog.process import Process
 from gelog.prolog.reach import Reach, Values
-from gelog.prolog.shelf import Rows, Shelf, distinct, first_fact, hashes_of, shelves_of
+from gelog.prolog.shelf import Rows, Shelf, distinct, hashes_of, runs_of_facts, shelves_of
 
 BATCH = 100_000  # facts in one request
 FEW_FACTS = 1000  # of a predicate that Prolog may as well keep
@@ -27,6 +27,7 @@ class Lender:
     def __init__(self, process: Process, shelves: dict[Predicate, Shelf]) -> None:
         self._process, self.shelves = process, shelves
         self._programs: defaultdict[str, dict[Predicate, Sequence[Clause]]] = defaultdict(dict)
+        self.rules: dict[Predicate, list[Clause]] = {}  # the kb's own, in outline
         self._kept: set[Predicate] = set()  # Prolog has all their facts, for good
         self._lent: Counter[Predicate] = Counter()
 
@@ -71,6 +72,8 @@ class Lender:
             target: list(dict.fromkeys([*own.get(target, ()), *common.get(target, ())]))
             for target in own | common
         }
+        for each, rules in self.rules.items():
+            programs[each] = [*programs.get(each, ()), *rules]
         reach = Reach(self.shelves, programs)
         reach.call(predicate, args)
         self._lend_whole(reach.whole)
@@ -98,15 +101,26 @@ class Lender:
 
 
 def lender_of(process: Process, files: Sequence[Path], dialect: str) -> Lender | None:
-    """If the files have just declarations and then flat facts, loading them will skip the facts."""
+    """If the files have just declarations, rules and flat facts, loading them will skip the facts."""
     if len({file.resolve() for file in files}) < len(files):
         return None
-    texts = [(text, first_fact(text)) for text in map(Path.read_bytes, files)]
-    starts = ",".join(f"{atom(str(f.absolute()))}-{start}" for f, (_, start) in zip(files, texts))
-    if not process.ask(f"only_declare([{starts}], {dialect})", DOING):
+    runs, listed = list[tuple[bytes, int, int]](), []
+    for file in files:
+        text = file.read_bytes()
+        ended = text if text.endswith(b"\n") else text + b"\n"
+        if (own := runs_of_facts(ended, process.clock.check)) is None:
+            return None
+        runs += [(ended, *run) for run in own]
+        listed.append(f"{atom(str(file.absolute()))}-[{','.join(_run_terms(text, own))}]")
+    if not (runs and process.ask(f"plain_around([{','.join(listed)}], {dialect})", DOING)):
         return None
-    shelves = shelves_of(texts, process.clock.check)
-    if not shelves:
-        return None
+    shelves = shelves_of(runs, process.clock.check)
     counts = ",".join(f"({p.name})/{p.arity}-{len(shelf)}" for p, shelf in shelves.items())
     return Lender(process, shelves) if process.ask(f"shelve([{counts}])", DOING) else None
+
+
+def _run_terms(text: bytes, runs: list[tuple[int, int]]) -> Iterator[str]:
+    line, before = 1, 0
+    for start, end in runs:
+        line, before = line + text.count(b"\n", before, end), end
+        yield f"run({start},{min(end, len(text))},{line})"

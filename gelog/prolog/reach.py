@@ -12,6 +12,7 @@ from gelog.prolog.shelf import Hashes, Rows, Shelf, distinct, hashes_of
 
 Values: TypeAlias = Hashes | None  # all that an argument may be, or None if it may be anything
 COMPARISONS = {*ORDERINGS, "=", "\\=", "==", "\\==", "=:=", "=\\=", "@<", "@>", "@=<", "@>="}
+MOST_CALLS, MOST_DEPTH = 10_000, 100  # past which following the rules costs more than it spares
 
 
 class Reach:
@@ -25,9 +26,14 @@ class Reach:
         self.whole: set[Predicate] = set()
         self._open: list[Predicate] = []  # the calls that are being followed
         self._recursive: set[Predicate] = set()
+        self._calls = 0
 
     def call(self, predicate: Predicate, args: list[Values]) -> list[Values]:
         """Note what the call needs, and return what its arguments may be when it succeeds."""
+        self._calls += 1
+        if self._calls > MOST_CALLS or len(self._open) > MOST_DEPTH:
+            self.whole.update(self._shelves)
+            return args
         if predicate in self._programs:
             return self._call_rules(predicate, self._programs[predicate], args)
         if predicate.aggregate:

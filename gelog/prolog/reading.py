@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from gelog.prolog.lending import Lender
 
 MAX_TERM_DEPTH = 10_000
-SHELVED_BYTES = 16 << 20  # from this size on, a kb of flat facts is lent to Prolog and not loaded
+SHELVED_BYTES = 16 << 20  # from this size on, a kb's flat facts are lent to Prolog and not loaded
 SCANNED_BYTES = range(20_000, 256 << 20)  # flat examples in files of these sizes are read in Python
 START_AGAIN = "\x04"  # cancels the examples before it: see read.pl
 
@@ -67,9 +67,12 @@ class Reader:
         if not self._fresh or sum(file.stat().st_size for file in files) < SHELVED_BYTES:
             return self._load(request, files)
         from gelog.prolog.lending import lender_of
+        from gelog.prolog.outlines import clauses_from
 
         lender = lender_of(self.process, files, dialect)
         loaded = self._load(request, files)
+        if lender:
+            lender.rules = clauses_from(self._terms("outline_rules", "reading the rules"))
         self.lender, self._shelved = lender, (files, dialect)
         return loaded
 

@@ -21,11 +21,12 @@ Hashes: TypeAlias = NDArray[np.uint32]
 _Number = TypeVar("_Number", np.intp, np.uint32)
 
 BLOCK_BYTES = 1 << 20
+OTHER_BYTES = 1 << 20  # of a file, besides its runs of flat facts
 _FLOAT = rb"-?[0-9]{1,99}\.[0-9]{1,99}(?:e[+-]?[0-9]{1,2})?"
 _QUOTED = rb"'[ !\"#$&*+\-./0-9:-\[\]-~]*+'"  # with no escape, bracket, comma or percent sign
 _VALUE = rb"(?:%b|%b|%b|%b)" % (NAME, _FLOAT, INTEGER, _QUOTED)
-_FACT = rb"%b\(%b(?:, *+%b)*+\)\." % (NAME, _VALUE, _VALUE)
-_FIRST_FACT = re.compile(rb"^(?!mode[hb]\()" + _FACT, re.MULTILINE)
+_FACT = rb"(?!mode[hb]\()%b\(%b(?:, *+%b)*+\)\." % (NAME, _VALUE, _VALUE)
+_FIRST_FACT = re.compile(rb"^%b[ \t\r\n]" % _FACT, re.MULTILINE)
 _FACTS = re.compile(rb"(?:%b[ \t\r\n]|[ \t\r\n]|%b\r?\n)*+" % (_FACT, COMMENT))
 _VALUES = re.compile(rb"(?:%b,)*+" % _VALUE)
 _SEPARATORS = bytes.maketrans(b"()", b",,")
@@ -78,25 +79,29 @@ class Shelf:
         return starts, ordered.searchsorted(values, "right") - starts
 
 
-def first_fact(text: bytes) -> int:
-    """Where the first line that holds a flat fact begins, or else the end of the text."""
-    found = _FIRST_FACT.search(text)
-    return found.start() if found else len(text)
+def runs_of_facts(text: bytes, check: Callable[[], None]) -> list[tuple[int, int]] | None:
+    """The start and end of each stretch of flat facts and comments. None if much else is there.
+
+    The text ends in a new line. `check` is called now and then, and may raise to end the work.
+    """
+    runs, end, others = [], 0, 0
+    while first := _FIRST_FACT.search(text, end, end + 2 * OTHER_BYTES):
+        if (others := others + first.start() - end) > OTHER_BYTES:
+            return None
+        for start, stop in _blocks(text, first.start(), len(text)):
+            check()
+            facts = _FACTS.match(text, start, stop)
+            if (end := facts.end() if facts else start) < stop:
+                break
+        runs.append((first.start(), end))
+    return runs if others + len(text) - end <= OTHER_BYTES else None
 
 
 def shelves_of(
-    texts: Sequence[tuple[bytes, int]], check: Callable[[], None]
-) -> dict[Predicate, Shelf] | None:
-    """The facts of each text from its offset on. None if anything else but comments is there.
-
-    `check` is called now and then, and may raise to end the work.
-    """
-    blocks = [(text, *block) for text, start in texts for block in _blocks(text, start)]
-    # From the end, where the rules of a file that begins with facts are likely to be.
-    for text, start, end in reversed(blocks):
-        check()
-        if not _FACTS.fullmatch(text[start:end] + b"\n"):
-            return None
+    runs: Sequence[tuple[bytes, int, int]], check: Callable[[], None]
+) -> dict[Predicate, Shelf]:
+    """The facts of each text, from a start to an end."""
+    blocks = [(text, *block) for text, start, end in runs for block in _blocks(text, start, end)]
     parts: defaultdict[Predicate, list[_Part]] = defaultdict(list)
     for text, start, end in blocks:
         check()
@@ -117,9 +122,9 @@ def distinct(numbers: NDArray[_Number]) -> NDArray[_Number]:
     return np.concatenate([ordered[:1], ordered[1:][ordered[1:] != ordered[:-1]]])
 
 
-def _blocks(text: bytes, start: int) -> Iterator[tuple[int, int]]:
-    while start < len(text):
-        end = text.find(b"\n", start + BLOCK_BYTES) + 1 or len(text)
+def _blocks(text: bytes, start: int, stop: int) -> Iterator[tuple[int, int]]:
+    while start < stop:
+        end = text.find(b"\n", start + BLOCK_BYTES, stop) + 1 or stop
         yield start, end
         start = end
 

@@ -143,22 +143,20 @@ def test_no_rule_names_a_date_or_an_entity_unless_it_is_asked_for(tmp_path, aske
 def test_the_latest_rows_are_held_out_and_each_fold_follows_its_training():
     settings = settings_for(GYM, "left", as_of="reviewed", holdout=0.25)
     with opened(GYM, "left", as_of="reviewed") as session:
-        tables, (examples,) = session.task.tables, session.task.train.values()
+        tables = session.task.tables
 
-        def parts(settings):
-            task = configured(session.task, settings)
+        def parts(task):
             return [tables.values("reviewed", *part.values()) for part in (task.train, task.test)]
 
-        past, held = parts(settings)
+        past, held = parts(configured(session.task, settings))
         assert (max(past) < min(held), len(held)) == (True, pytest.approx(120, abs=2))
-        past, held = parts(
-            settings_for(GYM, "left", as_of="reviewed", holdout=0.25, split="random")
-        )
+        at_random = settings_for(GYM, "left", as_of="reviewed", holdout=0.25, split="random")
+        past, held = parts(configured(session.task, at_random))
         assert max(past) > min(held)
         sizes = []
         for split in _in_time(session.task, 3, settings):
-            past, held = (
-                tables.values("reviewed", examples[each]) for each in split[examples.predicate]
+            past, held = parts(
+                split.task(session.task, settings_for(GYM, "left", as_of="reviewed"))
             )
             assert max(past) < min(held)
             sizes += [len(past), len(held)]

@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from gelog.guidance.values.sites import Site
 
 EXTRA_ROWS = 5  # that have no wanted answer, and only tell expressions apart
+COMPUTED_STEPS = 4  # that stand in for the parts of inputs that have none
 DEEPEST = 60  # parts of parts that are taken for them
 DROPPING_BITS = 3.0  # for each input that a recursive call makes no use of
 GROWING_BITS = 6.0  # for a recursive call that makes no input smaller
@@ -66,7 +67,8 @@ def extra_columns(site: "Site") -> Ids:
 
 def recursive_calls(site: "Site", bank: Bank) -> list[Leaf]:
     """The likeliest calls on entries of the bank: of the site's function, and others of its type."""
-    count, function = site.effort.count(6 + len(site.parts) * (1 + len(site.inputs))), site.function
+    function = site.function
+    count = site.effort.count(6 + (len(site.parts) or COMPUTED_STEPS) * (1 + len(site.inputs)))
     options = [_arguments(site, bank, place, count) for place in range(len(site.inputs))]
     found: list[tuple[float, list[int]]] = []
     for price, choice in cheapest([[each.price for each in own] for own in options], 8 * count):

@@ -152,16 +152,17 @@ def _combinations(site: Site) -> Iterator[Plan]:
     """A helper combines the parts of the inputs with what the recursive calls return."""
     kind, helper = site.function.kind, len(site.draft)
     nearest = [call for call, level in site.descents().items() if not level]
-    price = site.space.price(site.draft) / 2 - 2 * CALL_BITS
     for call in nearest:
         calls = tuple([each for each in nearest if site.made(each)[site.made(call)].all()])
-        args = _scope(site, call, *calls)
+        scopes = [_scope(site, call, *calls), _scope(site, call)]
         if kind != TRUTH:
-            cases = [Case((), Invoke(helper, kind, args + calls))]
+            cases = [Case((), Invoke(helper, kind, args + calls)) for args in scopes]
         else:  # the helper may also take the place of the call, as an automaton's second state does
-            cases = [Case(calls, Invoke(helper, kind, args))] if args else []
-            cases.append(Case((), Invoke(helper, kind, call.args)))
-        for draft in (_with_helper(site, each) for each in cases):
+            cases = [Case((), Invoke(helper, kind, call.args))]
+            cases += [Case(calls, Invoke(helper, kind, args)) for args in scopes if args]
+        for place, case in enumerate(cases):
+            draft = _with_helper(site, case)
+            price = site.space.price(site.draft) / 2 - CALL_BITS * (2 - (kind != TRUTH) * place)
             if site.function.cases:
                 yield Plan(price, draft)
                 continue

@@ -80,8 +80,8 @@ class Site:
         if self.effort.breadth == 1:  # a first edit looks no further than one type
             makers = [e for e in makers if any(fits(e.kind, k) for k in self.function.input_kinds)]
         yield from self._grown(arguments, self.effort.work / 4, makers)
-        # An accumulator's step may need a constant, as a counter's does.
-        kinds = [each.kind for each in self.function.inputs if accumulates(self, each.place)]
+        # An accumulator's step may need a constant, and so may that of an input without parts.
+        kinds = [e.kind for e in self.function.inputs if not self.parts or accumulates(self, e.place)]
         steps = [each for each in self.space.vocabulary.primitives if each.kind in kinds]
         while steps and arguments.level <= CALL_LEVEL + 1:
             yield from arguments.grow(steps)

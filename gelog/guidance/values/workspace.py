@@ -14,7 +14,7 @@ from gelog.fitness.priors import CALL_BITS, Priors
 from gelog.fitness.problem import Problem
 from gelog.guidance.values.bank import Bank, Leaf
 from gelog.guidance.values.calls import Calls
-from gelog.guidance.values.expressions import TRUTH, Case, Draft, Function, Input, subexpressions
+from gelog.guidance.values.expressions import TRUTH, Case, Draft, Function, Input, callees, subexpressions
 from gelog.guidance.values.inverses import Inverses
 from gelog.guidance.values.running import Row, Runner
 from gelog.guidance.values.vocabulary import CALL_LEVEL, Vocabulary
@@ -25,6 +25,7 @@ OF_ONE_SIZE = 5  # among the smallest of them
 FEW_ANSWERS = 4
 PROBED_ROWS = 8
 SMALLEST_BONUS = 3
+BASE_BITS = 3 * CALL_BITS  # about the price of a base case
 
 
 class Workspace:
@@ -75,7 +76,10 @@ class Workspace:
 
     def _price_of_case(self, case: Case) -> float:
         own = dict.fromkeys(subexpressions(*case.expressions))
-        return CALL_BITS + sum(map(self.vocabulary.price, own))
+        price = CALL_BITS + sum(map(self.vocabulary.price, own))
+        # A dear case with guards and no recursion has mostly learned a few rows by heart.
+        is_patch = case.guards and not callees(case)
+        return price + (max(price - BASE_BITS, 0) if is_patch else 0)
 
     def _inputs(self, example: tuple[str, ...]) -> tuple[str, ...]:
         return tuple([example[n] for n in self.places])

@@ -54,11 +54,13 @@ class Matcher:
     def best(self, matches: list[Match], times: int = 1) -> list[Match]:
         """Of those with recursion and of the others, so that neither crowds the other out."""
         self.calls.work += costs.handling(len(matches) // 2)
-        # Of those that leave the same to a recursive call, the cheapest is enough.
+        # Of those that are right on the same rows, and leave the same to a recursive call, the
+        # cheapest is enough.
         distinct: dict[Expression | bytes | None, Match] = {}
         for each in sorted((e for e in matches if e.credit @ self.worth > 0), key=self._loss):
+            alike = each.demand + each.credit.tobytes() + each.defined.tobytes()
             distinct.setdefault(
-                each.demand + each.credit.tobytes() if each.demand else each.expression, each
+                each.expression if each.invokes and not each.demand else alike, each
             )
         ranked = list(distinct.values())
         plain, recursive = ([e for e in ranked if e.invokes == own] for own in (False, True))
@@ -165,7 +167,12 @@ class Matcher:
             # What a recursive step adds to the answer may be computed, and the rest is a term.
             is_item = depth == self.depth and kind != constructor.kind and not self._joins
             args = self._matches(kind, goal, depth - 1, is_item)
-            made = self.best([_extended(call, arg, place) for call in made for arg in args], 2)
+            if self.inverses.of[constructor][place].by == constructor:  # twice, it does nothing
+                args = [e for e in args if getattr(e.expression, "primitive", None) != constructor]
+            made = [_extended(call, arg, place) for call in made for arg in args]
+            # A recursive call has little credit until a later argument bears it out.
+            waiting = [each for each in made if each.demand and place + 1 < len(goals)]
+            made = self.best(made, 2) + sorted(waiting, key=lambda each: each.price)[:2]
             self.calls.work += costs.handling(len(made) * len(args))
         return made
 

@@ -3,6 +3,7 @@
 Most call a helper that has no cases. Edits of the plan then fill it.
 """
 
+import itertools
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -116,7 +117,7 @@ def unfoldings(site: Site, matches: Sequence[Match] = ()) -> Iterator[Plan]:
         for maker in makers:
             for place in (n for n in (0, 1) if maker.input_kinds[n] == kind):
                 hole = Invoke(len(site.draft), maker.input_kinds[1 - place], _scope(site, call))
-                value = Call(maker, (hole, call) if place else (call, hole))
+                value: Expression = Call(maker, (hole, call) if place else (call, hole))
                 plans.append(
                     Plan(
                         (level + (maker not in inverses.functors)) * CALL_BITS,
@@ -124,18 +125,28 @@ def unfoldings(site: Site, matches: Sequence[Match] = ()) -> Iterator[Plan]:
                     )
                 )
     # The other part may be known already, on all rows or with the rest passed over.
-    onward = Case((), next(iter(site.descents())))
-    built = [each for each in matches if isinstance(each.expression, Call) and each.demand]
-    for match in built[: site.effort.count(2)]:
-        step = Case((), match.expression)
+    nearest = next(iter(site.descents()))
+    onward = Case((), nearest)
+    built = [
+        (e.price, e.expression) for e in matches if isinstance(e.expression, Call) and e.demand
+    ]
+    copying = [
+        (4 * CALL_BITS, Call(maker, args))
+        for maker in makers
+        for part in site.parts
+        for args in itertools.permutations([part.expression, nearest])
+        if all(map(fits, maker.input_kinds, [each.kind for each in args]))
+    ]
+    for price, value in built[: site.effort.count(2)] + copying:
+        step = Case((), value)
         for cases in [step], list(dict.fromkeys([step, onward])):
-            plans.append(
-                Plan(match.price / 4 + len(cases), with_cases(site.draft, site.number, *cases))
-            )
+            plans.append(Plan(price / 4 + len(cases), with_cases(site.draft, site.number, *cases)))
     rows = [each for each in site.rows if each.positive][:: len(site.rows) // 4 or 1]
     for price, draft in plans if len({each.wanted for each in rows}) > 1 else ():
-        stuck = derive(site.space, Answers(site.space, draft, [], {}), rows).stuck
-        ends = [each for each in stuck if each.function == site.number]
+        found = derive(site.space, Answers(site.space, draft, [], {}), rows)
+        ends = [each for each in found.stuck if each.function == site.number]
+        inputs = {each[:2] for each in ends}
+        ends += [each for each in found.confirmed + found.contradicted if each[:2] in inputs]
         # The examples bear it out if their answers, and better still their inputs too, end alike.
         if _mostly_alike([each.wanted for each in ends]):
             yield Plan(

@@ -1,6 +1,7 @@
 """The stepping stones of the edits of values. This is state, which a checkpoint stores."""
 
 import math
+import zlib
 from collections.abc import Sequence
 from random import Random
 
@@ -14,9 +15,11 @@ from gelog.guidance.values.expressions import (
     renumbered,
     trimmed,
 )
+from gelog.logic.printing import clause_texts
+from gelog.logic.programs import Program
 
 LIBRARY, PLAIN, MAIN = range(3)  # the first lineages
-MEMBERS, LINEAGES, SHARED = 20, 100, 6  # these bound the size of a checkpoint
+MEMBERS, LINEAGES, SHARED, PROGRAMS = 20, 100, 6, 50  # these bound the size of a checkpoint
 FIRST_WORK = 16_000  # about the least that a draft's first edit takes
 PROGRESS_BITS = 12.0  # that a plan gains by getting all the examples right
 IDLE_BITS = 4.0  # that it loses each time its work without progress doubles
@@ -118,6 +121,7 @@ class Pool(Struct):
     planning: int = 0  # the work of all the plans
     library: list[Function] = []  # recursive helpers of its children, each as function 0
     recursions: list[Function] = []  # and those that were enumerated
+    met: list[int] = []  # checksums of its latest parents and children
     front: list[tuple[int, float]] = []  # the errors and prices of the drafts that became children
 
     def next_visit(self, random: Random, plain_share: float, library_share: float) -> Visit:
@@ -160,6 +164,13 @@ class Pool(Struct):
         self.lineages += [Lineage([Member(draft)], price) for draft, price in reversed(new.items())]
         later = sorted(self.lineages[MAIN + 1 :], key=lambda each: each.outlook)
         self.lineages[MAIN + 1 :] = later[:LINEAGES]
+
+    def meets(self, program: Program) -> bool:
+        """Whether the program is new to the pool, which from now on it is not."""
+        checksum = zlib.crc32("".join(clause_texts(program)).encode())
+        is_new = checksum not in self.met
+        self.met = [checksum, *(each for each in self.met if each != checksum)][:PROGRAMS]
+        return is_new
 
     def has_better_child(self, errors: int, price: float) -> bool:
         return any(own <= errors and cost <= price for own, cost in self.front)

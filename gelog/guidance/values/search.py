@@ -1,6 +1,7 @@
 """One step of the edits of values: it begins an edit or goes on with one, and may yield a child."""
 
 import copy
+import math
 from collections.abc import Iterator
 from random import Random
 from typing import NamedTuple
@@ -63,7 +64,8 @@ def _plain_share(space: Workspace) -> float:
     """More is within reach without recursion if the vocabulary is large, and less with it if the
     inputs have no parts like themselves."""
     structured = any(map(space.inverses.descends, space.target.input_kinds))
-    return max(len(space.vocabulary.primitives) / SMALL_VOCABULARY, 1) * (1 if structured else 2)
+    size = max(len(space.vocabulary.primitives) / SMALL_VOCABULARY, 1)
+    return math.pow(size, 1.5) / (2 if structured else 1)
 
 
 def _library_share(space: Workspace) -> float:
@@ -93,11 +95,12 @@ def _replayed(space: Workspace, pool: Pool, visit: Visit) -> _Paused:
 
 
 def _adopt(space: Workspace, pool: Pool, parent: Program) -> None:
+    if not pool.meets(parent):
+        return
     if cases := cases_of(parent, space.language, space.target, space.output):
         draft = with_cases((space.target,), 0, *cases)
-        if all(each.draft != draft for each in pool.lineages[MAIN].members):
-            for member in Trial(space, space.examples(), []).members([draft], 0):
-                pool.lineages[MAIN].admit(member)
+        for member in Trial(space, space.examples(), []).members([draft], 0):
+            pool.lineages[MAIN].admit(member)
 
 
 def _child(space: Workspace, pool: Pool, edit: Edit) -> Program | None:
@@ -109,6 +112,7 @@ def _child(space: Workspace, pool: Pool, edit: Edit) -> Program | None:
             continue
         if program := program_of(space, member.draft):
             children[program], counts, _ = space.problem.judge(program)
+            pool.meets(program)
             # As it is written it may err where the draft does not, and then it bars no rival.
             judged = -(-counts.errors * len(edit.examples) // sum(counts))
             pool.note_child(member.draft, max(member.errors, judged), price)

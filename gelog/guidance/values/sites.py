@@ -81,7 +81,9 @@ class Site:
             makers = [e for e in makers if any(fits(e.kind, k) for k in self.function.input_kinds)]
         yield from self._grown(arguments, self.effort.work / 4, makers)
         # An accumulator's step may need a constant, and so may that of an input without parts.
-        kinds = [e.kind for e in self.function.inputs if not self.parts or accumulates(self, e.place)]
+        kinds = [
+            e.kind for e in self.function.inputs if not self.parts or accumulates(self, e.place)
+        ]
         steps = [each for each in self.space.vocabulary.primitives if each.kind in kinds]
         while steps and arguments.level <= CALL_LEVEL + 1:
             yield from arguments.grow(steps)

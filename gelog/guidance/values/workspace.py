@@ -14,7 +14,15 @@ from gelog.fitness.priors import CALL_BITS, Priors
 from gelog.fitness.problem import Problem
 from gelog.guidance.values.bank import Bank, Leaf
 from gelog.guidance.values.calls import Calls
-from gelog.guidance.values.expressions import TRUTH, Case, Draft, Function, Input, callees, subexpressions
+from gelog.guidance.values.expressions import (
+    TRUTH,
+    Case,
+    Draft,
+    Function,
+    Input,
+    callees,
+    subexpressions,
+)
 from gelog.guidance.values.inverses import Inverses
 from gelog.guidance.values.running import Row, Runner
 from gelog.guidance.values.vocabulary import CALL_LEVEL, Vocabulary

@@ -121,7 +121,7 @@ def test_membership_stays_a_relation(with_negatives):
     members = [f"f({each}, {each[n * 5 % len(each)]})" for n, each in enumerate(INPUTS + UNSEEN)]
     negatives = [f"f({each}, {each[0] + 23})" for each in INPUTS + UNSEEN]
     negatives = negatives if with_negatives else []
-    result = gelog.learn(WALKING, positives=members, negatives=negatives, generations=4)
+    result = gelog.learn(WALKING, positives=members, negatives=negatives)
     assert not result.train.function
     assert result.predict([f"f([4,9,1,6,3,8,2,7,5], {n})" for n in (4, 5, 0)]) == [
         True,

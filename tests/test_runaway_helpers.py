@@ -64,6 +64,6 @@ def test_a_step_that_doubles_its_text_is_not_followed_for_ever(write):
     """
     source = own_task(write, kb, {f'good("{n}")': n % 3 == 0 for n in range(60)})
     result = gelog.learn(
-        source, operators=["recurse", "repeat", "parse"], generations=2, seconds=20
+        source, operators=["compute", "repeat", "parse"], generations=2, seconds=20
     )
     assert result.summary.stop_reason == "generations"

@@ -39,8 +39,7 @@ class Archive(Struct):
     visited: list[Body] = []  # prefixes whose candidates have been paid for
     deepened: bool = False
     fresh_covers: int = 0
-    skeletons_tried: int = 0
-    recursive: Program | None = None  # the best that a skeleton has yielded
+    recursive: Program | None = None  # the best that `parse` has found
     shortest: float = 1e300  # its description length
     passes: dict[str, tuple[int, int]] = {}  # of each operator that invents, and their work
     repeats: int = 0  # searches that `repeat` has made

@@ -12,7 +12,7 @@ from gelog.coverage.symbols import MISSING
 from gelog.fitness import function_costs as costs
 from gelog.guidance.values.calls import hashes
 from gelog.guidance.values.expressions import TRUTH, Call, Expression, Primitive
-from gelog.guidance.values.vocabulary import MAX_INPUTS, Vocabulary, fits
+from gelog.guidance.values.vocabulary import CALL_LEVEL, MAX_INPUTS, Vocabulary, fits
 
 CELLS = 6000  # calls in one batch, which bounds the time between two pauses
 FEWEST_CELLS = 100  # a smaller batch would cost no less
@@ -86,6 +86,15 @@ class Bank:
                     self._admit(maker, args, self.level)
                     yield
         self.level += 1
+
+    def grow_for(self, work: float, primitives: Sequence[Primitive] = ()) -> Iterator[None]:
+        """Add levels for so much work, and one call on the leaves at least."""
+        until = self.calls.work + work
+        while not self.exhausted and (self.calls.work < until or self.level <= CALL_LEVEL):
+            for _ in self.grow(primitives):
+                if self.calls.work > until and self.level > CALL_LEVEL:
+                    return
+                yield
 
     def look_ahead(
         self, level: int, kinds: Sequence[str], rows: Ids, useful: Useful

@@ -7,7 +7,16 @@ import numpy as np
 
 from gelog.coverage.arrays import Floats
 from gelog.fitness import function_costs as costs
-from gelog.guidance.values.expressions import Case, Draft, callees, recurses, with_cases
+from gelog.fitness.functions import FITS
+from gelog.guidance.values.expressions import (
+    Case,
+    Draft,
+    callees,
+    invocations,
+    recurses,
+    subexpressions,
+    with_cases,
+)
 from gelog.guidance.values.pool import Member
 from gelog.guidance.values.running import AGREES, DIFFERS, Outcomes, Row, right
 from gelog.guidance.values.workspace import Workspace, evidence
@@ -71,6 +80,9 @@ class Trial:
             draft, own = drafts[n], outcomes[n]
             if not members or right(own, self.rows).all():
                 draft, own = self._pruned(draft, own, edited)
+            if right(own, self.rows).all():
+                for other in sorted({*range(len(draft))} - {edited}):
+                    draft, own = self._pruned(draft, own, other)
             errors = int(np.count_nonzero(~right(own[: len(self.given)], self.given)))
             price, bits = self.space.price(draft), float(self._gains(own))
             solved = float(np.sum(own[wanted] == AGREES) / (np.sum(wanted) + 1))
@@ -88,8 +100,9 @@ class Trial:
         return rounded
 
     def _pruned(self, draft: Draft, own: Outcomes, edited: int) -> tuple[Draft, Outcomes]:
-        """Without the cases and guards that gain nothing."""
-        while shorter := list(_shortened(draft, edited)):
+        """Without the cases and guards that gain nothing, and if it is nearly right the calls too."""
+        hoists = right(own, self.rows).mean() > FITS
+        while shorter := [*_shortened(draft, edited), *(_hoisted(draft, edited) if hoists else ())]:
             outcomes = self.space.runner.outcomes(shorter, self.rows)
             gains = self._gains(outcomes)
             fine = np.flatnonzero(gains >= self._gains(own)).tolist()
@@ -109,3 +122,16 @@ def _shortened(draft: Draft, number: int) -> Iterator[Draft]:
         for place in range(len(case.guards)):
             shorter = Case(case.guards[:place] + case.guards[place + 1 :], case.value)
             yield with_cases(draft, number, *cases[:n], shorter, *cases[n + 1 :])
+
+
+def _hoisted(draft: Draft, number: int) -> Iterator[Draft]:
+    """With a call in one case replaced by something within it."""
+    cases = draft[number].cases
+    for n, case in enumerate(cases):
+        for outer in dict.fromkeys(subexpressions(*case.expressions)):
+            if any(call.function > number for call in invocations(outer)):
+                continue
+            for inner in dict.fromkeys(subexpressions(outer)):
+                if inner != outer and inner.kind == outer.kind:
+                    shorter = case.replaced(outer, inner)
+                    yield with_cases(draft, number, *cases[:n], shorter, *cases[n + 1 :])

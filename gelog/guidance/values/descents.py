@@ -43,18 +43,18 @@ class _Argument(NamedTuple):
 def extra_columns(site: "Site") -> Ids:
     """Inputs that no row has: the smallest parts of those that are there, and other mixtures."""
     columns: list[Ids] = []
+    parts_of = site.space.inverses.parts_of
     for leaf in site.inputs:
         kind, met, wave = leaf.expression.kind, dict.fromkeys(leaf.values.tolist()), leaf.values[:1]
         while len(wave) and len(met) < len(site.rows) + DEEPEST:
             parts = [
-                e for e in site.parts_of([leaf._replace(values=wave)]) if e.expression.kind == kind
+                e for e in parts_of([leaf._replace(values=wave)]) if e.expression.kind == kind
             ]
-            wave = np.array(
-                [v for each in parts for v in each.values.tolist() if v and v not in met]
-            )
+            found = dict.fromkeys([v for each in parts for v in each.values.tolist()])
+            wave = np.array([v for v in found if v and v not in met])
             met.update(dict.fromkeys(wave.tolist()))
         if len(met) == 1:  # as an accumulator is until the draft changes it
-            others = [*site.inputs, *site.parts_of(site.inputs)]
+            others = [*site.inputs, *parts_of(site.inputs)]
             alike = [each.values for each in others if each.expression.kind == kind]
             alike += [site.wanted] if site.function.kind == kind else []
             met.update(dict.fromkeys(filter(None, np.concatenate(alike).tolist())))

@@ -80,6 +80,9 @@ class Case(Node, frozen=True):
         guards = tuple([rewritten(each, rewrite) for each in self.guards])
         return Case(guards, self.value and rewritten(self.value, rewrite))
 
+    def replaced(self, old: Expression, new: Expression) -> "Case":
+        return self.rewritten(lambda each: new if each == old else each)
+
 
 class Function(Node, frozen=True):
     """The first case that applies gives its answer. A relation is a function to TRUTH."""

@@ -9,9 +9,10 @@ import numpy as np
 from gelog.coverage.arrays import Ids
 from gelog.coverage.symbols import MISSING
 from gelog.fitness import function_costs as costs
-from gelog.guidance.values.bank import Bank
+from gelog.fitness.priors import CALL_BITS
+from gelog.guidance.values.bank import Bank, Leaf
 from gelog.guidance.values.calls import Calls
-from gelog.guidance.values.expressions import TRUTH, Primitive
+from gelog.guidance.values.expressions import TRUTH, Call, Expression, Primitive
 from gelog.guidance.values.vocabulary import Vocabulary, fits
 from gelog.logic.modes import CONSTANT
 from gelog.logic.sequences import arguments_of, is_number, items_of, text_of
@@ -75,6 +76,16 @@ class Inverses:
     def descends(self, kind: str) -> bool:
         """Whether a value of this type has parts of the same type."""
         return any(fits(kind, each.input_kinds[0]) and fits(kind, each.kind) for each in self.parts)
+
+    def parts_of(self, wholes: Sequence[Leaf]) -> list[Leaf]:
+        """Those that some row has, and each once though two predicates may give it."""
+        found: dict[tuple[Expression, str, bytes], Leaf] = {}
+        for whole, values, _, price, _ in wholes:
+            for part in (each for each in self.parts if fits(each.input_kinds[0], whole.kind)):
+                if (own := self.calls.apply(part, [values])).any():
+                    leaf = Leaf(Call(part, (whole,)), own, 0, price + CALL_BITS)
+                    found.setdefault((whole, part.kind, own.tobytes()), leaf)
+        return list(found.values())
 
     def _probe(self, primitive: Primitive, args: Ids, results: Ids) -> None:
         built = zip(map(self.calls.texts, args.T), self.calls.texts(results))

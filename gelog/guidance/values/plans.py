@@ -63,10 +63,12 @@ def plans_at(site: Site, edits: Edits, first: bool, wrong: float) -> list[Plan]:
     """`first` tells whether this is one of the draft's first edits, and `wrong` its share of errors."""
     cases, is_relation = site.function.cases, site.function.kind == TRUTH
     found: list[Plan] = []
-    if not cases and not is_relation:
-        if site.recursive_calls:
-            found += unfoldings(site, edits.matches)
-        elif site.space.language.limits.invention and not site.number:
+    if not cases and not is_relation and site.recursive_calls:
+        found += unfoldings(site, edits.matches)
+    elif site.space.language.limits.invention and not site.number and not is_relation:
+        # What guarded cases leave unanswered is a task of its own.
+        is_left = all(each.guards for each in cases) and 0 not in callees(*cases)
+        if not cases or (is_left and first and wrong < FITS):
             found += _handovers(site, edits.matcher)
     if first and site.open.any() and (is_relation or not callees(*cases)):
         found += _combinations(site)
@@ -78,7 +80,7 @@ def plans_at(site: Site, edits: Edits, first: bool, wrong: float) -> list[Plan]:
 def _handovers(site: Site, matcher: Matcher) -> Iterator[Plan]:
     """A helper makes the answer, or what is left of it, from a computed value or an accumulator."""
     bank, inverses, inputs = site.bank, site.space.inverses, site.function.inputs
-    sources: dict[int, list[int]] = {}
+    cases, sources = site.function.cases, dict[int, list[int]]()
     for kind in filter(inverses.descends, bank.kinds()):
         entries = matcher.of_kind(kind)[:SOURCES]
         for entry in entries[bank.total[entries] & ~bank.is_constant(entries)].tolist():
@@ -97,7 +99,7 @@ def _handovers(site: Site, matcher: Matcher) -> Iterator[Plan]:
         for entry, lengths in sources.items():
             price = CALL_BITS + context.price + bank.prices[entry] - _resemblance(lengths, wanted)
             # With nothing around it, no accumulator and no other source, it would be the target.
-            own = list(enumerate(starts))[not number and entry < len(inputs) :]
+            own = list(enumerate(starts))[not (number or cases) and entry < len(inputs) :]
             options += [(float(price + start[0]), number, entry, n) for n, start in own]
     site.calls.work += costs.handling(len(options) // 4)
     for price, number, entry, start in sorted(options)[: site.effort.count(16)]:
@@ -242,7 +244,7 @@ def _contexts(site: Site, matcher: Matcher) -> Iterator[_Context]:
 
 
 def _lengths(site: Site, values: Ids) -> list[int]:
-    texts = site.calls.texts(values[site.positive])
+    texts = site.calls.texts(values[site.positive & site.open])
     site.calls.work += costs.handling(len(texts))
     lists = [items_of(each) for each in texts if each.startswith(LIST)]
     return [len(each.items) for each in lists if each]

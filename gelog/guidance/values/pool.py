@@ -122,6 +122,7 @@ class Pool(Struct):
     library: list[Function] = []  # recursive helpers of its children, each as function 0
     recursions: list[Function] = []  # and those that were enumerated
     met: list[int] = []  # checksums of its latest parents and children
+    relation: "Pool | None" = None  # for the same pairs, read as a relation
     front: list[tuple[int, float]] = []  # the errors and prices of the drafts that became children
 
     def next_visit(self, random: Random, plain_share: float, library_share: float) -> Visit:

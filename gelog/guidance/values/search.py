@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from random import Random
 from typing import NamedTuple
 
+from gelog.fitness.functions import FITS
 from gelog.fitness.problem import Problem
 from gelog.guidance.values.clauses import cases_of, clauses_of
 from gelog.guidance.values.comparing import Trial
@@ -20,6 +21,7 @@ STEP_WORK = 40_000  # after which an edit pauses
 MEMORY = 50_000_000  # bytes, a rough figure for the cache
 SMALL_VOCABULARY = 20  # primitives
 LIBRARY_SHARE = 0.3  # of the work, against 1 for MAIN
+FUNCTION_WORK, RELATION_SHARE = 2_000_000, 0.15  # after which, and how often, it tries a relation
 WRITTEN = 3  # drafts of one edit that may become its child
 LEAST_SHARE = 0.3  # of the examples, for a draft to be worth writing
 
@@ -32,10 +34,16 @@ class _Paused(NamedTuple):
 
 def step(problem: Problem, pool: Pool, parent: Program, random: Random) -> Program | None:
     """The parent joins the pool if it gets anything right, and so may be the one that is edited."""
+    as_relation = _may_be_members(problem, pool) and random.random() < RELATION_SHARE
+    if as_relation:
+        pool.relation = pool = pool.relation or Pool()
     # A workspace may hold far more than MEMORY, so only the latest problem's is kept.
-    cache, kept = problem.oracle.cache, problem.oracle.cache.get(Workspace)
-    space, paused = kept if kept and kept[0].problem is problem else (Workspace(problem), None)
-    cache.put(Workspace, (space, None), MEMORY)  # an edit that the clock stops cannot go on
+    cache, key = problem.oracle.cache, (Workspace, as_relation)
+    kept = cache.get(key)
+    if not kept or kept[0].problem is not problem:
+        kept = Workspace(problem, as_relation), None
+    space, paused = kept
+    cache.put(key, (space, None), MEMORY)  # an edit that the clock stops cannot go on
     calls = space.calls
     calls.work = 0 if pool.lineages else space.setting_up
     if not pool.lineages:
@@ -55,9 +63,20 @@ def step(problem: Problem, pool: Pool, parent: Program, random: Random) -> Progr
         pool.recursions = edit.recursions
         child = _child(space, pool, edit)
     else:
-        cache.put(Workspace, (space, _Paused(copy.copy(visit), edit, steps)), MEMORY)
+        cache.put(key, (space, _Paused(copy.copy(visit), edit, steps)), MEMORY)
     problem.charge(spent + calls.work)
     return child
+
+
+def _may_be_members(problem: Problem, pool: Pool) -> bool:
+    """Pairs of two types that no function has come near may be a few members of a relation."""
+    language = problem.language
+    if not language.function_expected or language.must_be_function or not language.recursive:
+        return False
+    stuck = sum(each.work for each in pool.lineages) > FUNCTION_WORK and all(
+        member.progress < FITS for each in pool.lineages for member in each.members
+    )
+    return stuck and len(set(language.head.types)) > 1
 
 
 def _plain_share(space: Workspace) -> float:

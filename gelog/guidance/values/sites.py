@@ -1,13 +1,14 @@
 """The site of an edit: one function of a draft, some of its rows, and a bank grown on them."""
 
 import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from random import Random
 from typing import NamedTuple
 
 import numpy as np
 
 from gelog.coverage.arrays import Flags, Ids
+from gelog.coverage.symbols import MISSING
 from gelog.fitness.priors import CALL_BITS
 from gelog.guidance.values.bank import Bank, Leaf
 from gelog.guidance.values.builders import builders
@@ -15,10 +16,8 @@ from gelog.guidance.values.deriving import Answers
 from gelog.guidance.values.descents import accumulates, extra_columns, recursive_calls
 from gelog.guidance.values.expressions import (
     TRUTH,
-    Call,
     Function,
     Invoke,
-    Primitive,
     invocations,
     renumbered,
     subexpressions,
@@ -30,7 +29,8 @@ from gelog.guidance.values.vocabulary import CALL_LEVEL, fits
 from gelog.guidance.values.workspace import columns_of, evidence
 from gelog.logic.sequences import items_of
 
-REUSED_LEVEL = 1  # of what the draft or the library computes already
+REUSED_LEVEL = 1  # of what the draft or the library computes already, and of a part of a part
+COMMON = 0.3  # of the rows, that must have such a part
 
 
 class Effort(NamedTuple):
@@ -68,18 +68,18 @@ class Site:
         # Numbers can be computed from quite different ones, but text is mostly copied.
         astray = None if vocabulary.priors.numeric else Relevance(calls, kind, self.wanted).astray
         self.bank = Bank(vocabulary, self.inputs + self._reused(), astray)
-        yield from self._grown(self.bank, self.effort.work / 2)
+        yield from self.bank.grow_for(self.effort.work / 2)
         yield from self._looked_ahead(began + 2 * self.effort.work)
 
     def grow_with_recursion(self) -> Iterator[None]:
         """A bank whose leaves include the parts of the inputs, and the likeliest recursive calls."""
         self._set_columns(np.concatenate([self.columns, extra_columns(self)], axis=1))
-        self.parts = self.parts_of(self.inputs)
+        self.parts = self.space.inverses.parts_of(self.inputs)
         arguments = Bank(self.space.vocabulary, self.inputs + self.parts)
         makers = [e for e in self.space.vocabulary.primitives if e.kind != TRUTH]
         if self.effort.breadth == 1:  # a first edit looks no further than one type
             makers = [e for e in makers if any(fits(e.kind, k) for k in self.function.input_kinds)]
-        yield from self._grown(arguments, self.effort.work / 4, makers)
+        yield from arguments.grow_for(self.effort.work / 4, makers)
         # An accumulator's step may need a constant, and so may that of an input without parts.
         kinds = [
             e.kind for e in self.function.inputs if not self.parts or accumulates(self, e.place)
@@ -92,18 +92,15 @@ class Site:
             e.expression: e.level for e in calls if isinstance(e.expression, Invoke)
         }
         yield
-        self.bank = Bank(self.space.vocabulary, self.inputs + self.parts + calls + self._reused())
-        yield from self._grown(self.bank, self.effort.work)
-        yield from self._looked_ahead(self.calls.work + self.effort.work)
-
-    def parts_of(self, wholes: Sequence[Leaf]) -> list[Leaf]:
-        found = [
-            Leaf(Call(part, (whole,)), self.calls.apply(part, [values]), 0, price + CALL_BITS)
-            for whole, values, _, price, _ in wholes
-            for part in self.space.inverses.parts
-            if fits(part.input_kinds[0], whole.kind)
+        deeper = [
+            each._replace(level=REUSED_LEVEL)
+            for each in self.space.inverses.parts_of(self.parts)
+            if np.mean(each.values != MISSING) > COMMON
         ]
-        return [each for each in found if each.values.any()]
+        leaves = self.inputs + self.parts + deeper + calls + self._reused()
+        self.bank = Bank(self.space.vocabulary, leaves)
+        yield from self.bank.grow_for(self.effort.work)
+        yield from self._looked_ahead(self.calls.work + self.effort.work)
 
     def descents(self) -> dict[Invoke, int]:
         """The recursive calls that take an input apart."""
@@ -127,17 +124,6 @@ class Site:
         self.wanted: Ids = np.pad([row.wanted for row in rows], extra)
         self.positive: Flags = np.pad([row.positive for row in rows], extra)
         self.weights, self.open = np.pad(evidence(rows), extra), np.pad(self.open, extra)
-
-    def _grown(
-        self, bank: Bank, work: float, primitives: Sequence[Primitive] = ()
-    ) -> Iterator[None]:
-        """With one call on its leaves at least."""
-        until = self.calls.work + work
-        while not bank.exhausted and (self.calls.work < until or bank.level <= CALL_LEVEL):
-            for _ in bank.grow(primitives):
-                if self.calls.work > until and bank.level > CALL_LEVEL:
-                    return
-                yield
 
     def _looked_ahead(self, until: float) -> Iterator[None]:
         """The bank's next levels, with only what could be the answer or a piece of it."""
@@ -172,7 +158,8 @@ class Site:
 
         The draft gains all of the library's functions, and an edit drops those that it leaves unused.
         """
-        leaves, sources, vocabulary = [], self.inputs + self.parts, self.space.vocabulary
+        leaves, vocabulary = [], self.space.vocabulary
+        sources = self.inputs + self.space.inverses.parts_of(self.inputs) if self.library else []
         own = subexpressions(*(each for case in self.function.cases for each in case.expressions))
         for each in dict.fromkeys(own):
             price = sum(map(vocabulary.price, subexpressions(each)))

@@ -11,7 +11,7 @@ from gelog.guidance.values.comparing import Trial
 from gelog.guidance.values.deriving import Answers, derive
 from gelog.guidance.values.descents import accumulates
 from gelog.guidance.values.edits import Edits
-from gelog.guidance.values.expressions import TRUTH, callees
+from gelog.guidance.values.expressions import TRUTH, callees, recurses
 from gelog.guidance.values.guessing import guesses
 from gelog.guidance.values.library import small_recursions
 from gelog.guidance.values.pool import FIRST_WORK, LIBRARY, MAIN, Member, Pool, Visit
@@ -39,6 +39,7 @@ class Edit:
         if visit.lineage >= MAIN:
             self.growth = 2.0**self.visits * (1 + lineage.idle // STUCK_WORK)
         self.recursions = pool.recursions
+        self.proof = member.proof if recurses(member.draft) else 0.0
         self.examples = space.examples()
         self.members: list[Member] = []
         self.plans: list[plans.Plan] = []
@@ -50,13 +51,16 @@ class Edit:
             self.recursions = yield from small_recursions(space, breadth, self.random)
             if not self.recursions:
                 return
-        rows, outcomes = self._rows(derived=planned or self._otherwise())
+        # What a draft that is mostly right lacks may show only within larger examples.
+        derived = planned or self._otherwise() or self.random.random() < self.proof**2
+        rows, outcomes = self._rows(derived)
         unfilled = {n for n, each in enumerate(self.draft) if n and not each.cases}
         if unfilled - {row.function for row in rows}:
             return  # the examples tell nothing of the plan's helper
         site, unanswered = self._site(rows, outcomes)
         if self.lineage == LIBRARY or (self.growth > 1 and self.random.random() < 0.5):
-            site.library = self.library + self.recursions
+            count = None if self.lineage == LIBRARY else site.effort.count(8)
+            site.library = self.library + self.recursions[:count]
         yield from site.grow_with_recursion() if self._recurses(site) else site.grow()
         builds = any(
             e.kind == site.function.kind and accumulates(site, e.place)
@@ -77,8 +81,8 @@ class Edit:
         drafts = yield from Trial(space, site.rows, []).best(
             edits.guided() + blind, site.effort.count(3)
         )
-        derived = rows[len(self.examples) :] if planned else []
-        self.members = Trial(space, self.examples, derived).members(drafts, site.number)
+        more = rows[len(self.examples) :] if planned else []
+        self.members = Trial(space, self.examples, more).members(drafts, site.number)
         yield
         if language.may_recurse and not site.library:
             first_edit = self.visits <= (not site.function.cases)
@@ -150,11 +154,12 @@ class Edit:
         """For each function, the size of the inputs at which its wrong answers begin."""
         if self._otherwise():
             return dict.fromkeys(range(len(self.draft)), self.random.choice([0, np.inf]))
-        trusted = {}
+        trusted, chance = {}, self.random.uniform(0.4, 1)
         for number in range(len(self.draft)):
             own = [n for n, row in enumerate(rows) if row.function == number and row.positive]
             own = [n for n in own if outcomes[n] != SILENT]
-            if DIFFERS in outcomes[own]:
+            # One that is mostly right may lack just a case, and so err on inputs of any size.
+            if DIFFERS in outcomes[own] and np.mean(outcomes[own] != DIFFERS) ** 2 < chance:
                 sizes = self._sizes([rows[n] for n in own])
                 order = np.argsort(sizes, kind="stable")
                 wrong = np.append(outcomes[own][order] == DIFFERS, True)

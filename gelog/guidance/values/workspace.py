@@ -39,14 +39,14 @@ BASE_BITS = 3 * CALL_BITS  # about the price of a base case
 class Workspace:
     """The target as a function, a sample of its examples, and the means to run and undo calls."""
 
-    def __init__(self, problem: Problem) -> None:
+    def __init__(self, problem: Problem, as_relation: bool = False) -> None:
         self.problem, self.language = problem, problem.language
         function, types = problem.function, self.language.head.types
-        self.output = _output_of(problem)
+        self.output = None if as_relation else _output_of(problem)
         self.places = [n for n in range(len(types)) if n != self.output]
         kind = TRUTH if self.output is None else types[self.output]
         self.target = Function(tuple([types[n] for n in self.places]), kind)
-        examples = function.given if function else problem.examples
+        examples = function.given if function and not as_relation else problem.examples
         positives, negatives = (
             list(map(tuple, each.tolist()))
             for each in np.split(examples.args, [examples.positives])

@@ -8,6 +8,7 @@ import numpy as np
 from gelog.coverage.arrays import Floats
 from gelog.fitness import function_costs as costs
 from gelog.fitness.functions import FITS
+from gelog.fitness.priors import CALL_BITS
 from gelog.guidance.values.expressions import (
     Case,
     Draft,
@@ -19,12 +20,13 @@ from gelog.guidance.values.expressions import (
 )
 from gelog.guidance.values.pool import Member
 from gelog.guidance.values.running import AGREES, DIFFERS, Outcomes, Row, right
-from gelog.guidance.values.workspace import Workspace, evidence
+from gelog.guidance.values.workspace import BASE_BITS, Workspace, evidence
 
 DRAFTS_AT_ONCE = 100
 # Against 1 for a right answer. A wrong one is worse than none, since recursive calls pass it on.
 WRONG_ANSWER, FALSE_POSITIVE = 0.1, 2.0
 DERIVED = 0.5  # the weight of a derived row, which may be wrong
+LEAN_WEIGHT = 0.6  # of its price, that a case must gain to stay in a lean draft
 PRICE_WEIGHTS = 0.1, 0.7  # for the drafts that are furthest along, and for the barest
 
 Chosen: TypeAlias = Generator[None, None, list[Draft]]  # it yields to let the caller pause
@@ -71,18 +73,22 @@ class Trial:
         return chosen
 
     def members(self, drafts: list[Draft], edited: int) -> list[Member]:
-        """The drafts that gain anything, the best first. It and the exact ones are pruned."""
+        """The drafts that gain anything, of which the best and the exact ones are pruned."""
         outcomes = self.space.runner.outcomes(drafts, self.rows)
         gains, members = self._gains(outcomes), list[Member]()
         positives = sum(each.positive for each in self.given)
         wanted = np.array([each.positive and each.function == edited for each in self.rows])
+        found: list[tuple[Draft, Outcomes]] = []
         for n in np.argsort(-gains, kind="stable")[: np.count_nonzero(gains > 0)].tolist():
             draft, own = drafts[n], outcomes[n]
-            if not members or right(own, self.rows).all():
+            if right(own[: len(self.given)], self.given).all():
+                for number in dict.fromkeys([edited, *range(len(draft))]):
+                    draft, own = self._pruned(draft, own, number)
+            elif not found:
                 draft, own = self._pruned(draft, own, edited)
-            if right(own, self.rows).all():
-                for other in sorted({*range(len(draft))} - {edited}):
-                    draft, own = self._pruned(draft, own, other)
+                found += self._lean(draft, own, edited)
+            found.append((draft, own))
+        for draft, own in found:
             errors = int(np.count_nonzero(~right(own[: len(self.given)], self.given)))
             price, bits = self.space.price(draft), float(self._gains(own))
             solved = float(np.sum(own[wanted] == AGREES) / (np.sum(wanted) + 1))
@@ -99,6 +105,19 @@ class Trial:
         rounded: Floats = gains.round(6)  # so that equal gains tie on every machine
         return rounded
 
+    def _lean(self, draft: Draft, own: Outcomes, edited: int) -> list[tuple[Draft, Outcomes]]:
+        """Without the dear cases that gain little. They hide the rows that a better case is for."""
+        cases, space = draft[edited].cases, self.space
+        dear = [e for e in cases if space.case_price(e) > BASE_BITS + CALL_BITS and _may_go(e, edited)]
+        others = [with_cases(draft, edited, *(e for e in cases if e != case)) for case in dear]
+        gains = self._gains(own) - self._gains(space.runner.outcomes(others, self.rows))
+        poor = [e for e, gain in zip(dear, gains) if gain < LEAN_WEIGHT * space.case_price(e)]
+        if len(poor) in (0, len(cases)):
+            return []
+        lean = with_cases(draft, edited, *(each for each in cases if each not in poor))
+        (outcomes,) = space.runner.outcomes([lean], self.rows)
+        return [(lean, outcomes)] if self._gains(outcomes) > 0 else []
+
     def _pruned(self, draft: Draft, own: Outcomes, edited: int) -> tuple[Draft, Outcomes]:
         """Without the cases and guards that gain nothing, and if it is nearly right the calls too."""
         hoists = right(own, self.rows).mean() > FITS
@@ -113,11 +132,15 @@ class Trial:
         return draft, own
 
 
-def _shortened(draft: Draft, number: int) -> Iterator[Draft]:
+def _may_go(case: Case, number: int) -> bool:
     """A case that calls a later helper stays, since that helper may not be finished."""
+    return max(callees(case), default=0) <= number
+
+
+def _shortened(draft: Draft, number: int) -> Iterator[Draft]:
     cases = draft[number].cases
     for n, case in enumerate(cases):
-        if len(cases) > 1 and max(callees(case), default=0) <= number:
+        if len(cases) > 1 and _may_go(case, number):
             yield with_cases(draft, number, *cases[:n], *cases[n + 1 :])
         for place in range(len(case.guards)):
             shorter = Case(case.guards[:place] + case.guards[place + 1 :], case.value)

@@ -97,6 +97,7 @@ class Inverses:
                 self.parts.append(primitive)
                 return
             if (args[0] == results).all():
+                self.vocabulary.identities.add(primitive.mode)
                 return
         for place, kind in enumerate(primitive.input_kinds):
             for inverse in () if kind.startswith(CONSTANT) else self._guesses(primitive, place):

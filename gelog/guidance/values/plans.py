@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gelog.coverage.arrays import Ids
+from gelog.coverage.symbols import MISSING
 from gelog.fitness import function_costs as costs
 from gelog.fitness.functions import FITS
 from gelog.fitness.priors import CALL_BITS
@@ -22,11 +23,13 @@ from gelog.guidance.values.expressions import (
     Draft,
     Expression,
     Function,
+    Input,
     Invoke,
     callees,
     invocations,
     places_in,
     renumbered,
+    with_args,
     with_cases,
 )
 from gelog.guidance.values.matching import Match, Matcher
@@ -74,6 +77,8 @@ def plans_at(site: Site, edits: Edits, first: bool, wrong: float) -> list[Plan]:
         found += _combinations(site)
     if len(site.draft) == 1 and 0 < wrong < 1 - FITS:
         found += _copies(site)
+    if len(site.draft) == 1 and first and 0 < wrong < FITS and callees(*cases):
+        found += _accumulators(site)
     return found
 
 
@@ -194,6 +199,47 @@ def _copies(site: Site) -> Iterator[Plan]:
                 site.draft, 0, *cases[:place], copy.cases[place], *cases[place + 1 :]
             )
             yield Plan(site.space.price(site.draft) / 8 - CALL_BITS, (*changed, copy))
+
+
+def _accumulators(site: Site) -> Iterator[Plan]:
+    """A copy of the function hands one more value on, which its cases may then come to use."""
+    function, vocabulary = site.function, site.space.vocabulary
+    (copy,), place = renumbered(site.draft, {0: 1}), len(function.inputs)
+    items = [each.expression for each in site.parts if each.expression.kind not in function.input_kinds]
+    for kind in dict.fromkeys([each.kind for each in items] + [function.kind]):
+        state, starts = Input(place, kind), _constants(site, kind)
+        operands = [*items, *(each for _, each in starts[1:2])]
+        updates = [each for each in items if each.kind == kind] + [
+            Call(maker, args)
+            for operand in operands
+            for args in [(state, operand), (operand, state)]
+            for maker in vocabulary.making(kind, *(each.kind for each in args))
+        ]
+        updates += [Call(maker, (state,)) for maker in vocabulary.making(kind, kind)]
+        for price, start in starts[:1]:
+            for update in _changing(site, start, state, updates):
+
+                def handed(each: Expression, update: Expression = update) -> Expression:
+                    return with_args(each, (*each.args, update)) if isinstance(each, Invoke) else each
+
+                cases = tuple([each.rewritten(handed) for each in copy.cases])
+                call = Invoke(1, function.kind, (*function.inputs, start))
+                helper = Function((*function.input_kinds, kind), function.kind, cases)
+                draft = (*with_cases(site.draft, 0, Case((), call)), helper)
+                yield Plan(site.space.price(site.draft) / 4 + price, draft)
+
+
+def _changing(site: Site, start: Expression, state: Input, updates: list[Expression]) -> list[Expression]:
+    """Of the updates that keep a state apart from its start, one for each behaviour."""
+    first, distinct = site.value(start), dict[bytes, Expression]()
+    for update in updates:
+        values = first
+        for shift in range(3):  # as if the rows followed each other
+            columns = np.vstack([np.roll(site.columns, shift, axis=1), values])
+            values = site.space.runner.evaluator(columns, site.answers)(update)
+        if np.mean((values != first) & (values != MISSING)) > 1 - FITS:
+            distinct.setdefault(values.tobytes(), update)
+    return list(distinct.values())
 
 
 def _scope(site: Site, call: Invoke, *replaced: Invoke) -> tuple[Expression, ...]:

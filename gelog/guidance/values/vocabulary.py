@@ -21,6 +21,7 @@ class Vocabulary:
         modes = [mode for mode in language.background if not mode.negated]
         self.primitives = list(dict.fromkeys(p for m in modes for p in _primitives(m, language)))
         self.constants = {_constant(each): each for each in priors.constants}
+        self.identities: set[Mode] = set()  # they give their input back, and so test for equality
 
     def price(self, expression: Expression) -> float:
         """Of its last call, without the arguments."""
@@ -39,6 +40,7 @@ class Vocabulary:
                 CALL_LEVEL + 1 if primitive.mode.predicate in self.priors.counting else CALL_LEVEL
             )
         computes = OUTPUT in primitive.mode.marks and len(primitive.inputs) > 1
+        computes &= primitive.mode not in self.identities
         return CALL_LEVEL + TEST_LEVEL if computes else TEST_LEVEL
 
     def making(self, kind: str, *inputs: str) -> list[Primitive]:

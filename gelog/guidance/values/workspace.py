@@ -66,7 +66,7 @@ class Workspace:
         self.vocabulary = Vocabulary(self.language, priors, self.calls)
         self.runner = Runner(self.vocabulary, problem.oracle.limit)
         self.inverses = Inverses(self._small_bank())
-        self._case_price = functools.lru_cache(1 << 14)(self._price_of_case)
+        self.case_price = functools.lru_cache(1 << 14)(self._price_of_case)
         self.setting_up = self.calls.work
 
     def examples(self) -> list[Row]:
@@ -80,7 +80,7 @@ class Workspace:
 
     def price(self, draft: Draft) -> float:
         """That of its calls and cases. Only a finished recursion gets the objective's discount."""
-        return sum([self._case_price(case) for each in draft for case in each.cases])
+        return sum([self.case_price(case) for each in draft for case in each.cases])
 
     def _price_of_case(self, case: Case) -> float:
         own = dict.fromkeys(subexpressions(*case.expressions))

@@ -15,7 +15,9 @@ def _of_words(language: Language) -> bool:
 @operator("mutation", "guided", _of_words)
 def parse(context: Context, parent: Program) -> Program:
     """Reads the examples as words, and finds an automaton or a grammar for them."""
-    from gelog.guidance.recursion.grammars import grammar_programs  # so that other tasks start sooner
+    from gelog.guidance.recursion.grammars import (
+        grammar_programs,
+    )  # so that other tasks start sooner
 
     record = Record(context.guide.problem, context.guide.archive, context.rival(parent))
     record.search_once("parse", grammar_programs)

@@ -11,7 +11,7 @@ from gelog.coverage.arrays import Flags, Ids, union
 from gelog.coverage.symbols import MISSING
 from gelog.fitness import function_costs as costs
 from gelog.guidance.values.calls import hashes
-from gelog.guidance.values.expressions import TRUTH, Call, Expression, Primitive
+from gelog.guidance.values.expressions import TRUTH, Call, Expression, Invoke, Primitive
 from gelog.guidance.values.vocabulary import CALL_LEVEL, MAX_INPUTS, Vocabulary, fits
 
 CELLS = 6000  # calls in one batch, which bounds the time between two pauses
@@ -158,7 +158,9 @@ class Bank:
         language, primitives = self.vocabulary.language, self.vocabulary.primitives
         allowed = [language.may_negate(each.mode.predicate) for each in primitives]
         flags: Flags = np.array([*allowed, False])[self._makers[entries]]
-        return flags
+        calls = [n for n, e in enumerate(self._leaves) if isinstance(e, Invoke) and e.kind == TRUTH]
+        limits = language.limits
+        return flags | (np.isin(entries, calls) & (limits.negation or limits.negated_invention))
 
     def _candidates(self, primitive: Primitive, level: int, batch: int) -> Iterator[Ids]:
         """Batches of argument lists that bring the primitive to the level."""

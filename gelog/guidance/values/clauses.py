@@ -43,12 +43,12 @@ def clause_of(case: Case, function: int, inputs: int, kind: str) -> Clause:
             return expression.place
         if isinstance(expression, Written):
             return expression.text
-        args = list(map(argument, expression.args))
+        args, negated = list(map(argument, expression.args)), expression.negated
         if isinstance(expression, Invoke):
             predicate = placeholder(expression.function, len(args), expression.kind)
-            given, output, negated = dict(enumerate(args)), -1, False
+            given, output = dict(enumerate(args)), -1
         else:
-            primitive, negated = expression.primitive, expression.negated
+            primitive = expression.primitive
             predicate, given = primitive.mode.predicate, dict(zip(primitive.inputs, args))
             output = primitive.output or 0
         pattern = tuple(map(given.get, range(predicate.arity)))
@@ -101,9 +101,9 @@ def _case_of(
         args = tuple([known[literal.args[n]] for n in bound])
         found: list[Expression]
         if literal.predicate == language.target:
-            if literal.negated or free != list(outputs):
+            if free != list(outputs) or (literal.negated and outputs):
                 return None
-            found = [Invoke(0, target.kind, args)]
+            found = [Invoke(0, target.kind, args, literal.negated)]
         else:
             modes = language.modes_of(literal.predicate)
             mode = next((m for m in modes if {*m.positions(INPUT)} <= {*bound}), None)

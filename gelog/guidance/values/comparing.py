@@ -108,7 +108,9 @@ class Trial:
     def _lean(self, draft: Draft, own: Outcomes, edited: int) -> list[tuple[Draft, Outcomes]]:
         """Without the dear cases that gain little. They hide the rows that a better case is for."""
         cases, space = draft[edited].cases, self.space
-        dear = [e for e in cases if space.case_price(e) > BASE_BITS + CALL_BITS and _may_go(e, edited)]
+        dear = [
+            e for e in cases if space.case_price(e) > BASE_BITS + CALL_BITS and _may_go(e, edited)
+        ]
         others = [with_cases(draft, edited, *(e for e in cases if e != case)) for case in dear]
         gains = self._gains(own) - self._gains(space.runner.outcomes(others, self.rows))
         poor = [e for e, gain in zip(dear, gains) if gain < LEAN_WEIGHT * space.case_price(e)]

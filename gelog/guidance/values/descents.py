@@ -47,9 +47,7 @@ def extra_columns(site: "Site") -> Ids:
     for leaf in site.inputs:
         kind, met, wave = leaf.expression.kind, dict.fromkeys(leaf.values.tolist()), leaf.values[:1]
         while len(wave) and len(met) < len(site.rows) + DEEPEST:
-            parts = [
-                e for e in parts_of([leaf._replace(values=wave)]) if e.expression.kind == kind
-            ]
+            parts = [e for e in parts_of([leaf._replace(values=wave)]) if e.expression.kind == kind]
             found = dict.fromkeys([v for each in parts for v in each.values.tolist()])
             wave = np.array([v for v in found if v and v not in met])
             met.update(dict.fromkeys(wave.tolist()))

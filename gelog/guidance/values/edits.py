@@ -7,6 +7,7 @@ import numpy as np
 
 from gelog.coverage.arrays import Flags, Floats
 from gelog.fitness import function_costs as costs
+from gelog.fitness.functions import FITS
 from gelog.guidance.values.expressions import (
     TRUTH,
     Case,
@@ -89,16 +90,19 @@ class Edits:
                 yield Proposal(case, price, gains * kept, float(harms @ kept))
 
     def _specialised(self) -> Iterator[tuple[Case, ...]]:
-        """The cases, with more guards for one that gives wrong answers."""
-        site = self.site
+        """The cases, with more guards for one that gives wrong answers, or for all of those."""
+        site, strictest = self.site, list(self.cases)
         for n, case in enumerate(self.cases):
             applies = np.all([site.wanted, *map(site.value, case.expressions)], axis=0)
             agrees = applies & (site.value(case.value) == site.wanted) if case.value else applies
             gains = site.weights * (agrees & site.positive)
             harms = site.weights * np.where(site.positive, applies & ~agrees, agrees)
-            for tests, _ in self.guards.search(gains, harms, self.matcher.count // 2):
+            for tests, kept in self.guards.search(gains, harms, self.matcher.count // 2):
                 stricter = Case((*case.guards, *self._conjunction(tests)), case.value)
                 yield *self.cases[:n], stricter, *self.cases[n + 1 :]
+                if strictest[n] == case and gains @ kept >= FITS * gains.sum():
+                    strictest[n] = stricter
+        yield tuple(strictest)
 
     def _conjunction(self, tests: list[int]) -> tuple[Expression, ...]:
         """Tests that recurse come last, so that the others may spare them."""

@@ -17,6 +17,7 @@ from gelog.guidance.values.expressions import (
     Expression,
     Invoke,
     invocations,
+    negation,
     subexpressions,
     with_cases,
 )
@@ -113,7 +114,7 @@ def _opposites(space: Workspace, value: Value, case: Case) -> Iterator[Expressio
         if not isinstance(call, Call) or not call.args:
             continue
         if call.negated:
-            yield Call(call.primitive, call.args)
+            yield negation(call)
             continue
         # They are also tried on equal and on swapped arguments, where comparisons differ.
         args = np.array(list(map(value, call.args)))
@@ -126,4 +127,4 @@ def _opposites(space: Workspace, value: Value, case: Case) -> Iterator[Expressio
                 if space.calls.apply(test, [args[n] for n in order])[fails].all():
                     yield Call(test, tuple([call.args[n] for n in order]))
         if space.language.may_negate(call.primitive.mode.predicate):
-            yield Call(call.primitive, call.args, negated=True)
+            yield negation(call)

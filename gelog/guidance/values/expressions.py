@@ -4,6 +4,8 @@ import functools
 from collections.abc import Callable, Iterator, Mapping
 from typing import TypeAlias
 
+from msgspec.structs import replace
+
 from gelog.fitness.priors import kind_at
 from gelog.logic.modes import Mode
 from gelog.logic.programs import Node
@@ -60,6 +62,7 @@ class Invoke(Node, frozen=True, tag=3):
     function: int
     kind: str
     args: "tuple[Expression, ...]"
+    negated: bool = False
 
 
 Expression: TypeAlias = Input | Written | Call | Invoke
@@ -118,7 +121,7 @@ def renumbered(draft: Draft, numbers: Mapping[int, int]) -> Draft:
 
     def moved(each: Expression) -> Expression:
         if isinstance(each, Invoke):
-            return Invoke(numbers[each.function], each.kind, each.args)
+            return Invoke(numbers[each.function], each.kind, each.args, each.negated)
         return each
 
     return rewritten_draft(draft, moved)
@@ -138,7 +141,11 @@ def trimmed(draft: Draft) -> Draft:
 def with_args(expression: Call | Invoke, args: tuple[Expression, ...]) -> Call | Invoke:
     if isinstance(expression, Call):
         return Call(expression.primitive, args, expression.negated)
-    return Invoke(expression.function, expression.kind, args)
+    return Invoke(expression.function, expression.kind, args, expression.negated)
+
+
+def negation(test: Call | Invoke) -> Call | Invoke:
+    return replace(test, negated=not test.negated)
 
 
 def rewritten(expression: Expression, rewrite: Callable[[Expression], Expression]) -> Expression:

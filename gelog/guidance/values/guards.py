@@ -8,7 +8,7 @@ from gelog.coverage.arrays import Flags, Floats
 from gelog.coverage.symbols import MISSING
 from gelog.fitness import function_costs as costs
 from gelog.guidance.values.bank import Bank
-from gelog.guidance.values.expressions import TRUTH, Call, Expression
+from gelog.guidance.values.expressions import TRUTH, Call, Expression, Invoke, negation
 
 PRICE_WEIGHT = 0.05
 NEGATION_BITS = 1.0
@@ -35,9 +35,7 @@ class Guards:
 
     def expression(self, test: int) -> Expression:
         found = self.bank.expression(self.entries[test])
-        if isinstance(found, Call) and self.negated[test]:
-            return Call(found.primitive, found.args, negated=True)
-        return found
+        return negation(found) if isinstance(found, Call | Invoke) and self.negated[test] else found
 
     def search(self, gains: Floats, harms: Floats, width: int) -> Iterator[tuple[list[int], Flags]]:
         """Conjunctions with the rows that they keep. Each of the best first tests is grown greedily."""

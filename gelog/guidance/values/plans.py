@@ -205,7 +205,9 @@ def _accumulators(site: Site) -> Iterator[Plan]:
     """A copy of the function hands one more value on, which its cases may then come to use."""
     function, vocabulary = site.function, site.space.vocabulary
     (copy,), place = renumbered(site.draft, {0: 1}), len(function.inputs)
-    items = [each.expression for each in site.parts if each.expression.kind not in function.input_kinds]
+    items = [
+        each.expression for each in site.parts if each.expression.kind not in function.input_kinds
+    ]
     for kind in dict.fromkeys([each.kind for each in items] + [function.kind]):
         state, starts = Input(place, kind), _constants(site, kind)
         operands = [*items, *(each for _, each in starts[1:2])]
@@ -220,7 +222,9 @@ def _accumulators(site: Site) -> Iterator[Plan]:
             for update in _changing(site, start, state, updates):
 
                 def handed(each: Expression, update: Expression = update) -> Expression:
-                    return with_args(each, (*each.args, update)) if isinstance(each, Invoke) else each
+                    return (
+                        with_args(each, (*each.args, update)) if isinstance(each, Invoke) else each
+                    )
 
                 cases = tuple([each.rewritten(handed) for each in copy.cases])
                 call = Invoke(1, function.kind, (*function.inputs, start))
@@ -229,7 +233,9 @@ def _accumulators(site: Site) -> Iterator[Plan]:
                 yield Plan(site.space.price(site.draft) / 4 + price, draft)
 
 
-def _changing(site: Site, start: Expression, state: Input, updates: list[Expression]) -> list[Expression]:
+def _changing(
+    site: Site, start: Expression, state: Input, updates: list[Expression]
+) -> list[Expression]:
     """Of the updates that keep a state apart from its start, one for each behaviour."""
     first, distinct = site.value(start), dict[bytes, Expression]()
     for update in updates:

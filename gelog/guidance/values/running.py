@@ -85,10 +85,11 @@ class Runner:
                 return calls.symbols.constant(prior.text, rows)
             args = np.array(list(map(value, expression.args)), np.intp).reshape(-1, rows)
             if isinstance(expression, Invoke):
-                return answer(expression.function, args)
-            if not len(args):
+                found = answer(expression.function, args)
+            elif not len(args):
                 return np.full(rows, MISSING)
-            found = calls.apply(expression.primitive, list(args))
+            else:
+                found = calls.apply(expression.primitive, list(args))
             if expression.negated:
                 holds = args.all(axis=0) & (found == MISSING)
                 return np.where(holds, calls.intern(["true"]), MISSING)

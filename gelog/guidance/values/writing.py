@@ -22,11 +22,12 @@ from gelog.guidance.values.expressions import (
     rewritten_draft,
     subexpressions,
     trimmed,
+    with_args,
     with_cases,
 )
 from gelog.guidance.values.running import right
 from gelog.guidance.values.workspace import Workspace
-from gelog.logic.helpers import definitions_from, unaliased
+from gelog.logic.helpers import NotStratified, definitions_from, unaliased
 from gelog.logic.language import Limits
 from gelog.logic.modes import INPUT, OUTPUT, Mode
 from gelog.logic.programs import Clause, Literal, Program
@@ -73,7 +74,10 @@ def _allowed(space: Workspace, draft: Draft) -> Program | None:
     if not all(each.cases for each in draft):
         return None
     language, target = space.language, draft[0]
-    if 0 in callees(*(case for each in draft for case in each.cases)) and not language.recursive:
+    tops = [e for each in draft for case in each.cases for e in case.expressions]
+    calls = [call for each in tops for call in invocations(each) if call.function == 0]
+    negates = any(each.negated for each in calls) and not language.may_negate(language.target)
+    if negates or (calls and not language.recursive):  # a helper may do what the target may not
         shifted = renumbered(draft, {n: n + 1 for n in range(len(draft))})
         alias = Case((), Invoke(1, target.kind, target.inputs))
         draft = (*with_cases(draft, 0, alias)[:1], *shifted)
@@ -92,7 +96,10 @@ def _allowed(space: Workspace, draft: Draft) -> Program | None:
         return Literal(language.target, tuple([a for _, a in sorted(zip(order, literal.args))]))
 
     clauses = [Clause(placed(c.head), tuple(map(placed, c.body))) for c in clauses_of(draft)]
-    program = definitions_from([each.renumbered() for each in clauses], language.target, modes)
+    try:
+        program = definitions_from([each.renumbered() for each in clauses], language.target, modes)
+    except NotStratified:
+        return None
     space.calls.work += costs.writing(program.literals)
     return next(filter(language.allows_program, (unaliased(program), program)), None)
 
@@ -111,7 +118,7 @@ def _simplified(draft: Draft) -> Iterator[Draft]:
 def _without_parameter(draft: Draft, number: int, place: int) -> Draft | None:
     def dropped(each: Expression) -> Expression:
         if isinstance(each, Invoke) and each.function == number:
-            return Invoke(number, each.kind, each.args[:place] + each.args[place + 1 :])
+            return with_args(each, each.args[:place] + each.args[place + 1 :])
         return each
 
     def shifted(each: Expression) -> Expression:
@@ -136,7 +143,7 @@ def _inlined(draft: Draft, number: int) -> Draft | None:
         cases: list[Case] = []
         for case in function.cases:
             calls = {c for e in case.expressions for c in invocations(e) if c.function == number}
-            if len(calls) > 1:
+            if len(calls) > 1 or any(each.negated for each in calls):
                 return None
             cases += [_substituted(case, call, own) for call in calls for own in helper.cases]
             cases += [] if calls else [case]

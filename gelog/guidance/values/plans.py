@@ -111,7 +111,8 @@ def _handovers(site: Site, matcher: Matcher) -> Iterator[Plan]:
         source = bank.expression(entry)
         args = source, *starts[start][1], *(each for each in inputs if each != source)
         call = Invoke(len(site.draft), contexts[number].kind, args)
-        yield Plan(price, _with_helper(site, Case((), contexts[number].around(call))))
+        draft = _with_helper(site, Case((), contexts[number].around(call)))
+        yield Plan(price + site.space.price(site.draft) / 3, draft)
 
 
 def unfoldings(site: Site, matches: Sequence[Match] = ()) -> Iterator[Plan]:
@@ -170,6 +171,8 @@ def _combinations(site: Site) -> Iterator[Plan]:
     """A helper combines the parts of the inputs with what the recursive calls return."""
     kind, helper = site.function.kind, len(site.draft)
     nearest = [call for call, level in site.descents().items() if not level]
+    items = [(each.price, each.expression) for each in site.parts if each.expression.kind == kind]
+    items = [each for each in items if kind not in site.function.input_kinds]
     for call in nearest:
         calls = tuple([each for each in nearest if site.made(each)[site.made(call)].all()])
         scopes = [_scope(site, call, *calls), _scope(site, call)]
@@ -184,8 +187,8 @@ def _combinations(site: Site) -> Iterator[Plan]:
             if site.function.cases:
                 yield Plan(price, draft)
                 continue
-            # No example need show the base case, so the likeliest constants are tried.
-            for own, base in _constants(site, kind):
+            # No example need show the base case, so the likeliest constants and the items are tried.
+            for own, base in _constants(site, kind) + items:
                 based = with_cases(draft, site.number, *draft[site.number].cases, Case((), base))
                 yield Plan(price + 2 * CALL_BITS + own, based)
 

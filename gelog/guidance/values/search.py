@@ -71,12 +71,11 @@ def step(problem: Problem, pool: Pool, parent: Program, random: Random) -> Progr
 def _may_be_members(problem: Problem, pool: Pool) -> bool:
     """Pairs of two types that no function has come near may be a few members of a relation."""
     language = problem.language
-    if not language.function_expected or language.must_be_function or not language.recursive:
+    if not (language.function_expected and language.recursive and pool.lineages):
         return False
-    stuck = sum(each.work for each in pool.lineages) > FUNCTION_WORK and all(
-        member.progress < FITS for each in pool.lineages for member in each.members
-    )
-    return stuck and len(set(language.head.types)) > 1
+    fits = any(e.share >= FITS and e.bits > 1.5 * e.price for e in pool.lineages[MAIN].members)
+    stuck = not fits and sum(each.work for each in pool.lineages) > FUNCTION_WORK
+    return stuck and len(set(language.head.types)) > 1 and not language.must_be_function
 
 
 def _plain_share(space: Workspace) -> float:

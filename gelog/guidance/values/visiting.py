@@ -22,6 +22,7 @@ from gelog.guidance.values.workspace import Workspace, columns_of
 ROWS, RELATION_ROWS = 20, 48  # of a bank; one bit of answer tells less than a term
 PLAIN_ROWS = 10  # if it is to go deep
 SCREENING_ROWS = 4
+BANK_SHARE = 0.05  # of the work that a lineage has had without progress
 STUCK_WORK = 500_000
 OTHERWISE = 0.3  # how often a later edit of a draft makes one of its choices the other way
 
@@ -36,8 +37,10 @@ class Edit:
         self.lineage, self.random, self.library = visit.lineage, Random(visit.seed), pool.library
         # The work doubles with each edit of the draft. It starts higher where others are stuck.
         self.growth = 4.0 ** (self.visits + (visit.lineage == LIBRARY))
+        self.bank_work = FIRST_WORK / 3 * self.growth
         if visit.lineage >= MAIN:
             self.growth = 2.0**self.visits * (1 + lineage.idle // STUCK_WORK)
+            self.bank_work = 2.0**self.visits * (FIRST_WORK / 2 + BANK_SHARE * lineage.idle)
         self.recursions = pool.recursions
         self.proof = member.proof if recurses(member.draft) else 0.0
         self.examples = space.examples()
@@ -115,7 +118,7 @@ class Edit:
         own = self._sample(rows, number, wrong)
         # One new case may also do the work of several old ones.
         afresh = not wrong[own].any() or self._otherwise()
-        effort = Effort(FIRST_WORK / 3 * self.growth, self.growth**0.4)
+        effort = Effort(self.bank_work, self.growth**0.4)
         answers = Answers(self.space, self.draft, rows, self._trusted(rows, outcomes))
         site = Site(answers, [rows[n] for n in own], wrong[own] | afresh, effort, self.random)
         return site, outcomes[own] == SILENT

@@ -232,3 +232,16 @@ def test_a_run_on_lent_facts_is_the_same_run(write, monkeypatch):
     loaded = gelog.learn(task)
     assert (lent.program, lent.summary.work) == (loaded.program, loaded.summary.work)
     assert lent.train.accuracy == 1
+
+
+def test_a_columns_facts_are_listed_as_prolog_would_list_them(write, prolog):
+    prolog.load([write("kb.pl", ":- dynamic shared/2.\nshared(0, old).")])
+    cells = [*SPELLINGS, "0.0001", "0.00001", "-0.5", "12345678.123456", "-0", "1.0e+22", "'a,b'"]
+    columns = {f"c{n}": [cell, "_", "x"] for n, cell in enumerate(cells)} | {"shared": list("abc")}
+    prolog.declare_columns(list(columns))
+    for keys in (["1", "2", "k3"], ["4", "5", "6"]):
+        prolog.add_columns(keys, columns)
+    for name in columns:
+        asked = prolog.process.ask(f"all_facts([K, V], {name}(K, V))", "").split("\t")[:-1]
+        assert prolog.all_facts(Predicate(name, 2)) == asked
+    assert prolog._cells.facts("c0") == ["1", "a", "k3", "x", "4", "a", "6", "x"]

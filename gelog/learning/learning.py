@@ -170,7 +170,8 @@ class Learning:
         """The stages that are left of the kind in hand."""
         progress = self.progress
         if self.task.classes and not (progress.order or progress.link):
-            progress.order = easy_first(self.session, self.task, self.settings)
+            exact = () if progress.rival else progress.sketch  # or weighted rules had come first
+            progress.order = easy_first(self.session, self.task, self.settings, exact)
         self._adopt(progress.attempt())
         self._shares = Shares(self._clock)
         if progress.link:

@@ -12,10 +12,10 @@ from gelog.logic.naming import shown
 from gelog.logic.printing import clause_text
 from gelog.logic.programs import Clause, Literal, Predicate, background_of, definitions_in
 from gelog.logic.terms import CONS, as_compound, chain, show
+from gelog.prolog.cells import Cells
 from gelog.prolog.process import Process
 from gelog.prolog.reading import Loaded, Reader
 
-UNKNOWN = "_"  # the value of an empty cell
 GOALS_A_LOAN = 5000  # the facts for so few tend to stay in the processor's cache
 FAILED, PROVED, CUT_SHORT, RAISED = b"0123"
 
@@ -56,6 +56,7 @@ class Prolog(Reader):
         # The keys and values of a history. They stand in for its clause, and for the rows it reads.
         self.history_facts: Callable[[History], tuple[list[str], list[str]]] | None = None
         self._kept: dict[str, Sequence[str]] = {}  # stored goals, if facts are lent for them
+        self._cells = Cells()
         self._names = (f"goals{n}" for n in itertools.count())
 
     def declare_columns(self, names: Sequence[str]) -> None:
@@ -67,15 +68,21 @@ class Prolog(Reader):
 
     def empty_columns(self, names: Sequence[str]) -> None:
         self._definitions.clear()
+        for name in names:
+            self._cells.blocks.pop(name, None)
         listed = ",".join(f"({name})" for name in names)
         self.process.ask(f"empty_columns([{listed}])", "dropping the tables")
 
     def add_columns(self, keys: Sequence[str], values: Mapping[str, Sequence[str]]) -> None:
         """Add `name(Key, Value)` for each of a name's values, unless that is UNKNOWN."""
         self._definitions.clear()
-        columns = ",".join(f"({name})-[{','.join(own)}]" for name, own in values.items())
-        request = f"add_columns([{','.join(keys)}], [{columns}])"
-        self.process.ask(request, "loading the tables", loading=True)
+        key_text, texts = ",".join(keys), {name: ",".join(own) for name, own in values.items()}
+        columns = ",".join(f"({name})-[{text}]" for name, text in texts.items())
+        self.process.ask(
+            f"add_columns([{key_text}], [{columns}])", "loading the tables", loading=True
+        )
+        for name, text in texts.items():
+            self._cells.blocks[name].append((key_text, text))
 
     def definition(self, predicate: Predicate) -> Definition:
         if predicate not in self._definitions:
@@ -115,6 +122,9 @@ class Prolog(Reader):
 
     def all_facts(self, predicate: Predicate) -> list[str]:
         """The arguments of every fact, one after another."""
+        cells = self._cells.facts(predicate.name) if predicate.arity == 2 else None
+        if cells and len(cells) == 2 * self.definition(predicate).clauses:  # the kb has no others
+            return cells
         if self.lender:
             self.lender.for_calls("user", predicate, (), ())
         request = f"all_facts([{_variables(range(predicate.arity))}], ({_goal(predicate)}))"
@@ -206,6 +216,7 @@ class Prolog(Reader):
 
     def _load(self, request: str, files: Sequence[Path]) -> Loaded:
         self._definitions.clear()
+        self._cells.blocks.clear()
         return super()._load(request, files)
 
     def _define_helper(self, predicate: Predicate) -> None:

@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 
 from gelog.logic.numbers import HUGE
 from gelog.logic.programs import Predicate
-from gelog.prolog.session import UNKNOWN, Prolog
+from gelog.prolog.cells import UNKNOWN
+from gelog.prolog.session import Prolog
 from gelog.task.tables import cells
 from gelog.task.tables.database import Database, batches, literal
 from gelog.task.tables.dataset import Dataset, term

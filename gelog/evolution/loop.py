@@ -128,7 +128,6 @@ class Evolution:
         step = self._pool.draw(self.random)
         parents = pick(settings.evolution.rho if step.recombination else 1)
         programs = [parent.program for parent in parents]
-        self.context.guide.leader = leader.program
         finders = self.context.guide.finders
         finders.begin(pair for parent in parents for pair in parent.found)
         found_by, began, spent = parents[0].history.finders, problem.work, {}
@@ -155,6 +154,9 @@ class Evolution:
         assert best
         finders = best.history.finders
         saved = max(2 - self.problem.objective.highest / max(best.fitness, 1), 0)
+        saved *= self.state.work_at_record / max(
+            self.problem.work, 1
+        )  # it fades while nothing gains
         return {name: saved * finders.count(name) / len(finders) for name in finders}
 
     def _evaluate(

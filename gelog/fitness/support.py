@@ -10,10 +10,8 @@ SUPPORT = 2  # examples that need a clause, for each of its literals; a patch ha
 
 
 def has_patch(program: Program, problem: Problem) -> bool:
-    """Only a clause that has an alternative can be one, and none of a recursive program."""
-    if program.has_recursion:
-        return False
-    helpers = [each for each in program.helpers if is_plain(each)]
+    """Only a clause that has an alternative can be one. With recursion, only the target's are tried."""
+    helpers = [] if program.has_recursion else list(filter(is_plain, program.helpers))
     names = {each: Predicate(each.name, each.arity) for each in helpers}
     modes = {names[each]: replace(mode_of(each), predicate=names[each]) for each in helpers}
     own = {problem.language.target, *helpers}
@@ -22,7 +20,7 @@ def has_patch(program: Program, problem: Problem) -> bool:
     for index, clause in enumerate(clauses):
         if heads.count(clause.head.predicate) > 1:
             others = clauses[:index] + clauses[index + 1 :]
-            without = definitions_from(others, problem.language.target, modes)
+            without = definitions_from(others, problem.language.target, modes, stratified=False)
             errors = problem.counts(problem.engine.coverage(without)).errors
             if errors < SUPPORT * (1 + len(clause.body)):
                 return True

@@ -9,7 +9,7 @@ from gelog.coverage.arrays import Ids, Words
 from gelog.guidance.bodies import Body, tightness
 from gelog.guidance.edits.formulas import Holdings
 from gelog.guidance.values.pool import Pool
-from gelog.logic.programs import Clause, Program
+from gelog.logic.programs import Clause
 
 # These bound the size of a checkpoint. No trial of other values is on record.
 CAPACITY = 2000
@@ -39,9 +39,7 @@ class Archive(Struct):
     visited: list[Body] = []  # prefixes whose candidates have been paid for
     deepened: bool = False
     fresh_covers: int = 0
-    recursive: Program | None = None  # the best that `parse` has found
-    shortest: float = 1e300  # its description length
-    passes: dict[str, tuple[int, int]] = {}  # of each operator that invents, and their work
+    parsed: bool = False  # `parse` has made its one search
     repeats: int = 0  # searches that `repeat` has made
     values: Pool = field(default_factory=Pool)  # the stepping stones of the edits of values
 

@@ -35,7 +35,6 @@ class Guide:
         self.arity = self.language.target.arity
         self.prefixes = Prefixes(problem, archive)
         self.chooser = ClauseChooser(problem, archive)
-        self.leader: Program | None = None  # the best program so far, if a search keeps one
         self._library: Library | None = None
         self.finders = self.chooser.finders
         # Bodies are checked against the bias when they are chosen, unless many would fail.

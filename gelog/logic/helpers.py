@@ -27,7 +27,7 @@ from gelog.logic.programs import (
 class NotStratified(ValueError):
     """A predicate depends on its own negation, so the clauses have no single meaning.
 
-    One that is not tabled may negate itself directly: each of its proofs that ends is sound.
+    Without tabling that may be allowed: each of its proofs that ends is sound.
     """
 
     def __init__(self, predicate: Predicate) -> None:
@@ -57,7 +57,7 @@ def mutual_helpers(
     own = [mode.predicate for mode in modes]
     clauses = [clause.renumbered() for clause in clauses]
     for literal in (literal for clause in clauses for literal in clause.body):
-        if literal.negated and literal.predicate in own and (tabled or len(own) > 1):
+        if literal.negated and literal.predicate in own and tabled:
             raise NotStratified(literal.predicate)
 
     def definition(stem: str) -> Definition:
@@ -120,10 +120,12 @@ def definitions_from(
     tabled: Collection[Predicate] = (),
     *,
     keep_names: bool = False,
+    stratified: bool = True,
 ) -> Program:
     """A program from plain clauses: each predicate that they define, but the target, is a helper.
 
     `modes` has a mode for each of those. With `keep_names`, they are shown under their own names.
+    If they must be `stratified`, a predicate may negate itself only directly, and untabled.
     """
     callees = {each.head.predicate: set[Predicate]() for each in clauses}
     for clause in clauses:
@@ -131,7 +133,7 @@ def definitions_from(
             each.predicate for each in clause.body if each.predicate in callees
         )
     reach = _closure(callees)
-    for clause in clauses:
+    for clause in clauses if stratified else ():
         head = clause.head.predicate
         for literal in (each for each in clause.body if each.predicate != head or head in tabled):
             if literal.negated and head in reach.get(literal.predicate, ()):

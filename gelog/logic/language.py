@@ -18,7 +18,6 @@ from gelog.logic.programs import (
     Program,
     background_of,
     definitions_in,
-    negates_itself,
 )
 from gelog.logic.terms import Constant, Variable
 
@@ -105,7 +104,7 @@ class Language:
     def starting_from(self, given: Given) -> "Language":
         """The language that also allows this program, and offers its helpers to every clause."""
         program, limits = given.program, self.limits
-        more = [mode_of(each) for each in program.helpers if not self._calls_target(each)]
+        more = [mode_of(each) for each in program.helpers if not self.calls_target(each)]
         if program.recursive and not self.recursive:
             more.append(self.head)
         count = len(program.all_clauses)
@@ -143,6 +142,12 @@ class Language:
             return limits.negation or limits.negated_invention
         return limits.negation or predicate.name in limits.negatable
 
+    def calls_target(self, predicate: Predicate) -> bool:
+        """Whether it is the target, or a helper that leads to it."""
+        if predicate.definition is None:
+            return predicate == self.target
+        return self.target in background_of(own_clauses(predicate))
+
     def with_head(self, head: Mode, more: Sequence[Mode] = ()) -> "Language":
         """The language of a helper with this head, whose clauses may also call `more`."""
         body = tuple(dict.fromkeys([*self.body, *more]))
@@ -165,8 +170,11 @@ class Language:
         """Recursion along facts may meet a cycle, and its values are finite: so it is tabled."""
         if self.extends_facts or (self.given and self.given.tabled):
             return program.recursive
-        if negates_itself(program.clauses):
-            return False
+        negated = (e.predicate for c in program.all_clauses for e in c.body if e.negated)
+        if any(map(self.calls_target, negated)):
+            return False  # so that a cycle in the data shows as a proof with no end
+        if any(map(self.calls_target, program.helpers)):
+            return background_of(program.clauses) <= {self.target, *self.facts}
         steps = [
             literal.predicate
             for clause in (program.clauses if self.recursive else ())
@@ -249,12 +257,6 @@ class Language:
                 return False
             if literal.predicate == self.target and not self._progresses(clause.head, literal):
                 return False
-            if (
-                literal.negated
-                and literal.predicate.definition
-                and self._calls_target(literal.predicate)
-            ):
-                return False
             if not self.enter(scope, literal):
                 return False
         if len(scope.depths) < len(scope.types) or len(clause.variables) > self._max_vars:
@@ -270,10 +272,6 @@ class Language:
             all(map(self.with_head(mode, modes).allows, own_clauses(mode.predicate)))
             for mode in modes
         )
-
-    def _calls_target(self, helper: Predicate) -> bool:
-        """If it does, the target must not negate it."""
-        return self.target in background_of(own_clauses(helper))
 
     def _depth(self, scope: Scope, literal: Literal, mode: Mode) -> int:
         """The layer at which the mode can call the literal, or 0 if it cannot."""

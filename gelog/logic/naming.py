@@ -1,5 +1,6 @@
 """Names that say what helpers do, made from the words of the predicates that they call."""
 
+import functools
 import re
 from collections.abc import Container, Iterable
 
@@ -47,6 +48,7 @@ def _shortened(description: str) -> str:
     return description if len(words) > 1 else f"is_{description}"  # one word could be a built-in
 
 
+@functools.lru_cache(1 << 12)
 def _description(predicate: Predicate) -> str:
     if predicate.definition is None:
         return SYMBOLS.get(predicate.name) or _words(predicate.name) or "related"

@@ -83,6 +83,7 @@ class StartTheory:
         )
         rules = [rule for rule in rules if rule.predicate not in aggregates]
         cyclic: list[Predicate] = []
+        stratified = True
         while True:
             placed = Flattener(self.prolog, language, rules, cyclic).clauses
             placed = [(renamed(clause, aggregates), place) for clause, place in placed]
@@ -90,10 +91,13 @@ class StartTheory:
             clauses, tabled = _with_cuts_in_a_helper([c for c, _ in placed], target, self.tabled)
             modes = helper_modes(clauses, language)
             try:
-                program = definitions_from(clauses, target, modes, tabled, keep_names=True)
+                program = definitions_from(
+                    clauses, target, modes, tabled, keep_names=True, stratified=stratified
+                )
             except NotStratified as error:
-                if error.predicate in cyclic or self.tabled:
-                    raise GelogError(f"{self.path}: {error}. Write it without that.") from None
+                if self.tabled:
+                    raise GelogError(f"{self.path}: {error}. Write it without tabling.") from None
+                stratified = error.predicate not in cyclic  # or the theory itself negates it
                 cyclic.append(error.predicate)
             else:
                 whole = self._loadable and label is None and not self.findings

@@ -114,10 +114,13 @@ def refill(move: Move, tree: Choice) -> Choice | None:
         return _with_clause(move, tree)
     address, conjunction = _any_place(move, tree)
     kept, _ = _split(move, conjunction, move.random.choice([0, 1, 1, 1, 2]))
-    opened = edited(_calling_itself(move, tree), address, kept)
-    while len(address) > 1 and isinstance(at(opened, address[:-2])[address[-2]], Goal):
-        address = address[:-2]
-    return move.completed(opened, address, tree.alternatives)
+    clause = address
+    while len(clause) > 1 and isinstance(at(tree, clause[:-2])[clause[-2]], Goal):
+        clause = clause[:-2]
+    opened = edited(
+        _helper_calling_itself(move, _calling_itself(move, tree), clause), address, kept
+    )
+    return move.completed(opened, clause, tree.alternatives)
 
 
 @operator("mutation", "guided", _inventing)
@@ -207,6 +210,23 @@ def _calling_itself(move: Move, tree: Choice) -> Choice:
         return tree
     program = speller.program(tree)
     return Choice(tree.alternatives, False, speller.copy_of(program)) if program else tree
+
+
+def _helper_calling_itself(move: Move, tree: Choice, clause: Address) -> Choice:
+    """At times, ready for the helper of this clause to call itself, if it is a helper's."""
+    limits = move.language.limits
+    if len(clause) == 1 or not limits.recursive_invention or move.random.random() < 0.5:
+        return tree
+    place, index = clause[:-2], clause[-2]
+    own = list(at(tree, place))
+    old = own[index]
+    assert isinstance(old, Choice)
+    types = move.frame_at(tree, place).types
+    itself = old.itself or move.library.speller.call_of(Choice(old.alternatives), types)
+    if len(itself.args) > RECURSIVE_ARITY:
+        return tree
+    own[index] = Choice(old.alternatives, old.negated, itself)
+    return edited(tree, place, tuple(own))
 
 
 def _head(move: Move, tree: Choice) -> Conjunction:

@@ -21,10 +21,6 @@ class Context:
     guide: Guide
     settings: Settings
 
-    def rival(self, parent: Program) -> Program:
-        """What a search that starts afresh has to beat: the best program so far."""
-        return parent if self.guide.leader is None else self.guide.leader
-
 
 Group: TypeAlias = Literal["recombination", "mutation"]
 # A mutation gets one parent, and a recombination gets ρ.

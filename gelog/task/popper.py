@@ -126,7 +126,9 @@ class _Reading:
             if values:
                 stated[limit] = values[-1]
         negatable = {atom(text_of(name)) for (names,) in facts["neg_bk/1"] for name in items(names)}
-        known = {mode.predicate.name for mode in self.bias.body}
+        if facts["enable_nepi/0"] and facts["enable_recursion/0"]:
+            negatable.update(mode.predicate.name for mode in self.bias.heads)
+        known = {mode.predicate.name for mode in (*self.bias.body, *self.bias.heads)}
         for name in sorted(negatable - known):
             hint = suggestion(name, known)
             self.bias.notes.append(

@@ -12,7 +12,7 @@ from typing import NamedTuple, TypeAlias
 from msgspec import Struct
 
 from gelog.guidance.bodies import definition_size, helpers_of
-from gelog.logic.programs import SAME, Argument, Definition, Literal, Node, size_of
+from gelog.logic.programs import SAME, Argument, Definition, Literal, Node, Predicate, size_of
 from gelog.logic.terms import Variable
 
 _cached = functools.lru_cache(1 << 16)
@@ -147,6 +147,18 @@ def moved(formula: Formula, labels: tuple[Variable, ...], width: int) -> Formula
     if isinstance(formula, Goal):
         return Goal(relabelled(formula.literal), new[0])
     return Choice(new, formula.negated, formula.itself and relabelled(formula.itself))
+
+
+def redirected(conjunction: Conjunction, old: Predicate, new: Predicate) -> Conjunction:
+    """With each call of one predicate, at any depth, made a call of another."""
+    formulas = []
+    for formula in conjunction:
+        if isinstance(formula, Goal) and formula.literal.predicate == old:
+            call = Literal(new, formula.literal.args, formula.literal.negated)
+            formula = Goal(call, formula.body)
+        inner = tuple([redirected(each, old, new) for each in branches(formula)])
+        formulas.append(with_branches(formula, inner))
+    return tuple(formulas)
 
 
 @_cached

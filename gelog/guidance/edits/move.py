@@ -168,11 +168,12 @@ class Move:
         ]
 
     def _offer_recursion(self, tree: Choice, address: Address) -> None:
-        """Within a predicate that may call itself, the call is a part, alone or after a step."""
+        """A call of the helper that holds the address, or else of the target, is a part too."""
         itself, types = tree.itself, self.root.types
         for depth in range(1, len(address), 2):
             if isinstance(formula := at(tree, address[:depth])[address[depth]], Choice):
-                itself, types = formula.itself, self.frame_at(tree, address[:depth]).types
+                itself = formula.itself or tree.itself
+                types = self.frame_at(tree, address[:depth]).types
         if itself:
             calls = self.recursive_calls(itself, types)
             calls = self.random.sample(calls, min(len(calls), OFFERED))

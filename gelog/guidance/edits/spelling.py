@@ -15,10 +15,20 @@ from gelog.guidance.edits.formulas import (
     free_variables,
     helper_of,
     moved,
+    redirected,
 )
 from gelog.guidance.edits.steps import Steps, Types
 from gelog.logic.canonical import components
-from gelog.logic.helpers import helper, is_logical, own_clauses, renamed, signature_of, unaliased
+from gelog.logic.helpers import (
+    helper,
+    is_logical,
+    mode_of,
+    mutual_helpers,
+    own_clauses,
+    renamed,
+    signature_of,
+    unaliased,
+)
 from gelog.logic.language import Language, without_equalities
 from gelog.logic.modes import INPUT, Mode
 from gelog.logic.programs import Argument, Clause, Literal, Predicate, Program, negates_itself
@@ -44,22 +54,23 @@ class Speller:
 
     def tree(self, program: Program) -> Choice:
         """Its recursive calls go to a copy of it, and so are answered by the program as it is."""
+        own, target = tuple(map(self.conjunction, program.clauses)), self._language.target
         if not program.recursive or self._language.extends_facts:
-            return Choice(tuple(map(self.conjunction, program.clauses)))
+            return Choice(own)
         itself = self.copy_of(program)
-        clauses = (
-            renamed(each, {self._language.target: itself.predicate}) for each in program.clauses
-        )
-        return Choice(
-            tuple(self.conjunction(each, itself.predicate) for each in clauses), False, itself
-        )
+        return Choice(tuple(redirected(e, target, itself.predicate) for e in own), False, itself)
 
     def copy_of(self, program: Program) -> Literal:
         """A call, on the head's arguments, of a helper that has the program's clauses."""
-        language, own = self._language, placeholder(len(self._head))
-        clauses = [renamed(each, {language.target: own}) for each in program.clauses]
-        mode = Mode(own, language.head.marks, language.head.types)
-        return Literal(helper(mode, clauses, tabled=language.tabled(program)), self._head)
+        language = self._language
+        modes = [language.head, *map(mode_of, filter(language.calls_target, program.helpers))]
+        names = {m.predicate: Predicate(f"'$copy{n}'", len(m.marks)) for n, m in enumerate(modes)}
+        copies = mutual_helpers(
+            [Mode(names[each.predicate], each.marks, each.types) for each in modes],
+            [renamed(each, names) for each in program.all_clauses if each.head.predicate in names],
+            tabled=language.tabled(program),
+        )
+        return Literal(copies[0], self._head)
 
     def program(self, tree: Choice) -> Program | None:
         """None if the language has no place for it."""
@@ -111,11 +122,10 @@ class Speller:
 
     def _write(self, conjunction: Conjunction, itself: Literal | None) -> Clause | None:
         target, fresh = self._language.target, itertools.count(len(self._head))
-        body = self._literals(conjunction, self._language.head.types, self._head, fresh)
-        clause = Clause(Literal(target, self._head), tuple(body))
         if itself:
-            clause = renamed(clause, {itself.predicate: target})
-        return clause_of(clause.body, self._language)
+            conjunction = redirected(conjunction, itself.predicate, target)
+        body = self._literals(conjunction, self._language.head.types, self._head, fresh)
+        return clause_of(tuple(body), self._language)
 
     def _literals(
         self,

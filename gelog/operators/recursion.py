@@ -23,7 +23,8 @@ def parse(context: Context, parent: Program) -> Program:
     problem, archive = context.guide.problem, context.guide.archive
     if archive.parsed:
         return parent
-    archive.parsed, found = True, []
+    archive.parsed = True
+    found: list[Program] = []
     with contextlib.suppress(Runaway):  # a walk can hand a sound predicate absurd inputs
         for program in grammar_programs(problem):
             found += filter(context.language.allows_program, [unaliased(program), program])

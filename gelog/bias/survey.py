@@ -59,7 +59,7 @@ class Survey:
         while done := {mode for mode in waiting if self._settle(mode)}:
             waiting = [mode for mode in waiting if mode not in done]
         for mode in (each for each in self._failed if each.predicate not in self._answered):
-            text = "always fails: it failed on every call from a sample."
+            text = "may never hold: it failed on every call from a sample."
             self._note(mode, Kind.ALWAYS_FAILS, text, serious=False)
         # A predicate that needs its magic constant is not left out for failing without it.
         magic = {mode.predicate for mode in self.bias.optional if self.usable.get(mode)}

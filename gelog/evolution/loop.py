@@ -89,10 +89,19 @@ class Evolution:
         state.work = self.problem.work
 
     def _restart(self) -> None:
-        """The archive would lead straight back to the best program, so only the library stays."""
-        state = self.state
-        state.archive.entries.clear()
-        state.population = [self._evaluate(Program())]
+        """A population that has the best program begins anew. One that fell short of it gets it back.
+
+        The archive would lead a new one straight to that program, so only the library stays.
+        """
+        state, best = self.state, self.state.best
+        assert best
+        if state.population[0].fitness < best.fitness:
+            for clause in best.program.clauses:
+                self.context.guide.remember(clause)
+            state.population = [best, *state.population[:-1]]
+        else:
+            state.archive.entries.clear()
+            state.population = [self._evaluate(Program())]
         state.peak, state.work_at_start = 0.0, self.problem.work
 
     def _founders(self) -> list[Individual]:

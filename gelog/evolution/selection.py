@@ -89,14 +89,16 @@ def survivors(
     random: Random,
     distinct: bool = False,
 ) -> list[Individual]:
-    """With `distinct`, one whose counts a fitter one has too survives only if there is room."""
+    """With `distinct`, one survives only if there is room when a fitter one has its counts, and
+    is as recursive."""
     candidates = children + parents if settings.strategy == "plus" else children
     # With λ < μ under comma, children are drawn again to fill the population.
     again = random.choices(children, k=max(settings.mu - len(candidates), 0))
     best = ranked(candidates + again)
     if distinct:
-        firsts = {each.counts: place for place, each in reversed(list(enumerate(best)))}
-        places = sorted(range(len(best)), key=lambda place: firsts[best[place].counts] != place)
+        kinds = [(each.counts, each.program.recursive) for each in best]
+        firsts = {kind: place for place, kind in reversed(list(enumerate(kinds)))}
+        places = sorted(range(len(best)), key=lambda place: firsts[kinds[place]] != place)
         best = [best[place] for place in places]
     if settings.survival_pressure is not None and len(best) > settings.mu:
         best = _by_lot(best, settings.survival_pressure, random)

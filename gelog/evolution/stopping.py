@@ -12,6 +12,7 @@ from gelog.settings import Settings
 PATIENCE = 1_200_000
 SHORTENING = 20_000  # the wait for a smaller exact program, for each literal
 LONGER = 4
+PATCHED = 2  # times the wait, for an exact program that is not convincing
 PROGRESS_BITS = 10
 SMALL_TASK = 4000  # examples; more of them make each step dearer
 SHORT_FUNCTION = 92  # the fitness of one that is a quarter as long as its outputs
@@ -78,8 +79,8 @@ def _patience(problem: Problem, best: Individual, convincing: bool) -> float:
     unseen = not program.has_recursion and (recursive or (problem.function and errors))
     if unseen or not best.counts.tp:
         wait *= LONGER
-    if errors:
-        return wait
+    if not convincing:
+        return wait * (1 if errors else PATCHED)
     flat = not (problem.function or recursive or program.helpers)
     wait = min(wait, SHORTENING * (program.literals + 10) * (1 if flat else LONGER))
-    return wait / LONGER if convincing else wait
+    return wait / LONGER

@@ -195,28 +195,9 @@ def runaway(inferences: int) -> float:
 
 # Recursion
 
-LISTING_RULE = 10
-LISTING_SKELETON = 30
-LISTING_TEST = 15
-STEP_ON_VALUES = 200
-SUBGOAL = 12
-WRITING_CLAUSE = 200
-
 
 def joining_rows(literals: int, rows: int) -> float:
     return literals * (200 + 12 * rows)
-
-
-def ranking_completions(cells: int) -> float:
-    return cells / 300
-
-
-def conjoining_tests(kept: int, cells: int) -> float:
-    return 15 * kept + cells / 1000
-
-
-def proving_on_graph(edges: int, bytes_each: int) -> float:
-    return 100 + edges * (4 + bytes_each / 500)
 
 
 def automata_on_word(automata: int, letters: int) -> float:

@@ -19,17 +19,19 @@ from gelog.guidance.edits.formulas import (
     edited,
     moved,
 )
+from gelog.guidance.edits.frames import is_step
 from gelog.guidance.edits.move import Move
 from gelog.guidance.edits.rewriting import is_fixed, merged
 from gelog.logic.helpers import is_logical
 from gelog.logic.language import Language
 from gelog.logic.modes import OUTPUT
-from gelog.logic.programs import Program
+from gelog.logic.programs import Clause, Literal, Program
 from gelog.operators.registry import Context, operator
 
 Edit = Callable[[Move, Choice], Choice | None]
 BLIND = 0.33  # the chance of a random step before growth, and of each further one
 NEW_CLAUSE = 0.2  # the share of exceptions that begin a clause
+DEEP = 0.5  # the share of edits of a recursive program that leave its steps as they are
 RECURSIVE_ARITY = 2  # of a helper; each further argument multiplies the subgoals of one proof
 
 
@@ -38,27 +40,46 @@ def editing(edit: Edit) -> Callable[[Context, Program], Program]:
 
     @functools.wraps(edit)
     def apply(context: Context, parent: Program) -> Program:
-        guide = context.guide
-        guide.problem.charge(costs.MOVE)
-        library = guide.library(context.random)
-        move = Move(guide.problem, library, context.random)
-        usable = context.language.allows_program(parent) and is_logical(parent.clauses)
-        tree = library.speller.tree(parent if usable else Program())
-        try:
-            move.borrow_from(tree)
-            child = edit(move, tree)
-            program = None if child is None or child == tree else library.speller.program(child)
-            if child is None or program is None:
-                return parent
-            for clause in (each for each in program.clauses if each not in parent.clauses):
-                guide.remember(clause)
-            if move.cost(child) < move.cost(tree):
-                library.keep(list(move.new_parts(tree, child)))
-        except (TooLarge, Runaway):  # a chain can hand a sound predicate absurd inputs
-            return parent
-        return program
+        program, random = _editable(context, parent), context.random
+        steps = []
+        if program.recursive and not context.language.extends_facts and random.random() < DEEP:
+            steps = list(filter(is_step, program.clauses))
+        if len(steps) > 1 and random.random() < 0.5:
+            steps.remove(random.choice(steps))
+        return _child(context, edit, program, tuple(steps)) or parent
 
     return apply
+
+
+def _editable(context: Context, parent: Program) -> Program:
+    usable = context.language.allows_program(parent) and is_logical(parent.clauses)
+    return parent if usable else Program()
+
+
+def _child(
+    context: Context, edit: Edit, parent: Program, steps: tuple[Clause, ...]
+) -> Program | None:
+    """The recursive `steps` stay as they are, so the edit sees its effect on every call that they make."""
+    guide = context.guide
+    guide.problem.charge(costs.MOVE)
+    library = guide.library(context.random)
+    whole = library.speller.tree(parent)
+    rest = (own for own, clause in zip(whole.alternatives, parent.clauses) if clause not in steps)
+    tree = Choice(tuple(rest), False, whole.itself)
+    try:
+        move = Move(guide.problem, library, context.random, steps)
+        move.borrow_from(whole)
+        child = edit(move, tree)
+        program = None if child is None or child == tree else move.program(child)
+        if child is None or program is None:
+            return None
+        for clause in (each for each in program.clauses if each not in parent.clauses):
+            guide.remember(clause)
+        if move.cost(child) < move.cost(tree):
+            library.keep(list(move.new_parts(tree, child)))
+    except (TooLarge, Runaway):  # a chain can hand a sound predicate absurd inputs
+        return None
+    return program
 
 
 def _relational(language: Language) -> bool:
@@ -81,14 +102,15 @@ def _recursing(language: Language) -> bool:
     return _relational(language) and language.may_recurse and (loops or language.recursive)
 
 
+def _descending(language: Language) -> bool:
+    return _relational(language) and language.recursive and not language.extends_facts
+
+
 @operator("mutation", "guided", _relational)
 @editing
 def grow(move: Move, tree: Choice) -> Choice | None:
     """Grows clauses for the positives that are missed, for as long as they pay."""
-    child = _with_clause(move, tree)
-    while child and move.cost(child) < move.cost(tree):
-        tree, child = child, _with_clause(move, child) or child
-    return child
+    return _with_clauses(move, tree)
 
 
 @operator("mutation", "guided", _relational)
@@ -176,11 +198,29 @@ def recur(move: Move, tree: Choice) -> Choice | None:
         address = (*place, len(rest), len(kept))
     opened = edited(opened, address, ())
     types = move.frame_at(opened, address).types
-    calls = move.recursive_calls(itself, types) if itself else []
+    calls = move.library.recursive_calls(itself, types) if itself else []
     if not (itself and calls) or len(itself.args) > max(move.arity, RECURSIVE_ARITY):
         return None
     start = moved(move.random.choice(calls).formula, tuple(itself.variables), len(types))
     return move.completed(edited(opened, address, (start,)), address, tree.alternatives)
+
+
+@operator("mutation", "guided", _descending)
+def descend(context: Context, parent: Program) -> Program:
+    """Adds a step and a recursive call at random, and grows the clauses at which it may end."""
+    language, random = context.language, context.random
+    library = context.guide.library(random)
+    head = Literal(language.target, tuple(range(language.target.arity)))
+    calls = library.recursive_calls(head, library.root.types)
+    step = library.speller.clause((random.choice(calls).formula,), None) if calls else None
+    if step is None or not is_step(step):
+        return parent
+    share = random.random()
+    kept = [each for each in _editable(context, parent).clauses if random.random() < share]
+    program = Program(tuple(dict.fromkeys([*kept, step])))
+    return (
+        _child(context, _with_clauses, program, tuple(filter(is_step, program.clauses))) or parent
+    )
 
 
 @operator("mutation", "guided", _inventing)
@@ -197,6 +237,13 @@ def merge(move: Move, tree: Choice) -> Choice | None:
     return move.pruned(min(trees, key=move.cost), tree.alternatives)
 
 
+def _with_clauses(move: Move, tree: Choice) -> Choice | None:
+    child = _with_clause(move, tree)
+    while child and move.cost(child) < move.cost(tree):
+        tree, child = child, _with_clause(move, child) or child
+    return child
+
+
 def _with_clause(move: Move, tree: Choice) -> Choice | None:
     address = (len(tree.alternatives),)
     opened = edited(_calling_itself(move, tree), address, _head(move, tree))
@@ -208,7 +255,7 @@ def _calling_itself(move: Move, tree: Choice) -> Choice:
     language, speller = move.language, move.library.speller
     if tree.itself or language.extends_facts or not (language.recursive and tree.alternatives):
         return tree
-    program = speller.program(tree)
+    program = move.program(tree)
     return Choice(tree.alternatives, False, speller.copy_of(program)) if program else tree
 
 
@@ -232,7 +279,7 @@ def _helper_calling_itself(move: Move, tree: Choice, clause: Address) -> Choice:
 def _head(move: Move, tree: Choice) -> Conjunction:
     """What the head's constants demand, for a positive that the tree misses."""
     problem = move.problem
-    missed = np.flatnonzero(~move.root.any_of(tree.alternatives)[: problem.positives])
+    missed = np.flatnonzero(~move.proved(tree)[: problem.positives])
     args = problem.examples.args[move.random.choice(missed) if len(missed) else 0]
     fitting = (r for r in roots(move.language) if all(args[e.args[0]] == e.args[1] for e in r))
     return tuple(map(Goal, next(fitting, ())))

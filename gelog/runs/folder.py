@@ -37,7 +37,7 @@ class _Versioned(msgspec.Struct):
 # Operators of 0.2.0 and before. A stored run that names one goes on with those that replaced it.
 REPLACED = (
     *("seed", "specialise", "generalise", "split", "conjoin", "deepen", "link", "quantify"),
-    *("propose", "stretch", "freeze", "induct", "derive"),
+    *("propose", "stretch", "freeze", "induct", "derive", "recurse"),
 )
 
 

@@ -34,7 +34,7 @@ from gelog.guidance.edits.library import UNFIT, Library
 from gelog.guidance.edits.sites import Site, column_sums
 from gelog.guidance.thresholds import thresholds
 from gelog.logic.modes import INPUT, Mode, compatible
-from gelog.logic.programs import Definition, Literal
+from gelog.logic.programs import Clause, Definition, Literal
 from gelog.logic.terms import Variable
 
 # Chosen on planted tasks; see docs/benchmarks.md.
@@ -72,9 +72,12 @@ class Filling(NamedTuple):
 class Filler:
     """Makes the passes of one move, with the reach and the parts that the move has drawn."""
 
-    def __init__(self, problem: Problem, library: Library, random: Random) -> None:
+    def __init__(
+        self, problem: Problem, library: Library, random: Random, steps: tuple[Clause, ...]
+    ) -> None:
         self._problem, self._library, self._random = problem, library, random
         self._strides = library.begin_move(random)
+        self.root = library.root.subgoals(steps)
         self.thorough = random.random() < THOROUGH
         self._last_noise = random.choice([NOISE, TIE / 8])
         self._arity = problem.language.target.arity
@@ -104,7 +107,7 @@ class Filler:
     ) -> tuple[Filling, Filling] | None:
         """The formula that gains most as a step, and the one that costs least as the last step."""
         problem = self._problem
-        site = Site(self._library.root, tree, address, self._sample)
+        site = Site(self.root, tree, address, self._sample)
         if not len(site.examples) or aim.effect(*now)[0] <= 0:
             return None
         menu = self._library.menu(site.frame, self._strides)

@@ -12,7 +12,16 @@ from typing import NamedTuple, TypeAlias
 from msgspec import Struct
 
 from gelog.guidance.bodies import definition_size, helpers_of
-from gelog.logic.programs import SAME, Argument, Definition, Literal, Node, Predicate, size_of
+from gelog.logic.programs import (
+    SAME,
+    Argument,
+    Clause,
+    Definition,
+    Literal,
+    Node,
+    Predicate,
+    size_of,
+)
 from gelog.logic.terms import Variable
 
 _cached = functools.lru_cache(1 << 16)
@@ -229,11 +238,18 @@ class Part(Node, frozen=True):
     types: tuple[str, ...]
 
 
+class Path(Node, frozen=True):
+    """The way from the examples to a frame: any number of recursive `steps`, and then the `goals`."""
+
+    steps: tuple[Clause, ...] = ()
+    goals: tuple[Literal, ...] = ()
+
+
 class Holdings(Struct):
     """What a search's library holds, in the short form that a checkpoint keeps."""
 
     name: int = 0  # tells it from those of other islands
     parts: list[Part] = []  # of programs that lately beat their parents; oldest first
     work: float = 0  # spent on the catalogues
-    # The frames, by their goals, for which catalogues of some budget had to be extended.
-    visits: list[tuple[tuple[Literal, ...], int]] = []
+    # The frames for which catalogues of some budget had to be extended.
+    visits: list[tuple[Path, int]] = []

@@ -6,14 +6,25 @@ from typing import TypeAlias
 import numpy as np
 
 from gelog.coverage.arrays import Flags, Ids, flags_at
-from gelog.coverage.bindings import TooLarge, join, solve_one, start
+from gelog.coverage.bindings import TooLarge, join, join_all, match_head, solve_one, start
+from gelog.coverage.index import Index
 from gelog.coverage.oracle import Oracle
-from gelog.guidance.edits.formulas import Choice, Conjunction, Formula, Goal, Part
+from gelog.guidance.edits.formulas import Choice, Conjunction, Formula, Goal, Part, Path
 from gelog.guidance.edits.steps import Steps, Types
-from gelog.logic.programs import SAME, Literal
+from gelog.logic.programs import SAME, Clause, Literal
 from gelog.logic.terms import Variable
 
 Placings: TypeAlias = tuple[tuple[Variable, ...], ...]  # for each, the variables given to a part
+FROM_EXAMPLES = Path()
+
+
+def is_step(clause: Clause) -> bool:
+    """Whether it only passes the question on: it ends in its one recursive call, with all bound."""
+    if not clause.body:
+        return False
+    call, rest = clause.body[-1], clause.without(len(clause.body) - 1)
+    own = call.predicate == clause.head.predicate and not call.negated
+    return own and set(call.args) <= set(rest.variables) and not rest.recursive
 
 
 class Frames:
@@ -37,7 +48,7 @@ class Frame:
         columns: list[Ids],
         origins: Ids,
         above: "Frame | None" = None,
-        path: tuple[Literal, ...] = (),
+        path: Path = FROM_EXAMPLES,
     ) -> None:
         self._shared, self.types, self.columns, self.path = shared, types, columns, path
         self.origins = origins  # for each row, that of the frame above which it extends
@@ -47,7 +58,7 @@ class Frame:
         self.width: int = len(types)
         self.library_rows: dict[int, list[Ids]] = {}  # for each budget; see `Menu.truth`
         self._bindings = start(dict(enumerate(columns)), self.rows)
-        self._below: dict[Literal, Frame | None] = {}
+        self._below: dict[Literal | tuple[Clause, ...], Frame | None] = {}
         self._truths: dict[Hashable, Flags] = {(): np.ones(self.rows, bool)}
         shared.nbytes += 8 * self.rows * (self.width + 8)
 
@@ -59,12 +70,48 @@ class Frame:
             joined = join(shared.oracle, self._bindings, literal, shared.max_rows)[0]
             types = shared.steps.types_after(self.types, literal)
             columns = [joined.columns.get(v, joined.origins) for v in range(len(types))]
-            path = (*self.path, literal)
+            path = Path(self.path.steps, (*self.path.goals, literal))
             self._below[literal] = Frame(shared, types, columns, joined.origins, self, path)
         frame = self._below[literal]
         if frame is None:
             raise TooLarge
         return frame
+
+    def subgoals(self, steps: tuple[Clause, ...]) -> "Frame":
+        """A row for each call of the target that a proof reaches by these steps.
+
+        An example is proved if any of its rows is. It raises TooLarge if they are too many.
+        """
+        if not steps:
+            return self
+        if steps not in self._below:
+            self._below[steps] = None
+            seen = new = np.array([self.origins, *self.columns])
+            while count := new.size and seen.shape[1]:
+                both = np.hstack([seen, *(self._calls(each, new) for each in steps)])
+                seen = both[:, np.sort(Index(list(both), both.shape[1]).firsts())]
+                new = seen[:, count:]
+                if seen.shape[1] > self._shared.max_rows:
+                    raise TooLarge
+            origins, *columns = seen[:, np.argsort(seen[0], kind="stable")].copy()
+            self._below[steps] = Frame(self._shared, self.types, columns, origins, path=Path(steps))
+        frame = self._below[steps]
+        if frame is None:
+            raise TooLarge
+        return frame
+
+    def _calls(self, step: Clause, subgoals: Ids) -> Ids:
+        """Those that the clause makes. In both, the examples come first, and then each argument."""
+        shared, (examples, *args) = self._shared, subgoals
+        matched = match_head(shared.oracle, step.head, args, len(examples))
+        origins, columns = join_all(shared.oracle, matched, step.body[:-1], shared.max_rows)
+        return np.array([examples[origins], *(columns[v] for v in step.body[-1].variables)])
+
+    def proved(self, holds: Flags) -> Flags:
+        """From a flag for each row of a frame that has none above it, to one for each example."""
+        if not self.path.steps:
+            return holds
+        return flags_at(self.origins[holds], int(self.origins[-1]) + 1)
 
     def some(self, frame: "Frame", holds: Flags) -> Flags:
         """The rows for which something holds on any of their rows in a frame below."""

@@ -12,14 +12,15 @@ import numpy as np
 from gelog.coverage.arrays import Ids, Words
 from gelog.fitness.problem import Problem
 from gelog.guidance.edits.catalogues import CELLS, Catalogues, scopes
-from gelog.guidance.edits.formulas import Conjunction, Holdings, Part, moved
+from gelog.guidance.edits.formulas import Conjunction, Goal, Holdings, Part, Path, moved
 from gelog.guidance.edits.frames import Frame, Frames, Placings
 from gelog.guidance.edits.rewriting import shortenings
 from gelog.guidance.edits.spelling import Speller
 from gelog.guidance.edits.steps import Steps, Types
 from gelog.guidance.edits.tidying import Tidier
 from gelog.guidance.refinements import max_rows
-from gelog.logic.modes import CONSTANT, compatible
+from gelog.logic.helpers import mode_of
+from gelog.logic.modes import CONSTANT, INPUT, compatible
 from gelog.logic.programs import Literal
 
 # Budgets are in bits. These were chosen on planted tasks; see docs/benchmarks.md.
@@ -106,7 +107,8 @@ class Library:
             library = libraries[holdings.name] = cls(problem, holdings)
         library.holdings = holdings
         for path, budget in holdings.visits[len(library._visits) :]:
-            library._visit(functools.reduce(Frame.below, path, library.root), budget)
+            root = library.root.subgoals(path.steps)
+            library._visit(functools.reduce(Frame.below, path.goals, root), budget)
         return library
 
     def begin_move(self, random: Random) -> int:
@@ -128,6 +130,23 @@ class Library:
                 break
             menu = self._menu(frame, budget)
         return menu
+
+    def recursive_calls(self, itself: Literal, types: Types) -> list[Part]:
+        """A step from one of the call's arguments, and then the call with that argument replaced."""
+        own = tuple(types[variable] for variable in itself.variables)
+        language = self._problem.language
+        signs = [False, True] if language.may_negate(itself.predicate) else [False]
+        mode = mode_of(itself.predicate) if itself.predicate.definition else language.head
+        inputs = mode.positions(INPUT)
+        calls = [Literal(itself.predicate, tuple(range(len(own))), each) for each in signs]
+        return [
+            Part(step.goal((Goal(call.substitute({old: new})),)), own)
+            for step in self.steps.on(own, 0)
+            for old in sorted(step.used.intersection(inputs))
+            for new in step.new
+            if compatible(own[old], step.types[new])
+            for call in calls
+        ]
 
     def keep(self, parts: list[Part]) -> None:
         """They become the newest, and the oldest leave."""
@@ -170,8 +189,8 @@ class Library:
         self.negated_helpers = self._catalogues.negated_helpers
         self._charging = False
         self._menus = functools.cache(functools.partial(Menu, self._catalogues))
-        self._visits: list[tuple[tuple[Literal, ...], int]] = []
-        self._visited: set[tuple[tuple[Literal, ...], int]] = set()
+        self._visits: list[tuple[Path, int]] = []
+        self._visited: set[tuple[Path, int]] = set()
         self._start_frames()
 
     def _start_frames(self) -> None:

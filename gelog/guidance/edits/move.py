@@ -9,6 +9,7 @@ from typing import TypeAlias
 
 import numpy as np
 
+from gelog.coverage.arrays import Flags
 from gelog.coverage.bindings import TooLarge
 from gelog.fitness import costs
 from gelog.fitness.problem import Problem
@@ -36,10 +37,10 @@ from gelog.guidance.edits.frames import Frame
 from gelog.guidance.edits.library import Library
 from gelog.guidance.edits.rewriting import distributed, everywhere, nested
 from gelog.guidance.edits.sites import Site
-from gelog.guidance.edits.steps import Types
+from gelog.guidance.edits.tidying import has_base_case
 from gelog.logic.helpers import mode_of
 from gelog.logic.modes import INPUT, compatible
-from gelog.logic.programs import SAME, Literal
+from gelog.logic.programs import SAME, Clause, Literal, Program
 
 # Chosen on planted tasks; see docs/benchmarks.md.
 OFFERED, BORROWED = 8, 6  # parts that one move sees, from the library and from its parent
@@ -49,13 +50,18 @@ Settled: TypeAlias = Collection[Conjunction]  # the parent's clauses, which stay
 
 
 class Move:
-    """The steps that every edit is made of. Trees are judged here by the problem's own measure."""
+    """The steps that every edit is made of. Trees are judged here by the problem's own measure.
 
-    def __init__(self, problem: Problem, library: Library, random: Random) -> None:
+    Given recursive `steps`, the tree is the rest of the program, and is tried on all their calls.
+    """
+
+    def __init__(
+        self, problem: Problem, library: Library, random: Random, steps: tuple[Clause, ...] = ()
+    ) -> None:
         self.problem, self.library, self.random = problem, library, random
         self.language, self.arity = problem.language, problem.language.target.arity
-        self._filler, self.root = Filler(problem, library, random), library.root
-        self.thorough = self._filler.thorough
+        self._filler = Filler(problem, library, random, steps)
+        self.root, self.thorough = self._filler.root, self._filler.thorough
         parts = library.holdings.parts
         self._filler.parts = random.sample(parts, min(OFFERED, len(parts)))
         for kind in dict.fromkeys(self.root.types):  # a variable may occur twice in a head
@@ -67,11 +73,18 @@ class Move:
         own = list(dict.fromkeys(self.new_parts(Choice(()), tree)))
         self._filler.parts += self.random.sample(own, min(len(own), BORROWED))
 
+    def proved(self, tree: Choice) -> Flags:
+        return self.root.proved(self.root.any_of(tree.alternatives))
+
     def totals(self, tree: Choice) -> Totals:
-        return self._filler.totals(self.root.any_of(tree.alternatives))
+        return self._filler.totals(self.proved(tree))
 
     def cost(self, tree: Choice) -> float:
         return self.problem.measure.exact_cost(*self.totals(tree), measure(tree, self.arity)[0])
+
+    def program(self, tree: Choice) -> Program | None:
+        """With the recursive steps. None if the language has no place for it."""
+        return self.library.speller.program(tree, self.root.path.steps)
 
     def frame_at(self, tree: Choice, address: Address) -> Frame:
         frame, conjunction = self.root, tree.alternatives[address[0]]
@@ -152,21 +165,6 @@ class Move:
             return False
         return all(self.library.speller.clause(each, tree.itself) for each in new)
 
-    def recursive_calls(self, itself: Literal, types: Types) -> list[Part]:
-        """A step from one of the call's arguments, and then the call with that argument replaced."""
-        own = tuple(types[variable] for variable in itself.variables)
-        signs = [False, True] if self.language.may_negate(itself.predicate) else [False]
-        inputs = mode_of(itself.predicate).positions(INPUT)
-        calls = [Literal(itself.predicate, tuple(range(len(own))), each) for each in signs]
-        return [
-            Part(step.goal((Goal(call.substitute({old: new})),)), own)
-            for step in self.library.steps.on(own, 0)
-            for old in sorted(step.used.intersection(inputs))
-            for new in step.new
-            if compatible(own[old], step.types[new])
-            for call in calls
-        ]
-
     def _offer_recursion(self, tree: Choice, address: Address) -> None:
         """A call of the helper that holds the address, or else of the target, is a part too."""
         itself, types = tree.itself, self.root.types
@@ -175,7 +173,7 @@ class Move:
                 itself = formula.itself or tree.itself
                 types = self.frame_at(tree, address[:depth]).types
         if itself:
-            calls = self.recursive_calls(itself, types)
+            calls = self.library.recursive_calls(itself, types)
             calls = self.random.sample(calls, min(len(calls), OFFERED))
             call = Goal(Literal(itself.predicate, tuple(range(len(itself.args)))))
             alone = Part(call, tuple(types[v] for v in itself.variables))
@@ -186,7 +184,7 @@ class Move:
                 self._filler.calls[each] = lambda own: sum(map(ne, own, head)) <= 1
             self._filler.parts += self._filler.calls
             self._filler.free.update(helpers_of((itself,)))
-            self.problem.charge(costs.recursive_calls(len(calls), self.problem.size))
+            self.problem.charge(costs.recursive_calls(len(calls), self.root.rows))
 
     def pruned(self, tree: Choice, settled: Settled) -> Choice:
         """Drop whatever lowers the cost most, while anything does. If `thorough`, add no error."""
@@ -217,12 +215,17 @@ class Move:
             shorter = (
                 () if conjunction in settled else self.library.shortenings(conjunction, self.arity)
             )
-            for new in [(), *zip(each for each in shorter if self._can_hold(Choice((each,))))]:
+            ways: list[tuple[Conjunction, ...]] = [
+                (e,) for e in shorter if self._can_hold(Choice((e,)))
+            ]
+            if not tree.itself or has_base_case(tree, own[:place] + own[place + 1 :]):
+                ways.insert(0, ())
+            for new in ways:
                 after = size - self._size(conjunction) + sum(map(self._size, new))
                 if shares:
                     after = measure(edited(tree, (place,), *new), self.arity)[0]
                 covered = others | self.root.all_of(new[0]) if new else others
-                changes[place, new] = *self._filler.totals(covered), after
+                changes[place, new] = *self._filler.totals(self.root.proved(covered)), after
         return changes
 
     def _size(self, conjunction: Conjunction) -> int:

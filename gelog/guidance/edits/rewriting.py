@@ -18,7 +18,8 @@ from gelog.guidance.edits.formulas import (
     width_within,
     with_branches,
 )
-from gelog.guidance.edits.tidying import shared_helpers
+from gelog.guidance.edits.tidying import has_base_case, shared_helpers
+from gelog.logic.helpers import mode_of
 from gelog.logic.language import Language
 from gelog.logic.modes import OUTPUT
 from gelog.logic.programs import SAME, Literal
@@ -46,7 +47,7 @@ def _shorter(language: Language, formula: Formula, width: int) -> Iterator[Formu
     own, inner = branches(formula), width_within(formula, width)
     for place, branch in enumerate(own):
         before, after = own[:place], own[place + 1 :]
-        if len(own) > 1:
+        if isinstance(formula, Choice) and has_base_case(formula, before + after):
             yield with_branches(formula, before + after)
         for each in shortenings(language, branch, inner):
             if each or isinstance(formula, Goal):
@@ -60,7 +61,8 @@ def _bypassed(language: Language, formula: Formula, width: int) -> Iterator[Conj
     """What a link leads to, said of the place that it leads from: a chain with one link less."""
     if isinstance(formula, Goal) and formula.body and width_within(formula, width) == width + 1:
         call = formula.literal
-        for mode in language.modes.get(call.predicate, ()):
+        own_mode = [mode_of(call.predicate)] if call.predicate.definition else []
+        for mode in language.modes.get(call.predicate, own_mode):
             kind = mode.types[call.args.index(width)]
             for old, own in zip(call.args, mode.types):
                 if isinstance(old, int) and old < width and own == kind:

@@ -57,12 +57,15 @@ class Site:
                 holds = above.all_of(siblings)
                 sure, possible = sure & holds, possible & holds
             frame = above
+        if root.path.steps:
+            levels.append((root, possible & ~sure, self.negative))
+            sure, possible = root.proved(sure), root.proved(possible)
         self.sure, deciding = sure, possible & ~sure
         self.examples = self.sampled = self.rows = deciding.nonzero()[0]
         if sample:
             self.sampled = self.rows = sample(self.examples)
             if len(self.sampled) < len(self.examples):
-                deciding = flags_at(self.sampled, root.rows)
+                deciding = flags_at(self.sampled, len(sure))
         self._reductions: list[tuple[np.ufunc, Ids]] = []
         for frame, open_rows, negative in reversed(levels):
             deciding = open_rows & deciding.take(frame.origins)

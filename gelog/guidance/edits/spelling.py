@@ -72,12 +72,13 @@ class Speller:
         )
         return Literal(copies[0], self._head)
 
-    def program(self, tree: Choice) -> Program | None:
+    def program(self, tree: Choice, steps: tuple[Clause, ...] = ()) -> Program | None:
         """None if the language has no place for it."""
         clauses = [self.clause(each, tree.itself) for each in dict.fromkeys(tree.alternatives)]
         if not all(clauses):
             return None
-        program = Program(tuple(sorted(filter(None, clauses), key=lambda each: each.recursive)))
+        own = dict.fromkeys(filter(None, [*clauses, *steps]))
+        program = Program(tuple(sorted(own, key=lambda each: each.recursive)))
         return next(filter(self._language.allows_program, [unaliased(program), program]), None)
 
     def _read(self, clause: Clause, itself: Predicate | None = None) -> Conjunction:

@@ -171,6 +171,12 @@ def without_idle_recursion(choice: Choice) -> Choice:
     return choice
 
 
+def has_base_case(choice: Choice, alternatives: tuple[Conjunction, ...]) -> bool:
+    """Whether one of them makes no recursive call. Its old version hides the loss of the last."""
+    called = choice.itself and choice.itself.predicate
+    return any(not (called and _calls(Choice((each,)), called)) for each in alternatives)
+
+
 def _calls(formula: Formula, predicate: Predicate) -> bool:
     if isinstance(formula, Goal) and formula.literal.predicate == predicate:
         return True

@@ -135,6 +135,12 @@ def test_cells_reach_prolog_as_they_are_typed(write):
     assert pairs_of(task_of(table)) == [(cell, f"<{cell}>") for cell in cells]
 
 
+def test_an_accent_is_part_of_its_letter_however_it_is_stored(write, stems):
+    table = write("t.csv", "x,y\nE\u0301mile,\u00c9.\n\u00c5sa,A\u030a.\n")
+    assert pairs_of(task_of(table, target_kind="text")) == [("Émile", "É."), ("Åsa", "Å.")]
+    assert stems.predict(write("new.csv", "file\ncafe\u0301.pdf\n")) == ["café"]
+
+
 def test_spaces_that_align_a_file_are_no_part_of_its_cells(write):
     table = write("t.csv", "x  , y\nab , ab-1\nc  , c-1\n")
     assert pairs_of(task_of(table, target_kind="text")) == [("ab", "ab-1"), ("c", "c-1")]

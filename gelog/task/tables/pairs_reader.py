@@ -1,5 +1,6 @@
 """The task of computing a text column. Each row that has it is an example of a function of strings."""
 
+import unicodedata
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -93,7 +94,8 @@ def argument_rows(
 ) -> list[TypedRow]:
     """The inputs of every row; or else the inputs and the output of each row that has one.
 
-    An unused column that the table lacks is empty.
+    An unused column that the table lacks is empty. A letter and its accent are one character,
+    however the file stores them.
     """
     wanted = pairs.arguments if with_target else pairs.inputs
     read = [name for name in wanted if name not in pairs.unused or find(name, raw.names)]
@@ -101,9 +103,13 @@ def argument_rows(
     rows = typed_rows(database, raw, list(map(raw.named, read)), where)
     places = [read.index(name) if name in read else None for name in wanted]
     return [
-        TypedRow(number, tuple(["" if place is None else cells[place] for place in places]))
+        TypedRow(number, tuple(["" if n is None else _composed(cells[n]) for n in places]))
         for number, cells in rows
     ]
+
+
+def _composed(text: str) -> str:
+    return unicodedata.normalize("NFC", text)
 
 
 def _columns(raw: Raw, target: str, settings: TaskSettings) -> Pairs:

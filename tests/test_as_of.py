@@ -82,6 +82,17 @@ def test_a_table_that_cannot_be_dated_is_refused_until_it_is_declared(tmp_path):
     assert seen(tmp_path, "2020-01-05", ["2021-01-01", "2022-01-01"], timeless="calls") == [0, 1]
 
 
+def test_a_time_that_was_saved_as_serial_numbers_is_named_as_the_cause(tmp_path):
+    days, serials = ["2020-01-03", "2020-01-04"], [43833, 43834]
+    with pytest.raises(GelogError, match=r"loans\.csv: .* serial numbers, such as 43835\. Format"):
+        seen(tmp_path, 43835, days)
+    with pytest.raises(GelogError, match="If week is a spreadsheet's serial number, format it"):
+        seen(tmp_path, "2020-01-05", serials)
+    with pytest.raises(GelogError, match=r"calls\.csv: .* serial numbers, such as 43833\. Format"):
+        seen(tmp_path, "2020-01-05", serials, as_of=["week", "calls.week"])
+    assert seen(tmp_path, 43833, serials) == [0]
+
+
 def test_the_date_of_its_owner_does_not_date_a_history(write, tmp_path):
     write("loans.csv", "id,customer_id,granted,bad\n1,c1,2020-02-01,p\n2,c2,2020-04-01,q\n")
     write("customers.csv", "id,joined\nc1,2019-01-01\nc2,2019-01-02\n")

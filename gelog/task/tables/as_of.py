@@ -32,7 +32,9 @@ class _Dating:
         self._timeless = set(map(self._related_table, settings.timeless))
         self.notes: list[str] = []
         self._take_stated(raws, settings.as_of)
-        self._find_times()
+        cutoff = next(each for each in _measured(schema.main) if each.name == schema.main.dated)
+        self._clocks = Clocks(database, self._raws[schema.main.name], cutoff)
+        self._find_times(cutoff)
         related, depths = schema.tables[1:], schema.depths()
         for table in related:
             table.depth = depths[table.name]
@@ -84,10 +86,8 @@ class _Dating:
             raise GelogError(f"{table.name} is in both task.as_of and task.timeless. Keep one.")
         table.dated = name
 
-    def _find_times(self) -> None:
-        main = self._schema.main
-        cutoff = next(column for column in _measured(main) if column.name == main.dated)
-        clocks = Clocks(self._database, self._raws[main.name], cutoff)
+    def _find_times(self, cutoff: Column) -> None:
+        clocks = self._clocks
         for table in self._schema.tables:
             raw = self._raws[table.name]
             for column in (each for each in _measured(table) if each is not cutoff):
@@ -96,6 +96,8 @@ class _Dating:
                 elif column.kind == "number":
                     column.clock = clocks.guess(raw, column)
                 elif clocks.counted:
+                    if table.name not in self._timeless and clocks.meets_serials(raw, column):
+                        raise clocks.mismatch(raw, column)
                     column.kind, column.why = "ignore", f"a date, where {cutoff.name} is a number"
                     self.notes.append(
                         f"{table.name}.{column.name} is not used: it holds dates, which cannot be "
@@ -170,11 +172,14 @@ class _Dating:
             if len(_times(schema.table(link.link))) > 1 and link.link not in self._timeless:
                 raise self._several_times(schema.table(link.link))
         if self._has_several_rows(table):
+            raw = self._raws[table.name]
+            serials = [c.name for c in _measured(table) if self._clocks.meets_serials(raw, c)]
+            hint = f" If {listed(serials)} is a spreadsheet's serial number, format it as a date."
             raise GelogError(
                 f"{table.name} gives a row of {schema.main.name} several rows, and nothing tells "
-                f"when each became known. Name its time column, as in --set 'task.as_of="
-                f"[{schema.main.dated}, {table.name}.COLUMN]'. If all its rows are always known, "
-                f"declare that with --set 'task.timeless={table.name}'."
+                f"when each became known.{hint if serials else ''} Name its time column, as in "
+                f"--set 'task.as_of=[{schema.main.dated}, {table.name}.COLUMN]'. If all its rows "
+                f"are always known, declare that with --set 'task.timeless={table.name}'."
             )
         self.notes.append(f"{table.name} has no time, so its rows are always seen.")
 

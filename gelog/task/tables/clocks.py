@@ -16,6 +16,7 @@ YEAR = 365 * DAY
 # Seconds since 1970 have nine or ten digits from 1973 to 2286.
 EPOCH = 1e8 * SECOND, 1e10 * SECOND
 BEFORE, AFTER = 20 * YEAR, 10 * YEAR  # numbers as near as this to the cutoffs are times
+SERIAL_1970 = 25_569  # a spreadsheet's number for the first day of 1970
 _MONTH = r"(19|20)\d\d(0[1-9]|1[0-2])"
 _DAY = rf"{_MONTH}(0[1-9]|[12]\d|3[01])"
 _WRITTEN = {"YYYYMMDD": _DAY, "YYYYMMDDhhmmss": _DAY + r"[0-2]\d[0-5]\d[0-5]\d"}
@@ -44,17 +45,12 @@ class Clocks:
     """Reads numbers as times that can be compared with the `cutoff`, whose own clock it sets."""
 
     def __init__(self, database: Database, raw: Raw, cutoff: Column) -> None:
-        self._database, self._cutoff = database, cutoff
+        self._database, self._raw, self._cutoff = database, raw, cutoff
         if cutoff.kind == "number":
             numbers = self._numbers(raw, cutoff)
             cutoff.clock = _written(numbers, _WRITTEN) or _epoch(numbers, Span(*EPOCH)) or COUNT
         self.counted = cutoff.clock == COUNT
-        name = raw.named(cutoff.name)
-        time = ticks(cutoff, raw.cell(name), raw.type(name))
-        low, high = database.rows(
-            f"SELECT min(t), max(t) FROM (SELECT {time} t FROM {raw.relation})"
-        )[0]
-        self._near = Span((low or 0) - BEFORE, (high or 0) + AFTER)
+        self._near = self._around(raw, cutoff)
 
     def guess(self, raw: Raw, column: Column) -> str:
         """The clock of a column of numbers that is evidently a time, or else nothing."""
@@ -75,12 +71,44 @@ class Clocks:
         clock = _written(numbers, _WRITTEN | _PERIODS) or _epoch(numbers, Span(*EPOCH))
         if clock and not self.counted:
             return clock
-        plain, dated = (self._cutoff, column) if self.counted else (column, self._cutoff)
-        raise GelogError(
-            f"task.as_of cannot compare {raw.name}.{column.name} with {self._cutoff.name}: "
-            f"{dated.name} holds dates, and {plain.name} plain numbers. Write them alike, or say "
-            f"how the numbers are dates, as in --set 'task.columns.{plain.name}=%Y%m'."
+        raise self.mismatch(raw, column)
+
+    def mismatch(self, raw: Raw, column: Column) -> GelogError:
+        """The error for a time of which the column or the cutoff has dates, and the other not."""
+        own, cutoff = (raw, column), (self._raw, self._cutoff)
+        (where, plain), (_, dated) = (cutoff, own) if self.counted else (own, cutoff)
+        fault = (
+            f"{where.place}: task.as_of cannot compare {raw.name}.{column.name} with "
+            f"{self._cutoff.name}: {dated.name} holds dates, and {plain.name}"
         )
+        if self.meets_serials(raw, column):
+            return GelogError(
+                f"{fault} a spreadsheet's serial numbers, such as "
+                f"{self._numbers(where, plain)[0]:g}. Format the cells as dates, and save it again."
+            )
+        return GelogError(
+            f"{fault} plain numbers. Write them alike, or say how the numbers are dates, as in "
+            f"--set 'task.columns.{plain.name}=%Y%m'."
+        )
+
+    def meets_serials(self, raw: Raw, column: Column) -> bool:
+        """Whether the column or the cutoff has dates, and the other such days as serial numbers."""
+        own, cutoff = (raw, column), (self._raw, self._cutoff)
+        plain, dated = (cutoff, own) if self.counted else (own, cutoff)
+        if plain[1].kind != "number" or (self.counted and column.kind != "date"):
+            return False
+        near = self._around(*dated)
+        low, high = ((day - SERIAL_1970) * DAY for day in _usual(self._numbers(*plain)))
+        return near.low <= low and high <= near.high
+
+    def _around(self, raw: Raw, column: Column) -> Span:
+        """The times that are near those of a column."""
+        name = raw.named(column.name)
+        time = ticks(column, raw.cell(name), raw.type(name))
+        low, high = self._database.rows(
+            f"SELECT min(t), max(t) FROM (SELECT {time} t FROM {raw.relation})"
+        )[0]
+        return Span((low or 0) - BEFORE, (high or 0) + AFTER)
 
     def _dated(self, numbers: list[float]) -> bool:
         """Whether numbers are dates, and so later than any week or cycle."""

@@ -129,3 +129,15 @@ def test_folds_that_are_grouped_by_a_link_keep_the_link_and_not_its_values(tmp_p
     write_csv(tmp_path / "db/customers.csv", [["id", "debt"], *customers])
     text = gelog("cv", "db", "--target", "bad", "--folds", 2, "--group", "customer_id")
     assert float(text.splitlines()[-2].split()[-2]) > 0.9  # the mean AUC
+
+
+def test_a_related_table_with_no_rows_is_pointed_out(write, tmp_path, caplog):
+    write("t/people.csv", "id,age,y\np1,30,a\np2,40,b\n")
+    visits = write("t/visits.csv", "people_id,hours\n")
+    with opened(tmp_path / "t", "y") as session:
+        assert session.task.bias.notes == [f"{visits} has no rows, so rules cannot use it."]
+    write("new/people.csv", "id,age,y\np3,30,a\n")
+    empty = write("new/visits.csv", visits.read_text())
+    visits.write_text("people_id,hours\np1,2\np1,3\n")
+    with opened(tmp_path / "t", "y", test=empty.parent):
+        assert caplog.messages == [f"Note: {empty} has no rows, so the rules see none."]

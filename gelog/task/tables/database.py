@@ -94,6 +94,9 @@ class Database:
         self.run(query)
         return self.connection.fetchall()
 
+    def is_empty(self, relation: str) -> bool:
+        return not self.rows(f"SELECT 1 FROM {relation} LIMIT 1")
+
     def arrays(self, query: str) -> list[Any]:
         """A NumPy array for each column."""
         self.run(query)

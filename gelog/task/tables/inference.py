@@ -48,7 +48,10 @@ class Inference:
         )
         self.raws = self.linker.reachable()
         self.notes += self.linker.notes
-        if apart := [raw.name for raw in raws if raw not in self.raws]:
+        unreached = [raw for raw in raws if raw not in self.raws]
+        empty = [raw for raw in unreached if database.is_empty(raw.relation)]
+        self.notes += [f"{raw.place} has no rows, so rules cannot use it." for raw in empty]
+        if apart := [raw.name for raw in unreached if raw not in empty]:
             self.notes.append(
                 f"No link leads from {main.name} to {listed(apart)}, so rules cannot use that. "
                 "State one in task.columns, as `TABLE.COLUMN: -> OTHER_TABLE`."
@@ -56,7 +59,7 @@ class Inference:
 
     def schema(self) -> Schema:
         main = self.raws[0]
-        if not self.database.rows(f"SELECT 1 FROM {main.relation} LIMIT 1"):
+        if self.database.is_empty(main.relation):
             raise GelogError(f"{main.place}: this has a header and no rows. Add the examples.")
         tables = [Table(raw.name, [], self.linker.keys.get(raw.name)) for raw in self.raws]
         for table in tables:

@@ -27,6 +27,8 @@ def check_fit(
     Rows that are `scored` are read before it is known which links the rules will follow.
     """
     for table in schema.tables:
+        if table is not schema.main and database.is_empty(raws[table.name].relation):
+            _log.warning(f"Note: {raws[table.name].place} has no rows, so the rules see none.")
         for column in table.spoken:
             if column.link:
                 _Link(database, schema, raws, table, column).check(scored)

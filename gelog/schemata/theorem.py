@@ -92,7 +92,7 @@ def broken_conditions(settings: Settings) -> list[str]:
         f"evolution.strategy is {evolution.strategy}, not generational": (
             evolution.strategy != "generational"
         ),
-        f"evolution.selection is {evolution.selection}, not proportionate": (
+        f"evolution.selection is {evolution.selection or 'unset'}, not proportionate": (
             evolution.selection != "proportionate"
         ),
         f"evolution.operators has {', '.join(others)}, and may have only {CROSSOVER} and {MUTATION}": (

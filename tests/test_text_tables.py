@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import shutil
 
 import pandas as pd
 import pytest
@@ -228,6 +229,23 @@ def test_what_people_do_in_spreadsheets(pairs, new, wanted):
     frame = pd.DataFrame({"x": list(pairs), "y": list(pairs.values())})
     result = gelog.learn(frame, target="y", workers=1)
     assert result.predict(pd.DataFrame({"x": [new]})) == [wanted]
+
+
+@pytest.mark.slow
+def test_a_run_resumes_after_gelog_has_moved_and_its_vocabulary_has_changed(gelog, write, tmp_path):
+    for name in ("gelog", "kb"):
+        shutil.copytree(ROOT / name, tmp_path / "older" / name)
+    with (tmp_path / "older/kb/spreadsheets.pl").open("a") as file:
+        file.write("% An older release.\n")
+    table, own = write("pairs.csv", STEMS), write("own.pl", "unused(1).\n")
+    older = {"PYTHONPATH": str(tmp_path / "older")}
+    gelog("run", table, "--target", "stem", "--bk", own, "--out", "run", env=older)
+    assert "An older release" in (tmp_path / "run/inputs/older/kb/spreadsheets.pl").read_text()
+    shutil.rmtree(tmp_path / "older")
+    gelog("resume", "run", "--generations", 1)
+    assert rows_of(gelog("predict", "run", write("new.csv", "file\na.b\n")))[0]["prediction"] == "a"
+    write("own.pl", "unused(2).\n")
+    assert "own.pl has changed" in gelog("resume", "run", fails=True)
 
 
 @pytest.mark.slow

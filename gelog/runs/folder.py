@@ -6,6 +6,7 @@ import os
 import shutil
 import time
 import weakref
+from collections.abc import Collection
 from pathlib import Path
 from typing import TypeVar
 
@@ -192,21 +193,30 @@ class Folder:
             return Checkpoint()
         return msgspec.structs.replace(self.read(CHECKPOINT, Checkpoint), format=FORMAT)
 
-    def keep_inputs(self, kb: list[Path], others: list[Path]) -> dict[Path, str]:
-        """Copy the kb, as it lies, and hash every input. Returns each copy's place in inputs/."""
+    def keep_inputs(
+        self, kb: list[Path], others: list[Path], shipped: Collection[Path] = ()
+    ) -> dict[Path, str]:
+        """Copy the kb, as it lies, and hash every input. Returns each copy's place in inputs/.
+
+        The kb's `shipped` files are part of gelog, and no inputs. An upgrade may move or change
+        them, so a run that has some copies its kb again whenever it goes on.
+        """
         (self.path / "inputs").mkdir(exist_ok=True)
         root = os.path.commonpath([file.parent for file in kb]) if kb else ""
         places = {file: str(file.relative_to(root)) for file in kb}
-        if not (self.path / HASHES).exists():
+        inputs = [file for file in [*kb, *others] if file not in shipped]
+        begun = (self.path / HASHES).exists()
+        if shipped or not begun:
             for file, place in places.items():
                 (self.path / "inputs" / place).parent.mkdir(parents=True, exist_ok=True)
                 shutil.copyfile(file, self.path / "inputs" / place)
             if kb:
                 originals, working = atom(f"{root.rstrip('/')}/"), atom(str(Path.cwd()))
                 self.write(ORIGINS, f":- gelog:copies_of({originals}, {working}).\n")
-            self.write_json(HASHES, {str(file.absolute()): digest(file) for file in [*kb, *others]})
+        if not begun:
+            self.write_json(HASHES, {str(file.absolute()): digest(file) for file in inputs})
         known = self.read(HASHES, dict[str, str])
-        for file in (each for each in [*kb, *others] if str(each.absolute()) not in known):
+        for file in (each for each in inputs if str(each.absolute()) not in known):
             raise GelogError(
                 f"{file} was no input when this run began. Move it away, or begin anew."
             )

@@ -32,6 +32,7 @@ from gelog.runs.records import Records, Watcher
 from gelog.schemata.observers import observers_for
 from gelog.session import Session
 from gelog.settings import Settings
+from gelog.task.pairs import VOCABULARY
 from gelog.task.sources import configured
 
 EXIT_SECONDS = 0.1  # for the interpreter to start, and for the last files to be written
@@ -122,7 +123,7 @@ def _run(folder: Folder, settings: Settings, checkpoint: Checkpoint, options: Op
     session = Session(settings, options.process)
     task = configured(session.task, settings)
     inputs = [*task.data_files, *map(Path, filter(None, [settings.task.start]))]
-    places = folder.keep_inputs(task.kb_files, inputs)
+    places = folder.keep_inputs(task.kb_files, inputs, VOCABULARY if task.pairs else ())
     kb = [places[file.absolute()] for file in task.kb]
     earlier = folder.model() if (folder.path / "model.json").exists() else None
     notes = set_edits_aside(folder.path, earlier) if earlier else []

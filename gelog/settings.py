@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal
 from msgspec import Meta, Struct, field
 
 MAX_POPULATION = 100_000
+UNDATED = "*"  # in task.timeless, every related table that nothing dates
 
 
 def _is(description: str, **limits: Any) -> Meta:

@@ -12,7 +12,8 @@ from gelog.runs.folder import CHECKPOINT, Folder
 from gelog.runs.run import Options, resume
 from tests.conftest import ROOT, summary
 
-# For each run of format 2: some data, the first answers to it, an example, and a part of its proof.
+STORED = ROOT / "tests/stored"
+# For each kind of model: some data, the first answers to it, an example, and a part of its proof.
 KINDS = {
     "helper": (["vegan(pizza)", "vegan(dal)"], [False, True], "vegan(pizza)", "cheese"),
     "recursion": (["reversed([1,2,3], X)"], [[3, 2, 1]], "reversed([1,2], X)", "first([2], 2)"),
@@ -20,11 +21,21 @@ KINDS = {
     "weighted": ("loans.csv", ["yes", "no"], 1, "debt"),
     "amount": ("flats.csv", pytest.approx([800, 1000], abs=20), 1, "balcony"),
     "aggregate": ("tables", ["yes", "no"], "m1", "visits"),
+    "text": ("files.csv", ["menu", "budget"], 5, '"lease"'),
+    "history": ("tables", ["no", "no"], "r1", "visits"),
+    "names": ("sizes.csv", ["tiny", "small"], 1, "chest"),  # classes that hardly repeat
+    "undated": ("tables", ["yes", "no"], "l1", "risky"),  # task.as_of, and a table with no time
 }
+# From format 2 on, a kind's folder has its inputs, their config.yaml, and the run that this gave.
+# In the run's paths, STORED stands for the format's folder.
+RUNS = [
+    pytest.param(run.parts[-3], run.parent.name, id="/".join(run.parts[-3:-1]))
+    for run in sorted(STORED.glob("format-[2-9]/*/run"))
+]
 
 
 def unpacked(name, tmp_path):
-    copy = shutil.copytree(ROOT / "tests/stored" / name, tmp_path / "stored")
+    copy = shutil.copytree(STORED / name, tmp_path / "stored")
     for pattern in ("config.yaml", "inputs/hashes.json", "inputs/.origins.pl"):
         for file in copy.glob(f"*/run/{pattern}"):
             file.write_text(file.read_text().replace("STORED", str(copy)))
@@ -72,17 +83,17 @@ def check_answers(folder):
     assert api.load(folder / "run").predict(data)[:2] == answers
 
 
-@pytest.mark.parametrize("kind", KINDS)
-def test_each_kind_of_model_answers_and_explains(tmp_path, kind):
-    folder, (*_, example, reason) = unpacked("format-2", tmp_path) / kind, KINDS[kind]
+@pytest.mark.parametrize(("release", "kind"), RUNS)
+def test_each_kind_of_model_answers_and_explains(tmp_path, release, kind):
+    folder, (*_, example, reason) = unpacked(release, tmp_path) / kind, KINDS[kind]
     check_answers(folder)
     assert reason in api.load(folder / "run").explain(example)
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("kind", KINDS)
-def test_each_kind_of_run_is_reported_and_extended(gelog, tmp_path, kind):
-    run = unpacked("format-2", tmp_path) / kind / "run"
+@pytest.mark.parametrize(("release", "kind"), RUNS)
+def test_each_kind_of_run_is_reported_and_extended(gelog, tmp_path, release, kind):
+    run = unpacked(release, tmp_path) / kind / "run"
     before = summary(run)
     gelog("report", run)
     assert (run / "report.html").exists()

@@ -3,6 +3,7 @@
 import fcntl
 import itertools
 import os
+import re
 import shutil
 import time
 import weakref
@@ -14,14 +15,14 @@ import msgspec
 
 from gelog.config import dump_settings, load_settings, override
 from gelog.errors import GelogError
-from gelog.files import digest, draft_of, existing, write_atomically
+from gelog.files import digest, draft_of, existing, read_text, write_atomically
 from gelog.learning.checkpoint import Checkpoint
 from gelog.logic.terms import atom
 from gelog.model.applying import ORIGINS
 from gelog.model.model import FORMAT, Model
 from gelog.operators.registry import OPERATORS
 from gelog.runs.edits import refuse_edits
-from gelog.settings import LanguageSettings, ModelSettings, Settings, TaskSettings
+from gelog.settings import UNDATED, LanguageSettings, ModelSettings, Settings, TaskSettings
 
 _T = TypeVar("_T")
 CHECKPOINT = "checkpoint.msgpack"
@@ -127,7 +128,8 @@ class Folder:
     def settings(self) -> Settings:
         """An older config lacks the newer settings. Format 1 knew only relations and flat rules.
 
-        Up to 0.2.0, task.as_of left rules free to test any date, and rows were held out at random.
+        Up to format 2, no target was a text to compute, and rows were held out at random.
+        task.as_of left rules free to test any date, and to see a table that nothing dates.
         """
         older = Settings(
             task=TaskSettings(
@@ -137,9 +139,16 @@ class Folder:
             language=LanguageSettings(invention=False, aggregates=False),
         )
         settings = load_settings(self.path / "config.yaml", {}, older)
+        if settings.task.target and self._format() < 3:
+            undated = [UNDATED] if settings.task.as_of else []
+            settings = override(settings, {"task.function": False, "task.timeless": undated})
         gone = set(REPLACED) - set(OPERATORS)  # a plugin may use such a name
         names = ("guided" if each in gone else each for each in settings.evolution.operators)
         return override(settings, {"evolution.operators": list(dict.fromkeys(names))})
+
+    def _format(self) -> int:
+        stated = re.match(r"# A gelog run, format (\d+)", read_text(self.path / "config.yaml"))
+        return int(stated[1]) if stated else FORMAT
 
     def model(self) -> Model:
         if not (self.path / "model.json").exists():

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from gelog.errors import GelogError, suggestion
-from gelog.settings import TaskSettings
+from gelog.settings import UNDATED, TaskSettings
 from gelog.task.tables import cells
 from gelog.task.tables.clocks import Clocks
 from gelog.task.tables.database import Database
@@ -29,7 +29,8 @@ class _Dating:
     ) -> None:
         self._schema, self._database = schema, database
         self._raws = {raw.name: raw for raw in raws}
-        self._timeless = set(map(self._related_table, settings.timeless))
+        self._timeless = {self._related_table(n) for n in settings.timeless if n != UNDATED}
+        self._sees_undated = UNDATED in settings.timeless
         self.notes: list[str] = []
         self._take_stated(raws, settings.as_of)
         cutoff = next(each for each in _measured(schema.main) if each.name == schema.main.dated)
@@ -171,7 +172,7 @@ class _Dating:
         for link in self._dating_links(table):
             if len(_times(schema.table(link.link))) > 1 and link.link not in self._timeless:
                 raise self._several_times(schema.table(link.link))
-        if self._has_several_rows(table):
+        if not self._sees_undated and self._has_several_rows(table):
             raw = self._raws[table.name]
             serials = [c.name for c in _measured(table) if self._clocks.meets_serials(raw, c)]
             hint = f" If {listed(serials)} is a spreadsheet's serial number, format it as a date."

@@ -1,0 +1,1 @@
+task: {source: sizes.csv, target: size}

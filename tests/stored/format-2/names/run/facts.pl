@@ -1,0 +1,9 @@
+:- encoding(utf8).
+chest(1, 84).
+chest(2, 92).
+chest(3, 100).
+chest(4, 108).
+chest(5, 116).
+chest(6, 120).
+:- dynamic((chest)/2).
+:- multifile((chest)/2).

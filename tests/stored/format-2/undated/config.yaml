@@ -1,0 +1,1 @@
+task: {source: tables, target: loans.late, as_of: granted}

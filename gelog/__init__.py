@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from gelog.operators.registry import operator as register_operator
     from gelog.regressor import GelogRegressor
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = [
     "GelogClassifier",
     "GelogError",

@@ -26,6 +26,21 @@ def eager(hold_past=float("inf")):
     records.CHECKPOINT_SECONDS, records.Records.save = 0, wait_and_save
 
 
+def stalled_at(file):
+    """In place of writing one of its files, the run touches a file `stalled`, and waits for good."""
+    from gelog.runs.folder import Folder
+
+    write = Folder.write
+
+    def stall_or_write(self, name, content):
+        if name == file:
+            Path("stalled").touch()
+            time.sleep(1000)
+        write(self, name, content)
+
+    Folder.write = stall_or_write
+
+
 def timed_from_stall():
     """The clock stands until a file `stalled` appears, however long it takes to get there."""
     from gelog.clock import Clock

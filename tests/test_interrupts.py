@@ -7,11 +7,11 @@ from random import Random
 
 import pytest
 
-from tests.conftest import ROOT, summary
+from tests.conftest import summary
 from tests.processes import launching, outcome  # noqa: F401
 from tests.studies import results, rows, wait_for, write_task
 from tests.test_cluster import cluster  # noqa: F401
-from tests.test_stored import KINDS
+from tests.test_stored import STORED
 
 slow = pytest.mark.slow
 TASK = "run", "task/kb.pl", "--set", "task.examples=task/examples.pl"
@@ -213,21 +213,25 @@ def test_islands_and_cross_validation_on_dask_give_the_local_result(cluster, lau
     assert rows(tmp_path / "there.csv") == rows(tmp_path / "here.csv")
 
 
+KINDS = sorted(folder.name for folder in (STORED / "format-3").iterdir())
 WEIGHTED = ["weighted", "amount"]  # these are not evolved, so a run has no middle to stop in
 
 
 def config_of(kind):
-    return ROOT / "tests/stored/format-2" / kind / "config.yaml"
+    return STORED / "format-3" / kind / "config.yaml"
 
 
 @slow
 @pytest.mark.parametrize("kind", WEIGHTED)
 def test_a_weighted_model_is_fitted_again_to_the_same_result(launch, tmp_path, kind):
-    for name in ("alone", "out"):
-        launch("run", config_of(kind), "--out", name).succeeds()
-    (tmp_path / "out/summary.json").unlink()
-    launch("resume", "out").succeeds()
-    assert outcome(tmp_path / "out") == outcome(tmp_path / "alone")
+    launch("run", config_of(kind), "--out", "alone").succeeds()
+    run = launch("run", config_of(kind), "--out", "out", rig="stalled_at('best.pl')")
+    wait_for((tmp_path / "stalled").exists)
+    run.signal(signal.SIGKILL)
+    assert run.end().status == -signal.SIGKILL
+    for _ in ("from the kill", "from the end"):
+        launch("resume", "out").succeeds()
+        assert outcome(tmp_path / "out") == outcome(tmp_path / "alone")
 
 
 @slow
@@ -246,15 +250,20 @@ def test_each_kind_of_model_is_resumed_to_the_same_result(launch, tmp_path, kind
 
 
 @slow
-def test_each_kind_of_model_is_the_same_on_dask(cluster, launch, write, tmp_path):  # noqa: F811
+def test_each_kind_of_model_is_the_same_on_workers_and_on_dask(cluster, launch, write, tmp_path):  # noqa: F811
     cluster.add_workers(2)
     tasks = {kind: str(config_of(kind)) for kind in KINDS}
     write("study.yaml", f"tasks: {tasks}\nseeds: 1\ncolumns: [work]")
-    places = {"here": ("--workers", 1), "there": ("--scheduler", cluster.address)}
+    places = {
+        "here": ("--workers", 1),
+        "two": ("--workers", 2),
+        "there": ("--scheduler", cluster.address),
+    }
     for name, where in places.items():
         launch("study", "study.yaml", "--out", name, *where).succeeds(120)
         for kind, config in tasks.items():
             launch("run", config, "--islands", 2, "--out", f"{name}-{kind}", *where).succeeds(120)
-    assert results(tmp_path / "there") == results(tmp_path / "here")
-    for kind in KINDS:
-        assert outcome(tmp_path / f"there-{kind}") == outcome(tmp_path / f"here-{kind}"), kind
+    for name in ("two", "there"):
+        assert results(tmp_path / name) == results(tmp_path / "here")
+        for kind in KINDS:
+            assert outcome(tmp_path / f"{name}-{kind}") == outcome(tmp_path / f"here-{kind}"), kind

@@ -1,0 +1,1 @@
+task: {source: tables, target: members.regular}

@@ -1,0 +1,1 @@
+task: {source: flats.csv, target: rent}

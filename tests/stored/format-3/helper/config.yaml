@@ -1,0 +1,1 @@
+task: {kb: kb.pl, examples: examples.pl}

@@ -1,0 +1,25 @@
+% Which of the dishes in kb/dishes.pl are vegan.
+pos(vegan(dal)).
+pos(vegan(hummus)).
+pos(vegan(gazpacho)).
+pos(vegan(guacamole)).
+pos(vegan(pilaf)).
+pos(vegan(tabbouleh)).
+pos(vegan(falafel)).
+pos(vegan(bruschetta)).
+pos(vegan(fries)).
+pos(vegan(sorbet)).
+pos(vegan(congee)).
+pos(vegan(flatbread)).
+neg(vegan(tortilla)).
+neg(vegan(risotto)).
+neg(vegan(pizza)).
+neg(vegan(ceviche)).
+neg(vegan(shakshuka)).
+neg(vegan(custard)).
+neg(vegan(sushi)).
+neg(vegan(cocido)).
+neg(vegan(aioli)).
+neg(vegan(mash)).
+neg(vegan(potage)).
+neg(vegan(baklava)).

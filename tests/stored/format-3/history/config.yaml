@@ -1,0 +1,1 @@
+task: {source: tables, target: reviews.left, as_of: reviewed}

@@ -1,0 +1,1 @@
+task: {source: files.csv, target: stem}

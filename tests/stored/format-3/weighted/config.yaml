@@ -1,0 +1,2 @@
+task: {source: loans.csv, target: late}
+model: {kind: weighted}

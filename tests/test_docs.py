@@ -21,12 +21,14 @@ def blocks(page, kind):
 
 
 def runnable_pages():
-    """Today's, and those of the released manual whose examples no page begins with any more."""
+    """Today's, and those of the released manuals whose examples no later page begins with."""
     today = {page: blocks(page, "sh|python") for page in PAGES}
     yield from (pytest.param(page, id=page.name) for page, own in today.items() if own)
-    for page in sorted(ROOT.glob("tests/manual-*/*.md")):
+    later = list(today.values())
+    for page in sorted(ROOT.glob("tests/manual-*/*.md"), reverse=True):
         released = blocks(page, "sh|python")
-        if not any(own[: len(released)] == released for own in today.values()):
+        if not any(own[: len(released)] == released for own in later):
+            later.append(released)
             yield pytest.param(page, id=f"{page.parent.name}/{page.name}")
 
 

@@ -3,9 +3,11 @@
 import fcntl
 import itertools
 import os
+import re
 import shutil
 import time
 import weakref
+from collections.abc import Collection
 from pathlib import Path
 from typing import TypeVar
 
@@ -13,14 +15,14 @@ import msgspec
 
 from gelog.config import dump_settings, load_settings, override
 from gelog.errors import GelogError
-from gelog.files import digest, draft_of, existing, write_atomically
+from gelog.files import digest, draft_of, existing, read_text, write_atomically
 from gelog.learning.checkpoint import Checkpoint
 from gelog.logic.terms import atom
 from gelog.model.applying import ORIGINS
 from gelog.model.model import FORMAT, Model
 from gelog.operators.registry import OPERATORS
 from gelog.runs.edits import refuse_edits
-from gelog.settings import LanguageSettings, ModelSettings, Settings, TaskSettings
+from gelog.settings import UNDATED, LanguageSettings, ModelSettings, Settings, TaskSettings
 
 _T = TypeVar("_T")
 CHECKPOINT = "checkpoint.msgpack"
@@ -126,7 +128,8 @@ class Folder:
     def settings(self) -> Settings:
         """An older config lacks the newer settings. Format 1 knew only relations and flat rules.
 
-        Up to 0.2.0, task.as_of left rules free to test any date, and rows were held out at random.
+        Up to format 2, no target was a text to compute, and rows were held out at random.
+        task.as_of left rules free to test any date, and to see a table that nothing dates.
         """
         older = Settings(
             task=TaskSettings(
@@ -136,9 +139,16 @@ class Folder:
             language=LanguageSettings(invention=False, aggregates=False),
         )
         settings = load_settings(self.path / "config.yaml", {}, older)
+        if settings.task.target and self._format() < 3:
+            undated = [UNDATED] if settings.task.as_of else []
+            settings = override(settings, {"task.function": False, "task.timeless": undated})
         gone = set(REPLACED) - set(OPERATORS)  # a plugin may use such a name
         names = ("guided" if each in gone else each for each in settings.evolution.operators)
         return override(settings, {"evolution.operators": list(dict.fromkeys(names))})
+
+    def _format(self) -> int:
+        stated = re.match(r"# A gelog run, format (\d+)", read_text(self.path / "config.yaml"))
+        return int(stated[1]) if stated else FORMAT
 
     def model(self) -> Model:
         if not (self.path / "model.json").exists():
@@ -192,21 +202,30 @@ class Folder:
             return Checkpoint()
         return msgspec.structs.replace(self.read(CHECKPOINT, Checkpoint), format=FORMAT)
 
-    def keep_inputs(self, kb: list[Path], others: list[Path]) -> dict[Path, str]:
-        """Copy the kb, as it lies, and hash every input. Returns each copy's place in inputs/."""
+    def keep_inputs(
+        self, kb: list[Path], others: list[Path], shipped: Collection[Path] = ()
+    ) -> dict[Path, str]:
+        """Copy the kb, as it lies, and hash every input. Returns each copy's place in inputs/.
+
+        The kb's `shipped` files are part of gelog, and no inputs. An upgrade may move or change
+        them, so a run that has some copies its kb again whenever it goes on.
+        """
         (self.path / "inputs").mkdir(exist_ok=True)
         root = os.path.commonpath([file.parent for file in kb]) if kb else ""
         places = {file: str(file.relative_to(root)) for file in kb}
-        if not (self.path / HASHES).exists():
+        inputs = [file for file in [*kb, *others] if file not in shipped]
+        begun = (self.path / HASHES).exists()
+        if shipped or not begun:
             for file, place in places.items():
                 (self.path / "inputs" / place).parent.mkdir(parents=True, exist_ok=True)
                 shutil.copyfile(file, self.path / "inputs" / place)
             if kb:
                 originals, working = atom(f"{root.rstrip('/')}/"), atom(str(Path.cwd()))
                 self.write(ORIGINS, f":- gelog:copies_of({originals}, {working}).\n")
-            self.write_json(HASHES, {str(file.absolute()): digest(file) for file in [*kb, *others]})
+        if not begun:
+            self.write_json(HASHES, {str(file.absolute()): digest(file) for file in inputs})
         known = self.read(HASHES, dict[str, str])
-        for file in (each for each in [*kb, *others] if str(each.absolute()) not in known):
+        for file in (each for each in inputs if str(each.absolute()) not in known):
             raise GelogError(
                 f"{file} was no input when this run began. Move it away, or begin anew."
             )

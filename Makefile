@@ -49,7 +49,7 @@ test: setup lint
 	$(BIN)/pytest --numprocesses auto -q
 
 test-slow: setup .venv/.dev
-	$(BIN)/pytest -m slow -q
+	$(BIN)/pytest -m slow --numprocesses auto -q
 
 lock: .venv/.dev
 	$(BIN)/pip install --quiet uv

@@ -147,7 +147,7 @@ def test_later_targets_call_earlier_ones(popper):
         for n in range(17, 64, 2)
         for off in (0, 1)
     }
-    result = gelog.learn(popper(bias, kb, goals))
+    result = gelog.learn(popper(bias, kb, goals), patience=4)
     assert (result.train.accuracy, result.summary.literals) == (1, 10)
     assert result.predict(["up3(4, 32)", "up3(4, 16)"]) == [True, False]
 

@@ -8,6 +8,8 @@ import pytest
 
 import gelog
 from gelog.coverage.arrays import to_bits
+from gelog.evolution.loop import Evolution
+from gelog.evolution.population import State
 from gelog.guidance.archive import Archive
 from gelog.guidance.edits.formulas import Choice, Goal, all_conjunctions, edited
 from gelog.guidance.edits.sites import Site
@@ -235,3 +237,33 @@ def test_a_position_wins_if_a_move_leads_to_one_that_does_not(write):
     result = gelog.learn(own_task(write, "\n".join(kb), labelled(wins.__getitem__, 300)))
     assert ":- move(Thing1, Thing2), \\+ t(Thing2)." in result.program
     assert result.summary.literals == 3 and "table" not in result.program
+
+
+def test_a_base_case_is_grown_on_the_calls_that_a_step_makes(write):
+    """No example is a base case itself, nor one step from one."""
+    kb = [
+        DISCONTIGUOUS,
+        "modeh(1, t(+thing)). modeb(1, t(+thing)). modeb(1, next(+thing, -thing)).",
+    ]
+    kb += ["modeb(1, p(+thing)). modeb(1, q(+thing))."]
+    kb += [f"next(x{n}, x{n + 40})." for n in range(200)]
+    kb += [f"p(x{n})." for n in range(200, 240) if n % 2]
+    kb += [f"q(x{n})." for n in range(200, 240) if n % 3]
+    task = own_task(write, "\n".join(kb), labelled(lambda n: n % 2 and (n + 2) % 3))
+    with problem_of(task) as (problem, settings):
+        context = Context(Random(1), problem.language, Guide(problem, Archive()), settings)
+        children = [OPERATORS["descend"].apply(context, Program()) for _ in range(10)]
+        best = min(children, key=problem.bits)
+        assert (problem.score(best).counts.errors, best.literals, best.recursive) == (0, 6, True)
+
+
+def test_a_stuck_population_begins_anew_and_then_gets_the_best_program_back(context):
+    state = State.seeded("1")
+    evolution = Evolution(context.guide.problem, context.settings, state)
+    for _ in range(3):
+        evolution.step()
+    best = state.best
+    evolution._restart()
+    assert [each.program for each in state.population] == [Program()] and not state.archive.entries
+    evolution._restart()
+    assert state.population[0] is best and state.archive.entries

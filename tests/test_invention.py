@@ -161,7 +161,8 @@ def test_a_shared_disjunction(learn):
         sweet = [(jar, near) for jar, near in rows if jar & {"jam", "honey"} and "big" in jar]
         return any(other & {"jam", "honey"} for _, near in sweet for other in near)
 
-    program, wrong = learn(CRATES + "enable_pi. max_body(5). max_clauses(3).", *crates(rule, 50))
+    bias = CRATES + "enable_pi. max_body(5). max_clauses(3)."
+    program, wrong = learn(bias, *crates(rule, 50), work=12_000_000)
     assert (wrong, clauses(program), program.count("holds(")) == ([], 3, 1), program
 
 

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from gelog.coverage.oracle import Runaway
 from gelog.evolution.loop import Evolution
 from gelog.evolution.population import State
+from gelog.evolution.stopping import LONGER
 from gelog.fitness.confusion import Confusion
 from gelog.fitness.problem import Problem
 from gelog.learning.chance import Chance
@@ -21,7 +22,7 @@ from gelog.settings import Settings, StopSettings
 from gelog.task.examples import Examples
 from gelog.task.task import Bias
 
-# Both keep a trial to about a sixth of the shortest search that ends without an exact program.
+# Both keep a trial to about a tenth of the shortest search that ends without an exact program.
 SAMPLE = 2000
 WORK = 120_000
 ERRORS_LEFT = 0.5  # the most that a program may keep of the errors, to count as clearly better
@@ -88,7 +89,8 @@ class Trials:
 
     def better(self, language: Language) -> Found | None:
         """What a short search finds, if it errs far less, and that is unlikely to be luck."""
-        found, current = self.search(language), self.current
+        work = WORK * (LONGER if language.recursive and not self.language.recursive else 1)
+        found, current = self.search(language, work), self.current
         if found.counts.errors > current.counts.errors * ERRORS_LEFT:
             return None
         before = Chance(self.language).surplus(*current)

@@ -12,10 +12,10 @@ from gelog.settings import Settings
 PATIENCE = 1_200_000
 SHORTENING = 20_000  # the wait for a smaller exact program, for each literal
 LONGER = 4
-PATCHED = 2  # times the wait, for an exact program that is not convincing
+PATCHED = 2  # times the wait, for an exact program that is neither convincing nor short
 PROGRESS_BITS = 10
 SMALL_TASK = 4000  # examples; more of them make each step dearer
-SHORT_FUNCTION = 92  # the fitness of one that is a quarter as long as its outputs
+SHORT = 92  # the fitness of a program that is much shorter than its labels or outputs
 MAX_WORK = 24_000_000
 
 
@@ -26,7 +26,7 @@ def note_progress(state: State, problem: Problem) -> None:
     if _is_progress(problem, state.progress[0], best.fitness) or not best.counts.errors:
         state.progress, state.work_at_progress = (best.fitness, best.counts.errors), problem.work
     state.convincing = not best.counts.errors and (
-        best.fitness > SHORT_FUNCTION if best.is_function else not has_patch(best.program, problem)
+        best.fitness > SHORT if best.is_function else not has_patch(best.program, problem)
     )
     state.ordered = problem.length.ordered
     state.wait = _patience(problem, best, state.convincing)
@@ -79,8 +79,10 @@ def _patience(problem: Problem, best: Individual, convincing: bool) -> float:
     unseen = not program.has_recursion and (recursive or (problem.function and errors))
     if unseen or not best.counts.tp:
         wait *= LONGER
-    if not convincing:
-        return wait * (1 if errors else PATCHED)
+    if errors:
+        return wait
+    if not convincing and best.fitness <= SHORT:
+        return wait * PATCHED
     flat = not (problem.function or recursive or program.helpers)
     wait = min(wait, SHORTENING * (program.literals + 10) * (1 if flat else LONGER))
-    return wait / LONGER
+    return wait / LONGER if convincing else wait

@@ -106,6 +106,10 @@ def recursive_calls(calls: int, examples: int) -> float:
     return 2000 + calls * (200 + 2 * examples)
 
 
+def subgoals(steps: int, rows: int) -> float:
+    return steps * (500 + rows / 4)
+
+
 def listing_formulas(tests: int, continuations: int) -> float:
     return 100 + 5 * tests + 5 * continuations
 

@@ -59,7 +59,7 @@ def _editable(context: Context, parent: Program) -> Program:
 def _child(
     context: Context, edit: Edit, parent: Program, steps: tuple[Clause, ...]
 ) -> Program | None:
-    """The recursive `steps` stay as they are, so the edit sees its effect on every call that they make."""
+    """The recursive `steps` stay as they are, and the edit is tried on every call that they make."""
     guide = context.guide
     guide.problem.charge(costs.MOVE)
     library = guide.library(context.random)

@@ -6,7 +6,7 @@ RATES = (
     *(f"{over}_error_{of}" for over in ("best", "mean") for of in ("individual", "generation")),
 )
 COUNTS = ("fitness", "clauses", "literals", "generations", "evaluations", "work", "work_to_best")
-FIGURES = ("auc", "log_loss", "r2", "mae")
+FIGURES = ("auc", "average_precision", "log_loss", "r2", "mae")
 _FIGURES = tuple(f"{part}_{figure}" for part in ("test", "train") for figure in FIGURES)
 MEASURES = (*RATES, *COUNTS, *_FIGURES, "conditions", "generations_to_best")
 # A table leaves out the columns that no run has: R² where there are classes, or else errors.

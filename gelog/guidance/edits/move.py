@@ -62,6 +62,7 @@ class Move:
         self.language, self.arity = problem.language, problem.language.target.arity
         self._filler = Filler(problem, library, random, steps)
         self.root, self.thorough = self._filler.root, self._filler.thorough
+        problem.charge(costs.subgoals(len(steps), self.root.rows))
         parts = library.holdings.parts
         self._filler.parts = random.sample(parts, min(OFFERED, len(parts)))
         for kind in dict.fromkeys(self.root.types):  # a variable may occur twice in a head

@@ -68,7 +68,7 @@ def test_check_and_run_give_the_same_finding(gelog, family, change, message):
 
 def test_a_rule_that_always_fails_is_mentioned_only_by_check_when_the_run_fits(gelog, family):
     config = family("modeb(1, old(+person)). old(P) :- sex(P, none).")
-    assert "old/1 always fails" in gelog("check", config)
+    assert "old/1 may never hold" in gelog("check", config)
     assert "old/1" not in gelog("run", config)
 
 

@@ -92,6 +92,7 @@ def weighted_sums(cells: int) -> float:
 # Edits
 
 MOVE = 300
+COPYING_PARENT = 2000  # so that it can answer recursive calls
 
 
 def site_pass(depth: int, rows: int, examples: int, words: int) -> float:
@@ -102,8 +103,9 @@ def writing(size: int) -> float:
     return 40 * size
 
 
-def recursive_calls(calls: int, examples: int) -> float:
-    return 2000 + calls * (200 + 2 * examples)
+def recursive_calls(placings: int, rows: int) -> float:
+    """Prolog proves each one that it has not met before."""
+    return placings * (50 + rows)
 
 
 def subgoals(steps: int, rows: int) -> float:

@@ -240,6 +240,7 @@ class Filler:
                 placings = self._library.placings(part, frame.types, frame.first_new)
                 if part in self.calls:
                     placings = tuple(each for each in placings if self.calls[part](each))
+                    self._problem.charge(costs.recursive_calls(len(placings), frame.rows))
                 if not placings:
                     continue
                 self._problem.charge(costs.part(_size(part), len(placings), frame.rows))

@@ -16,6 +16,7 @@ from gelog.logic.terms import Variable
 
 Placings: TypeAlias = tuple[tuple[Variable, ...], ...]  # for each, the variables given to a part
 FROM_EXAMPLES = Path()
+SWELLING = 4  # steps that make terms so many times as long as any example's build without end
 
 
 def is_step(clause: Clause) -> bool:
@@ -80,18 +81,19 @@ class Frame:
     def subgoals(self, steps: tuple[Clause, ...]) -> "Frame":
         """A row for each call of the target that a proof reaches by these steps.
 
-        An example is proved if any of its rows is. It raises TooLarge if they are too many.
+        An example is proved if any of its rows is. It raises TooLarge if they have no end.
         """
         if not steps:
             return self
         if steps not in self._below:
             self._below[steps] = None
             seen = new = np.array([self.origins, *self.columns])
+            longest = SWELLING * self._longest(seen[1:])
             while count := new.size and seen.shape[1]:
                 both = np.hstack([seen, *(self._calls(each, new) for each in steps)])
                 seen = both[:, np.sort(Index(list(both), both.shape[1]).firsts())]
                 new = seen[:, count:]
-                if seen.shape[1] > self._shared.max_rows:
+                if seen.shape[1] > self._shared.max_rows or self._longest(new[1:]) > longest:
                     raise TooLarge
             origins, *columns = seen[:, np.argsort(seen[0], kind="stable")].copy()
             self._below[steps] = Frame(self._shared, self.types, columns, origins, path=Path(steps))
@@ -99,6 +101,9 @@ class Frame:
         if frame is None:
             raise TooLarge
         return frame
+
+    def _longest(self, terms: Ids) -> int:
+        return max(map(len, self._shared.oracle.symbols.show(np.unique(terms))), default=0)
 
     def _calls(self, step: Clause, subgoals: Ids) -> Ids:
         """Those that the clause makes. In both, the examples come first, and then each argument."""

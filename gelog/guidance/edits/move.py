@@ -185,7 +185,7 @@ class Move:
                 self._filler.calls[each] = lambda own: sum(map(ne, own, head)) <= 1
             self._filler.parts += self._filler.calls
             self._filler.free.update(helpers_of((itself,)))
-            self.problem.charge(costs.recursive_calls(len(calls), self.root.rows))
+            self.problem.charge(costs.COPYING_PARENT)
 
     def pruned(self, tree: Choice, settled: Settled) -> Choice:
         """Drop whatever lowers the cost most, while anything does. If `thorough`, add no error."""

@@ -1,7 +1,8 @@
 """Tasks with a known answer, such as planted programs: whole process, scored in plain swipl.
 
 A task is a Popper folder with a test.pl, and a test-bk.pl if those examples need other facts.
-It is solved at a balanced accuracy of 0.99. benchmarks/nopi.py writes NOPI's tasks in this form.
+It is solved at a balanced accuracy of 0.99. With no negatives it is a function, and only its first
+answers count. benchmarks/nopi.py writes NOPI's tasks in this form.
 """
 
 import argparse
@@ -14,6 +15,7 @@ from collections import Counter, defaultdict
 from pathlib import Path
 from random import Random
 
+from benchmarks import functions
 from benchmarks.judge import judge
 from benchmarks.timing import GELOG, succeeded
 
@@ -66,7 +68,7 @@ CHANGES = {
 
 
 def run(original, args):
-    """The time, the counted work, the score on the task's test examples, and the program."""
+    """The time, the counted work, the accuracy on the test examples, the size, and the program."""
     with tempfile.TemporaryDirectory() as scratch:
         out, task = Path(scratch, "run"), Path(scratch, "task")
         shutil.copytree(original, task, copy_function=shutil.copyfile)
@@ -77,8 +79,11 @@ def run(original, args):
         done = succeeded([*command, "--out", out, "--quiet"], one_core=args.one_core)
         bk = task / "test-bk.pl" if (task / "test-bk.pl").exists() else task / "bk.pl"
         score = judge(bk, out / "best.pl", task / "test.pl")
+        accuracy = 1 - score.error
+        if not score.tn + score.fp:
+            accuracy = functions.accuracy(task, out / "best.pl")
         work = json.loads((out / "summary.json").read_text())["work"]
-        return done.seconds, work, score, (out / "best.pl").read_text()
+        return done.seconds, work, accuracy, score.literals, (out / "best.pl").read_text()
 
 
 def main():
@@ -98,11 +103,11 @@ def main():
         "| task | balanced accuracy | literals | seconds | work, millions |\n|---|--:|--:|--:|--:|"
     )
     for task in (each for each in tasks if not args.only or each.name in args.only):
-        seconds, work, score, program = run(task, args)
-        family, accuracy = task.name.partition("-")[0], 1 - score.error
+        seconds, work, accuracy, literals, program = run(task, args)
+        family = task.name.partition("-")[0]
         times.append(seconds)
         solved[family] += accuracy >= (args.noisy if family == "noisy" else SOLVED) - 1e-9
-        cells = task.name, f"{accuracy:.3f}", score.literals, f"{seconds:.2f}", f"{work / 1e6:.2f}"
+        cells = task.name, f"{accuracy:.3f}", literals, f"{seconds:.2f}", f"{work / 1e6:.2f}"
         print("|", " | ".join(map(str, cells)), "|", flush=True)
         if args.programs:
             print(program)

@@ -170,7 +170,8 @@ def test_recursion_on_a_step_that_ends_without_shrinking(write):
         for dx in (0, 1)
         for dy in (0, 1)
     }
-    result = gelog.learn(own_task(write, ROBOT + "modeb(1, go(+at, +at)).", goals), max_body=3)
+    task = own_task(write, ROBOT + "modeb(1, go(+at, +at)).", goals)
+    result = gelog.learn(task, max_body=3, work=20_000_000)
     assert result.train.accuracy == 1
     assert result.predict(["go(at(3,25), at(3,30))", "go(at(3,25), at(4,30))"]) == [True, False]
 

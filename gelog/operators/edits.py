@@ -71,7 +71,7 @@ def _child(
         move.borrow_from(whole)
         child = edit(move, tree)
         program = None if child is None or child == tree else move.program(child)
-        if child is None or program is None:
+        if child is None or program is None or _never_ends(program, context.language):
             return None
         for clause in (each for each in program.clauses if each not in parent.clauses):
             guide.remember(clause)
@@ -80,6 +80,18 @@ def _child(
     except (TooLarge, Runaway):  # a chain can hand a sound predicate absurd inputs
         return None
     return program
+
+
+def _never_ends(program: Program, language: Language) -> bool:
+    """Whether it lacks a base case. Prolog may take long to find that it proves nothing."""
+    return (
+        program.recursive
+        and not language.extends_facts
+        and all(
+            any(each.predicate == language.target and not each.negated for each in clause.body)
+            for clause in program.clauses
+        )
+    )
 
 
 def _relational(language: Language) -> bool:

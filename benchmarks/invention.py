@@ -80,7 +80,7 @@ def run(original, args):
         bk = task / "test-bk.pl" if (task / "test-bk.pl").exists() else task / "bk.pl"
         score = judge(bk, out / "best.pl", task / "test.pl")
         accuracy = 1 - score.error
-        if not score.tn + score.fp:
+        if "neg(" not in (task / "exs.pl").read_text():
             accuracy = functions.accuracy(task, out / "best.pl")
         work = json.loads((out / "summary.json").read_text())["work"]
         return done.seconds, work, accuracy, score.literals, (out / "best.pl").read_text()

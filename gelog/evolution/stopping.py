@@ -76,7 +76,9 @@ def _patience(problem: Problem, best: Individual, convincing: bool) -> float:
     program, errors, recursive = best.program, best.counts.errors, problem.language.recursive
     wait = _usual_wait(problem)
     # A function or a recursion earns little until it is whole, so one may be on its way unseen.
-    unseen = not program.has_recursion and (recursive or (problem.function and errors))
+    unseen = not program.has_recursion and (
+        recursive or (errors and (problem.function or problem.language.may_loop))
+    )
     if unseen or not best.counts.tp:
         wait *= LONGER
     if errors:

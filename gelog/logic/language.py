@@ -92,6 +92,15 @@ class Language:
         self.may_recurse = self.recursive or (
             self.limits.invention and self.limits.recursive_invention
         )
+        # A helper's recursion needs a step that leads from a type back to it.
+        self.may_loop = self.recursive or (
+            self.may_recurse
+            and any(
+                mode.types.count(mode.types[place]) > 1
+                for mode in self.background
+                for place in mode.positions(OUTPUT)
+            )
+        )
         # The most clauses of a program that has helpers, theirs included.
         self.clause_room = min(self.limits.max_clauses, self.limits.max_recursive_clauses)
         self._max_body, self._max_vars = (

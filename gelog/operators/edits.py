@@ -24,12 +24,11 @@ from gelog.guidance.edits.move import Move
 from gelog.guidance.edits.rewriting import is_fixed, merged
 from gelog.logic.helpers import is_logical
 from gelog.logic.language import Language
-from gelog.logic.modes import OUTPUT
 from gelog.logic.programs import Clause, Literal, Program
 from gelog.operators.registry import Context, operator
 
 Edit = Callable[[Move, Choice], Choice | None]
-BLIND = 0.33  # the chance of a random step before growth, and of each further one
+AGAIN = 0.33  # the chance of each random step before growth, and of each further clause of a helper
 NEW_CLAUSE = 0.2  # the share of exceptions that begin a clause
 DEEP = 0.5  # the share of edits of a recursive program that leave its steps as they are
 RECURSIVE_ARITY = 2  # of a helper; each further argument multiplies the subgoals of one proof
@@ -108,10 +107,7 @@ def _negating(language: Language) -> bool:
 
 
 def _recursing(language: Language) -> bool:
-    """A helper needs a step that leads from a type back to it."""
-    outputs = ((m.types, m.types[i]) for m in language.background for i in m.positions(OUTPUT))
-    loops = any(types.count(kind) > 1 for types, kind in outputs)
-    return _relational(language) and language.may_recurse and (loops or language.recursive)
+    return _relational(language) and language.may_loop
 
 
 def _descending(language: Language) -> bool:
@@ -160,13 +156,13 @@ def refill(move: Move, tree: Choice) -> Choice | None:
 @operator("mutation", "guided", _inventing)
 @editing
 def widen(move: Move, tree: Choice) -> Choice | None:
-    """Grows an alternative to some conjuncts, which become a helper if they are none."""
+    """Grows alternatives to some conjuncts, which become a helper if they are none."""
     if not tree.alternatives:
         return _with_clause(move, tree)
     address, rest, old = _any_helper(move, tree)
     wider = Choice((*old.alternatives, ()), old.negated, old.itself)
     opened = edited(tree, address, (*rest, wider))
-    return _grown(move, tree, opened, (*address, len(rest), len(old.alternatives)))
+    return _with_alternatives(move, tree, opened, (*address, len(rest), len(old.alternatives)))
 
 
 @operator("mutation", "guided", _negating)
@@ -182,7 +178,7 @@ def exclude(move: Move, tree: Choice) -> Choice | None:
         opened, address = _wandered(move, opened, address)
     before = at(opened, address)
     opened = edited(opened, address, (*before, Choice(((),), True)))
-    return _grown(move, tree, opened, (*address, len(before), 0))
+    return _with_alternatives(move, tree, opened, (*address, len(before), 0))
 
 
 @operator("mutation", "guided", _recursing)
@@ -262,6 +258,17 @@ def _with_clause(move: Move, tree: Choice) -> Choice | None:
     return _grown(move, tree, opened, address)
 
 
+def _with_alternatives(move: Move, parent: Choice, tree: Choice, address: Address) -> Choice | None:
+    """Grow a helper's last clause, and at times more, since one alone may not pay for the helper."""
+    while move.random.random() < AGAIN and (grown := move.grown(tree, address)):
+        wider = edited(grown[0], address, at(grown[0], address), ())
+        following = (*address[:-1], address[-1] + 1)
+        if not len(move.mendable(wider, following)):
+            break
+        tree, address = wider, following
+    return _grown(move, parent, tree, address)
+
+
 def _calling_itself(move: Move, tree: Choice) -> Choice:
     """Ready for recursive calls, if the target may make them. Its known facts answer by themselves."""
     language, speller = move.language, move.library.speller
@@ -306,7 +313,7 @@ def _wandered(move: Move, tree: Choice, address: Address) -> tuple[Choice, Addre
 
     A step that only brings variables gains nothing, so growth would see no reason to take it.
     """
-    while move.random.random() < BLIND:
+    while move.random.random() < AGAIN:
         types = move.frame_at(tree, address).types
         steps = [each for each in move.library.steps.on(types, 0) if each.new]
         if not steps:

@@ -9,7 +9,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from gelog.coverage.arrays import Flags
+from gelog.coverage.arrays import Flags, Ids
 from gelog.coverage.bindings import TooLarge
 from gelog.fitness import costs
 from gelog.fitness.problem import Problem
@@ -98,7 +98,7 @@ class Move:
 
     def completed(self, tree: Choice, address: Address, settled: Settled) -> Choice | None:
         """The tree with the conjunction at the address grown, and then pruned."""
-        for grown in filter(self._can_hold, self._grown(tree, address)[:SITES]):
+        for grown in filter(self._can_hold, self.grown(tree, address)[:SITES]):
             shared = everywhere(tree, grown, address, self.arity)
             best = self.library.tidied(min(grown, shared, key=self.cost))
             own = ((each,) if each in settled else distributed(each) for each in best.alternatives)
@@ -109,13 +109,20 @@ class Move:
                 return self._with_best_thresholds(best, settled)
         return None
 
-    def _grown(self, tree: Choice, address: Address) -> list[Choice]:
+    def mendable(self, tree: Choice, address: Address) -> Ids:
+        """The examples that the conjunction at the address puts right by holding."""
+        return self._mendable(Site(self.root, tree, address))
+
+    def _mendable(self, site: Site) -> Ids:
+        return site.examples[(site.examples < self.problem.positives) != site.negative]
+
+    def grown(self, tree: Choice, address: Address) -> list[Choice]:
         """Add conjuncts at and below the address, by FOIL's gain, until nothing is broken.
 
         Returns the ways in which it could have ended, the cheapest first.
         """
         site = Site(self.root, tree, address)
-        mended = site.examples[(site.examples < self.problem.positives) != site.negative]
+        mended = self._mendable(site)
         if not len(mended):
             return []
         seed = int(self.random.choice(mended)) if self.random.random() < SEEDED else None

@@ -114,7 +114,8 @@ class Move:
         return self._mendable(Site(self.root, tree, address))
 
     def _mendable(self, site: Site) -> Ids:
-        return site.examples[(site.examples < self.problem.positives) != site.negative]
+        mends: Flags = (site.examples < self.problem.positives) != site.negative
+        return site.examples[mends]
 
     def grown(self, tree: Choice, address: Address) -> list[Choice]:
         """Add conjuncts at and below the address, by FOIL's gain, until nothing is broken.

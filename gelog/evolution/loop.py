@@ -159,14 +159,15 @@ class Evolution:
         return child
 
     def _credit(self) -> dict[str, float]:
+        """For the best program's finders. Many clauses say more than one of who finds them."""
         best = self.state.best
         assert best
         finders = best.history.finders
         saved = max(2 - self.problem.objective.highest / max(best.fitness, 1), 0)
-        saved *= self.state.work_at_record / max(
-            self.problem.work, 1
-        )  # it fades while nothing gains
-        return {name: saved * finders.count(name) / len(finders) for name in finders}
+        fading = self.state.work_at_record / max(self.problem.work, 1)
+        return {
+            name: saved * fading * finders.count(name) / len(finders) ** 0.5 for name in finders
+        }
 
     def _evaluate(
         self,

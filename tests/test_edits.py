@@ -267,3 +267,23 @@ def test_a_stuck_population_begins_anew_and_then_gets_the_best_program_back(cont
     assert [each.program for each in state.population] == [Program()] and not state.archive.entries
     evolution._restart()
     assert state.population[0] is best and state.archive.entries
+
+
+def test_an_exception_may_need_two_clauses_before_it_pays(write):
+    kb = "modeh(1, t(+thing)). modeb(1, p(+thing)). modeb(1, q(+thing)). p(x0). q(x1)."
+    task = own_task(write, kb, labelled(lambda n: n > 1, 4))
+    with problem_of(task) as (problem, settings):
+        context = Context(Random(1), problem.language, Guide(problem, Archive()), settings)
+        children = [OPERATORS["exclude"].apply(context, Program()) for _ in range(30)]
+        assert any(each.helpers and not problem.score(each).counts.errors for each in children)
+
+
+@pytest.mark.parametrize("step", ["B is A * A + 2", "B = s(A, A)"])
+def test_a_step_that_builds_without_end_is_given_up_at_once(write, step):
+    kb = "modeh(1, t(+n)). modeb(1, t(+n)). modeb(1, up(+n, -n)). modeb(1, odd(+n))."
+    kb += f" up(A, B) :- {step}. odd(1)."
+    task = own_task(write, kb, {f"t({n})": n % 2 for n in range(20)})
+    with problem_of(task) as (problem, settings):
+        context = Context(Random(1), problem.language, Guide(problem, Archive()), settings)
+        assert OPERATORS["descend"].apply(context, Program()) == Program()
+        assert max(map(len, problem.oracle.symbols.texts)) < 100

@@ -9,7 +9,7 @@ from gelog.fitness.support import has_patch
 from gelog.settings import Settings
 
 # Chosen on planted tasks and on training folds; see docs/benchmarks.md.
-PATIENCE = 1_200_000
+PATIENCE = 1_500_000
 SHORTENING = 20_000  # the wait for a smaller exact program, for each literal
 LONGER = 4
 PATCHED = 2  # times the wait, for an exact program that is neither convincing nor short

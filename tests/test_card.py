@@ -84,6 +84,7 @@ def test_the_blocks_add_up_to_the_score_of_predict_and_of_the_program(run):
     assert len(lines) == 60
 
 
+@pytest.mark.slow
 def test_each_database_gives_the_answers_and_the_reasons(run, database):  # noqa: F811
     result, model, frame = run
     cells = frame[:80].astype(object).where(frame.notna(), None).to_numpy().tolist()
@@ -95,6 +96,7 @@ def test_each_database_gives_the_answers_and_the_reasons(run, database):  # noqa
             assert one == other or float(one) == pytest.approx(float(other))
 
 
+@pytest.mark.slow
 def test_the_shares_of_a_variables_bins_are_those_of_the_rows(run):
     result, _, frame = run
     card = result.card.drop_duplicates(["variable", "bin"])

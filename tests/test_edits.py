@@ -272,6 +272,7 @@ def test_a_stuck_population_begins_anew_and_then_gets_the_best_program_back(cont
 def test_an_exception_may_need_two_clauses_before_it_pays(write):
     kb = "modeh(1, t(+thing)). modeb(1, p(+thing)). modeb(1, q(+thing)). p(x0). q(x1)."
     task = own_task(write, kb, labelled(lambda n: n > 1, 4))
+    task.write_text(task.read_text() + "\nlanguage: {max_body: 1}")
     with problem_of(task) as (problem, settings):
         context = Context(Random(1), problem.language, Guide(problem, Archive()), settings)
         children = [OPERATORS["exclude"].apply(context, Program()) for _ in range(30)]

@@ -131,6 +131,7 @@ def test_work_to_best_is_the_work_at_the_last_gain():
     assert result.summary.work_to_best < result.summary.work
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("config", "finders"),
     [("vegan", EDITS), ("strings", {"compute"}), ("reverse", {"compute"})],

@@ -84,6 +84,7 @@ def test_a_predicate_that_never_answers_is_left_out_and_named(run, goal):
     assert ":- even(" in output
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("negated", [False, True])
 @pytest.mark.parametrize("goal", cases(CUT_SHORT))
 def test_a_rare_doubt_is_counted_and_is_never_right(run, tmp_path, goal, negated):

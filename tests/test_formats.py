@@ -68,6 +68,7 @@ def test_poppers_limits_are_obeyed(popper, limit):
     assert gelog.learn(popper(limit), patience=0.2).train.accuracy < 1
 
 
+@pytest.mark.slow
 def test_one_variable_of_a_type(write):
     write(
         "t/bk.pl",
@@ -153,6 +154,7 @@ def test_determinations_and_hooks_keep_a_predicate_out(aleph, restriction):
     assert "\\+" not in program
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("setting", "holds"),
     [

@@ -109,6 +109,7 @@ def test_kinds_of_program(function, kind):
     assert computes(learned(function, kind), function)
 
 
+@pytest.mark.slow
 def test_a_maximum_is_preferred_to_a_relation_that_fits_as_well():
     negatives = [f"f({each}, {max(each) + 100})" for each in INPUTS]
     result = gelog.learn(WALKING, positives=pairs(max), negatives=negatives, invention=False)

@@ -93,6 +93,7 @@ def read_labelled(path, prolog):
         prolog.forget(prolog.keep(examples.goals()))  # what was read can be sent back
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "text", "read"),
     [

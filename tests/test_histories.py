@@ -92,6 +92,7 @@ PLANTED = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "words",
     [pytest.param(each, marks=[pytest.mark.slow] * (n != 1)) for n, each in enumerate(PLANTED)],

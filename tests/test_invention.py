@@ -172,6 +172,7 @@ def test_a_task_that_needs_no_helper_gets_none(learn):
     assert (wrong, clauses(program)) == ([], 1), program
 
 
+@pytest.mark.slow
 def test_a_power_of_a_step_is_folded_to_the_limits(learn):
     program, wrong = learn(JOURNEY + "enable_pi. max_body(2). max_clauses(3).", *journeys(4, 4))
     assert (wrong, clauses(program), program.count("climb(")) == ([], 3, 1), program

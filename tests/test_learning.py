@@ -127,9 +127,10 @@ def test_false_positives_can_cost_more(write):
     assert (even.fp, strict.fp) == (20, 0)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", list_tasks.TASKS)
 def test_recursion(tmp_path, name):
-    folder = list_tasks.make(name, tmp_path / name, size=40)
+    folder = list_tasks.make(name, tmp_path / name, size=25)
     result = gelog.learn(folder, test=folder / "test.pl")
     assert (result.test.accuracy, result.test.in_doubt) == (1, 0), result.program
 

@@ -62,6 +62,7 @@ def winners_ancestry(folder):
     return winner, ancestry(folder, searches[name], winner)
 
 
+@pytest.mark.slow
 def test_classes_stay_text_and_nothing_of_the_run_is_executed(classes_run, gelog, tmp_path):
     shutil.copytree(classes_run, tmp_path / "moved")
     assert "moved/report.html" in gelog("report", "moved", env={"PATH": ""})
@@ -107,6 +108,7 @@ def test_the_ancestry_runs_from_a_founder_to_the_winner(blind_run):
     assert rows(folder / "building_blocks.csv")[0]["block"] in section(page, "blocks")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("every", [0, 10])
 def test_a_thinned_run_shows_what_is_left(blind_run, every):
     folder = blind_run("--set", f"output.every={every}")

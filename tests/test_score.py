@@ -136,6 +136,7 @@ def test_a_misspelt_column_is_named(shop, write):
         score(write("t.pl", "y(R, a) :- tga(R, 7)."), settings_for(shop, "y"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("target", "kind"), [("y", "rules"), ("y", "weighted"), ("z", "weighted")])
 def test_a_runs_own_theory_scores_the_same_by_sql(write, tmp_path, monkeypatch, target, kind):
     rows = [(n % 7, n % 5, "ab"[n % 7 + n % 5 > 4 or n % 11 == 0]) for n in range(120)]

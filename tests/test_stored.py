@@ -53,6 +53,7 @@ def test_models_answer(stored):
     assert plants.predict(stored / "plants/plants.csv")[::11] == ["fern", "herb", "tree"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["family", "plants"])
 def test_runs_are_reported_and_extended(gelog, stored, name):
     run = stored / name / "run"

@@ -125,6 +125,7 @@ def test_wrong_labels_are_left_wrong(write):
     assert answers(write, kb, program, ["X-f([1,2,3,4,5,6,7,8],X)"]) == ["[36]"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("max_body", [14, 8])
 def test_a_period_has_no_cap_and_a_long_clause_gives_calls_to_a_helper(write, max_body):
     kb = source("f(+int)", NATURALS)

@@ -1,0 +1,9 @@
+% Helpers that gelog learned. Give this file to --bk, or paste it into a kb.
+
+modeb(*, push_over_list(+list, +list, -list)).
+push_over_list(List1, List2, List3) :-
+    rest(List1, List4),
+    first(List1, Item),
+    push(Item, List2, List5),
+    push_over_list(List4, List5, List3).
+push_over_list(List1, List2, List2) :- empty(List1).

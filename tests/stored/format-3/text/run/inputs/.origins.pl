@@ -1,0 +1,1 @@
+:- gelog:copies_of('STORED/kb/', 'STORED').

@@ -11,10 +11,12 @@ from gelog.coverage.arrays import to_bits
 from gelog.evolution.loop import Evolution
 from gelog.evolution.population import State
 from gelog.guidance.archive import Archive
-from gelog.guidance.edits.formulas import Choice, Goal, all_conjunctions, edited
+from gelog.guidance.edits.formulas import Choice, Goal, all_conjunctions, edited, helper_of, moved
 from gelog.guidance.edits.sites import Site
 from gelog.guidance.guide import Guide
-from gelog.logic.programs import Clause, Literal, Program
+from gelog.logic.helpers import helper
+from gelog.logic.modes import Mode
+from gelog.logic.programs import Clause, Literal, Predicate, Program
 from gelog.operators.registry import OPERATORS, Context
 from tests.conftest import summary
 from tests.tasks import own_task, problem_of
@@ -103,6 +105,27 @@ def test_a_clause_that_is_too_long_is_folded_into_a_helper(write):
         assert library.speller.program(Choice((tests,))) is None
         program = library.speller.program(library.tidied(Choice((tests,))))
         assert (program.literals, len(program.helpers)) == (6, 1)
+
+
+@pytest.mark.parametrize("args", [(0, 1), (1, 0), (0, 0)])
+def test_a_recursive_helper_is_written_right_or_not_at_all_wherever_it_is_placed(write, args):
+    kb, _ = world(Random(3))
+    with problem_of(own_task(write, kb, labelled(lambda n: n % 2))) as (problem, _):
+        library = Guide(problem, Archive()).library(Random(1))
+        r, s, reaches = Predicate("r", 2), Predicate("s", 2), Predicate("reaches", 2)
+        head, step = Literal(reaches, (0, 1)), (Literal(r, (0, 2)), Literal(reaches, (2, 1)))
+        clauses = [Clause(head, (Literal(r, (0, 1)),)), Clause(head, step)]
+        reaches = helper(Mode(reaches, "++", ("thing", "thing")), clauses, tabled=True)
+        body = Literal(s, (0, 1)), Literal(reaches, (0, 1))
+        program = Program((Clause(Literal(problem.language.target, (0,)), body),))
+        ((goal,),) = library.speller.tree(program).alternatives
+        placed = moved(goal.body[0], args, 2)
+        assert helper_of(placed, 2).fits_its_calls == (args != (0, 0))
+        if args != (0, 0):
+            call = library.speller.call_of(placed, ("thing", "thing"))
+            assert call == library.speller.call_of(goal.body[0], ("thing", "thing")).substitute(
+                dict(enumerate(args))
+            )
 
 
 def every_clause(language):

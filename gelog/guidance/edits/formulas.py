@@ -21,6 +21,7 @@ from gelog.logic.programs import (
     Node,
     Predicate,
     size_of,
+    variables_of,
 )
 from gelog.logic.terms import Variable
 
@@ -59,9 +60,16 @@ class Helper(Node, frozen=True):
     arity: int
 
     @property
-    def outgrows_its_calls(self) -> bool:
-        """Whether it is recursive, and uses a variable that its recursive calls have no place for."""
-        return self.choice.itself is not None and self.arity > len(self.choice.itself.args)
+    def args(self) -> tuple[Variable, ...]:
+        """Those of its head. A recursive helper keeps the order that its recursive calls have."""
+        itself = self.choice.itself
+        return tuple(variables_of([itself]) if itself else range(self.arity))
+
+    @property
+    def fits_its_calls(self) -> bool:
+        """Whether its recursive calls have just one place for each of its variables."""
+        itself = self.choice.itself
+        return itself is None or len(itself.args) == len(self.args) == self.arity
 
 
 class Extent(NamedTuple):

@@ -170,7 +170,7 @@ class Move:
         helpers = helpers_within(tree, self.arity)
         if helpers and measure(tree, self.arity)[1] > self.language.clause_room:
             return False
-        if any(isinstance(each, Helper) and each.outgrows_its_calls for each in helpers):
+        if any(isinstance(each, Helper) and not each.fits_its_calls for each in helpers):
             return False
         return all(self.library.speller.clause(each, tree.itself) for each in new)
 

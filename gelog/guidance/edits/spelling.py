@@ -148,16 +148,16 @@ class Speller:
                 yield call.substitute(dict(enumerate(labels)))
 
     def call_of(self, choice: Choice, types: Types) -> Literal:
-        free = free_variables(choice, len(types))
-        predicate = self.predicate(helper_of(choice, len(types)), tuple(types[v] for v in free))
-        return Literal(predicate, free, choice.negated)
+        free, own = free_variables(choice, len(types)), helper_of(choice, len(types))
+        predicate = self.predicate(own, tuple(types[v] for v in free))
+        return Literal(predicate, tuple(free[v] for v in own.args), choice.negated)
 
     def _define(self, own: Helper, types: Types) -> Predicate:
-        args, itself = tuple(range(own.arity)), own.choice.itself
-        head = Literal(placeholder(own.arity), args)
-        mode, clauses = Mode(head.predicate, INPUT * own.arity, types), []
+        labels, itself = tuple(range(own.arity)), own.choice.itself
+        head, clauses = Literal(placeholder(own.arity), own.args), []
+        mode = Mode(head.predicate, INPUT * own.arity, tuple(types[v] for v in own.args))
         for conjunction in own.choice.alternatives:
-            body = self._literals(conjunction, types, args, itertools.count(own.arity))
+            body = self._literals(conjunction, types, labels, itertools.count(own.arity))
             clause = without_equalities(Clause(head, tuple(body)))
             clauses.append(
                 renamed(clause, {itself.predicate: head.predicate}) if itself else clause

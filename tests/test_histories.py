@@ -93,10 +93,7 @@ PLANTED = {
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(
-    "words",
-    [pytest.param(each, marks=[pytest.mark.slow] * (n != 1)) for n, each in enumerate(PLANTED)],
-)
+@pytest.mark.parametrize("words", PLANTED)
 def test_one_condition_is_learned_in_plain_words_and_holds_years_later(tmp_path, words):
     train, later = (write_shop(tmp_path / str(y), PLANTED[words], y) for y in (2020, 2023))
     outcome = learn(train, "y", tmp_path / "run", as_of=AS_OF, test=later)

@@ -89,10 +89,14 @@ class HistoryProposer:
             for history in past.reductions(number):
                 yield from self._best_spans(past, history, two_windows=True)
         for test in past.categories:
-            yield from self._best_spans(past, replace(past.count, where=(test,)))
+            counts = self._best_spans(past, replace(past.count, where=(test,)))
+            yield from counts
             share = replace(past.count, reducer="share", share=test)
             yield self._offer(replace(share, last=1))
-            yield _highest(self._best_spans(past, share))
+            best = _highest(self._best_spans(past, share))
+            # Where both split the examples alike, the count says it more plainly.
+            if best.gain != _highest(counts).gain:
+                yield best
 
     def _within_budget(self, past: Past, plain: list[Offer], cells: float) -> list[Offer]:
         """Those of some of the rows, where they say more than simpler ones of the same cells do."""

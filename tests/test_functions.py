@@ -106,7 +106,7 @@ def test_only_outputs_may_be_left_open(doubled):
     ids=["filter", "position", "two for one", "pieces", "cases", "sum", "count"],
 )
 def test_kinds_of_program(function, kind):
-    assert computes(learned(function, kind), function)
+    assert computes(learned(function, kind, patience=2), function)
 
 
 @pytest.mark.slow

@@ -40,12 +40,17 @@ def task_findings(session: Session, task: Task) -> list[Finding]:
 
 
 def kb_errors(session: Session, known: list[Finding]) -> list[Finding]:
-    """The predicates that have raised or been cut short so far, and are still in use."""
+    """The predicates that have raised or been cut short so far, and are still in use.
+
+    A built-in with no mode comes from a starting theory. The search may hand it any type.
+    """
     left_out = {each.predicate for each in known if each.kind is Kind.LEFT_OUT}
+    with_modes = {mode.predicate for mode in session.task.bias.body}
     return [
         Finding(f"{predicate} sometimes {error}. Such calls prove nothing, negated or not.")
         for predicate, error in session.oracle.errors.items()
         if predicate not in left_out
+        and (predicate in with_modes or str(predicate) in session.prolog.user_predicates())
     ]
 
 

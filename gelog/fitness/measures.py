@@ -180,5 +180,5 @@ def _log2_choose(some: Any, others: Any) -> Any:
 
 def _log2_factorial(x: Any) -> Any:
     """Gosper's form of Stirling's formula: exact at 0, and within 0.006 bits at whole numbers."""
-    correction = np.where(x > 0, np.log2(np.pi * (2 * x + 1 / 3)) / 2, 0)
+    correction = np.where(x > 0, np.log2(np.pi * (2 * np.maximum(x, 0) + 1 / 3)) / 2, 0)
     return x * np.log2(np.maximum(x, 1e-9) / math.e) + correction

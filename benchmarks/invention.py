@@ -48,8 +48,11 @@ def irrelevant_predicates(task, random):
     for name, first, rest in re.findall(r"(?m)^(\w+)\((\w+)(.*)\)\.$", bk):
         facts[name].append((first, rest))
     types = dict(re.findall(r"type\((\w+),\((\w+)", bias))
+    tables = [each for each in facts if len(facts[each]) > 1]
+    if not tables:
+        raise SystemExit("A task's kb has no table of facts to copy. Leave it out with --only.")
     for number in range(20):
-        name = random.choice([each for each in facts if len(facts[each]) > 1])
+        name = random.choice(tables)
         values = sorted({v for p in facts if types[p] == types[name] for v, _ in facts[p]})
         other = dict(zip(values, random.sample(values, len(values))))
         bk += "".join(f"q{number}({other[first]}{rest}).\n" for first, rest in facts[name])

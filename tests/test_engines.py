@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from gelog.coverage import bindings
-from gelog.coverage.index import Index
+from gelog.coverage.index import Index, Numbering
 from gelog.guidance.archive import Archive
 from gelog.guidance.bitsets import RowBits
 from gelog.guidance.guide import Guide
@@ -114,6 +114,16 @@ def test_an_index_finds_just_its_rows(rows):
     codes = Index([column[:half] for column in columns], half).find(columns, len(rows)).tolist()
     assert [code > 0 for code in codes] == [row in rows[:half] for row in rows]
     assert len({*zip(codes[:half], rows)}) == len(set(codes[:half])) == len(set(rows[:half]))
+
+
+@given(st.lists(st.lists(st.sampled_from([-(2**63), -5, 0, 1, 2, 7, 2**62]), max_size=9)))
+def test_a_numbering_keeps_each_number_and_names_the_new_keys(batches):
+    numbering, by_number = Numbering(), []
+    for batch in batches:
+        numbers, new = numbering.add(np.array(batch, np.intp))
+        by_number += [batch[place] for place in new]
+        assert [by_number[each] for each in numbers] == batch
+        assert len(numbering) == len(by_number) == len(set(by_number))
 
 
 @given(st.lists(st.sampled_from([0, 1, 1, 3, 9, 70, 200]), min_size=1, max_size=80), st.randoms())

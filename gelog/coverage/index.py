@@ -94,3 +94,28 @@ class Index:
     def nbytes(self) -> int:
         coders = [coder for step in self._steps for coder in step if coder]
         return self.codes.nbytes + sum(coder.nbytes for coder in coders)
+
+
+class Numbering:
+    """Numbers keys from 0 as they arrive. Unlike in an `Index`, a key keeps its number."""
+
+    def __init__(self) -> None:
+        # In the order of the keys. The last is above all, so that each search ends within them.
+        self._keys, self._numbers = np.array([np.iinfo(np.intp).max]), np.array([0])
+
+    def __len__(self) -> int:
+        return len(self._keys) - 1
+
+    def add(self, keys: Ids) -> tuple[Ids, Ids]:
+        """Each key's number, and for each new number a place in `keys` that has it."""
+        distinct, inverse = np.unique(keys, return_inverse=True)
+        places = self._keys.searchsorted(distinct)
+        numbers, new = self._numbers[places], (self._keys[places] != distinct).nonzero()[0]
+        if not len(new):
+            return numbers[inverse], new
+        numbers[new] = np.arange(len(self), len(self) + len(new))
+        self._keys = np.insert(self._keys, places[new], distinct[new])
+        self._numbers = np.insert(self._numbers, places[new], numbers[new])
+        holders = np.empty(len(distinct), np.intp)
+        holders[inverse] = np.arange(len(keys))
+        return numbers[inverse], holders[new]

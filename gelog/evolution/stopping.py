@@ -9,13 +9,12 @@ from gelog.fitness.support import has_patch
 from gelog.settings import Settings
 
 # Chosen on planted tasks and on training folds; see docs/benchmarks.md.
-PATIENCE = 1_500_000
-SHORTENING = 20_000  # the wait for a smaller exact program, for each literal
+PATIENCE = 1_200_000
+SHORTENING = 5000  # the wait for a smaller exact program, for each literal and ten more
 LONGER = 4
-PATCHED = 2  # times the wait, for an exact program that is neither convincing nor short
 PROGRESS_BITS = 10
 SMALL_TASK = 4000  # examples; more of them make each step dearer
-SHORT = 92  # the fitness of a program that is much shorter than its labels or outputs
+SHORT = 92  # the fitness of a function that is much shorter than its outputs
 MAX_WORK = 24_000_000
 
 
@@ -23,8 +22,14 @@ def note_progress(state: State, problem: Problem) -> None:
     """Call this on a new best. Small gains are kept, but only their sum renews the patience."""
     assert state.best
     best = state.best
-    if _is_progress(problem, state.progress[0], best.fitness) or not best.counts.errors:
-        state.progress, state.work_at_progress = (best.fitness, best.counts.errors), problem.work
+    (fitness, errors), left = state.progress, best.counts.errors
+    # A function's fitness is on a narrower scale, and each output that it gets right says much.
+    if (
+        not left
+        or _is_progress(problem, fitness, best.fitness)
+        or (best.is_function and left < errors)
+    ):
+        state.progress, state.work_at_progress = (best.fitness, left), problem.work
     state.convincing = not best.counts.errors and (
         best.fitness > SHORT if best.is_function else not has_patch(best.program, problem)
     )
@@ -73,18 +78,10 @@ def _usual_wait(problem: Problem) -> float:
 
 def _patience(problem: Problem, best: Individual, convincing: bool) -> float:
     """The work to wait for progress, besides a share of the work that the last progress took."""
-    program, errors, recursive = best.program, best.counts.errors, problem.language.recursive
-    wait = _usual_wait(problem)
+    program, language, wait = best.program, problem.language, _usual_wait(problem)
+    if not best.counts.errors:
+        return min(wait, SHORTENING * (program.literals + 10) * (1 if convincing else LONGER))
     # A function or a recursion earns little until it is whole, so one may be on its way unseen.
-    unseen = not program.has_recursion and (
-        recursive or (errors and (problem.function or problem.language.may_loop))
-    )
-    if unseen or not best.counts.tp:
-        wait *= LONGER
-    if errors:
-        return wait
-    if not convincing and best.fitness <= SHORT:
-        return wait * PATCHED
-    flat = not (problem.function or recursive or program.helpers)
-    wait = min(wait, SHORTENING * (program.literals + 10) * (1 if flat else LONGER))
-    return wait / LONGER if convincing else wait
+    unseen = (problem.function or language.may_loop) and not program.has_recursion
+    unseen = unseen or best.is_function
+    return wait * LONGER if unseen or not best.counts.tp else wait

@@ -11,6 +11,7 @@ from gelog.operators.functions import only_computed
 from gelog.operators.registry import Context, operator
 
 FIRST_WORK, MAX_WORK = 64_000, 2_500_000  # of one turn of `repeat`
+MAX_SHARE = 0.25  # of the work so far, since the scheduler learns the cost of a turn only after it
 WALKERS = 100  # examples of each label that take a step
 
 
@@ -33,7 +34,8 @@ def repeat(context: Context, parent: Program) -> Program:
 
     guide, problem = context.guide, context.guide.problem
     work = FIRST_WORK * 6**guide.archive.repeats
-    if work > MAX_WORK or not (problem.positives and problem.negatives):
+    affordable = min(MAX_WORK, max(FIRST_WORK, problem.work * MAX_SHARE))
+    if work > affordable or not (problem.positives and problem.negatives):
         return parent
     guide.archive.repeats += 1
     sides = range(problem.positives), range(problem.positives, problem.size)

@@ -9,7 +9,7 @@ import bisect
 import functools
 import itertools
 import math
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -17,6 +17,7 @@ import numpy as np
 
 from gelog.coverage.arrays import Flags, Ids, Words, flags_at
 from gelog.coverage.bindings import Bindings, TooLarge, join, solve, solve_one, start
+from gelog.coverage.index import Numbering
 from gelog.coverage.oracle import Oracle, Runaway
 from gelog.fitness import costs
 from gelog.guidance.edits.formulas import Choice, Conjunction, moved
@@ -96,23 +97,10 @@ class Catalogues:
         return self._distinct(types, tuple(tests), tuple(chains))
 
     def _affordable(self, types: Types, budget: int) -> Iterator[Chains]:
-        """Keeping old variables multiplies the tuples by the step's answers, so it costs more."""
-        continuations = self.continuations(types)
-        steps = dict.fromkeys(step for step, _ in continuations)
-        odds = {new: sum(s.odds for s in steps if bool(s.new) == new) for new in (False, True)}
-        for step, scope in continuations:
-            price = math.log2((odds[bool(step.new)] + 1) / step.odds)
-            if step.new:
-                keeps_old = min(scope) < len(types)
-                price += math.log2(step.answers) * (1 if keeps_old else 0.5) + len(scope) - 1
-                price += self.negated_helpers
-            else:
-                price += TEST_FIRST
-            left = budget - round(price)
-            own = tuple([step.types[variable] for variable in scope])
-            if left >= 0 and 2**left >= len(self.tests(own, left)):
-                rest = self.of(own, left)
-                if rest.count:
+        for step, scope, price in self.continuations(types):
+            if price <= budget:
+                own, left = tuple([step.types[variable] for variable in scope]), budget - price
+                if 2**left >= len(self.tests(own, left)) and (rest := self.of(own, left)).count:
                     yield Chains(step, scope, rest)
 
     def _tests(self, types: Types, budget: int) -> list[Step]:
@@ -120,20 +108,35 @@ class Catalogues:
         steps = self.steps.on(types, 2 ** min(max(budget - 2, 2), 5))
         return [step for step in steps if len(step.used) == len(types)]
 
-    def _continuations(self, types: Types) -> list[tuple[Step, tuple[Variable, ...]]]:
-        """Each step, with each set of variables that may be tested next."""
+    def _continuations(self, types: Types) -> list[tuple[Step, tuple[Variable, ...], int]]:
+        """Each step, with each set of variables that may be tested next, and its price in bits.
+
+        Keeping old variables multiplies the tuples by the step's answers, so it costs more.
+        """
+        followed = [(step, own) for step, own in self._next_scopes(types) if own]
+        odds = {False: 0.0, True: 0.0}
+        for step, _ in followed:
+            odds[bool(step.new)] += step.odds
         found = []
+        for step, own in followed:
+            choice = math.log2((odds[bool(step.new)] + 1) / step.odds)
+            for scope in own:
+                extra: float = TEST_FIRST
+                if step.new:
+                    extra = math.log2(step.answers) * (1 if min(scope) < len(types) else 0.5)
+                    extra += len(scope) - 1 + self.negated_helpers
+                found.append((step, scope, round(choice + extra)))
+        return found
+
+    def _next_scopes(self, types: Types) -> Iterator[tuple[Step, list[tuple[Variable, ...]]]]:
         for step in self.steps.on(types, 0):
             used = sorted(step.used)
             unused = [v for v in range(len(types)) if v not in used]
             if step.new:
-                own = scopes(step.types, step.new, used, unused, self.steps.arity)
+                yield step, list(scopes(step.types, step.new, used, unused, self.steps.arity))
             else:
-                own = scopes(types, used, [], unused, len(types))
-            found += [(step, scope) for scope in own]
-            if unused and not step.new:
-                found.append((step, tuple(unused)))
-        return found
+                own = list(scopes(types, used, [], unused, len(types)))
+                yield step, [*own, tuple(unused)] if unused else own
 
 
 def scopes(
@@ -167,7 +170,7 @@ class Catalogue:
         self.extents: Words = np.concatenate(parts, axis=1)
         self.count = self.extents.shape[1]
         self.matrix: Words = np.zeros((0, -(-self.count // 64)), np.uint64)
-        self._rows: defaultdict[int, int] = defaultdict(itertools.count().__next__)
+        self._rows = Numbering()
 
     def entry(self, index: int) -> Conjunction:
         if index < len(self._tests):
@@ -188,13 +191,9 @@ class Catalogue:
         keys = columns[0]
         for column in columns[1:]:
             keys = keys * KEY_FACTOR + column
-        known = len(self._rows)
-        rows = np.fromiter(map(self._rows.__getitem__, keys.tolist()), np.intp, len(keys))
-        if len(self._rows) > known:
-            unknown = np.flatnonzero(rows >= known)
-            firsts = np.empty(len(self._rows) - known, np.intp)
-            firsts[rows[unknown] - known] = unknown
-            self._shared.waiting.setdefault(self, []).append([each[firsts] for each in columns])
+        rows, new = self._rows.add(keys)
+        if len(new):
+            self._shared.waiting.setdefault(self, []).append([each[new] for each in columns])
         self._shared.spend(costs.looking_up(len(keys)))
         return rows
 
@@ -215,7 +214,7 @@ class Catalogue:
         if len(self._rows) > len(self.matrix):
             more = np.zeros((max(count, len(self.matrix)), self.matrix.shape[1]), np.uint64)
             self.matrix = np.concatenate([self.matrix, more])
-            self._shared.nbytes += more.nbytes + 100 * len(more)
+            self._shared.nbytes += more.nbytes + 16 * len(more)
         for done in range(0, count, step):
             own = {variable: column[done : done + step] for variable, column in enumerate(columns)}
             yield self._extension(len(self._rows) - count + done, start(own, len(own[0])))

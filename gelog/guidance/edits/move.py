@@ -181,7 +181,8 @@ class Move:
             if isinstance(formula := at(tree, address[:depth])[address[depth]], Choice):
                 itself = formula.itself or tree.itself
                 types = self.frame_at(tree, address[:depth]).types
-        if itself:
+        # Prolog would prove each call from each subgoal of the steps, whose number is then squared.
+        if itself and not self.root.path.steps:
             calls = self.library.recursive_calls(itself, types)
             calls = self.random.sample(calls, min(len(calls), OFFERED))
             call = Goal(Literal(itself.predicate, tuple(range(len(itself.args)))))

@@ -14,9 +14,8 @@ from gelog.logic.programs import ORDERINGS, Argument, Literal, Predicate
 from gelog.logic.terms import Constant, Variable
 
 Types: TypeAlias = tuple[str, ...]  # of the variables from 0 on
-UNUSUAL = (
-    0.25  # the odds of a step that repeats a variable, or calls facts against their directions
-)
+# The odds of a step that repeats a variable, and of one that calls facts against their directions.
+REPEATING, REVERSED = 1 / 4, 1 / 32
 
 
 class Step(NamedTuple):
@@ -115,10 +114,10 @@ class Steps:
                     else:
                         new.append(variable)
         call = tuple(each for each in args if isinstance(each, int | str))
-        odds = 1.0 if len(set(call)) == len(call) else UNUSUAL
+        odds = 1.0 if len(set(call)) == len(call) else REPEATING
         declared = self._language.directions.get(mode.predicate, mode.marks)
         if any(mark == INPUT and each is None for mark, each in zip(declared, filling)):
-            odds *= UNUSUAL
+            odds *= REVERSED
         if not mode.negated:
             bound = tuple(place for place, each in enumerate(filling) if each is not None)
             answers = self._answers(mode.predicate, bound) if new else 1.0

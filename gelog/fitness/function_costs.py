@@ -61,6 +61,11 @@ def writing(literals: int) -> float:
     return 110 * literals
 
 
+def factoring(size: int) -> float:
+    """For an expression of this size, each of whose parts is tried as a helper's parameter."""
+    return 10 * size**2
+
+
 # Pieces
 
 

@@ -1,5 +1,6 @@
 """A draft as a program that a person would write, within the bias."""
 
+import functools
 from collections.abc import Iterator
 
 from gelog.fitness import function_costs as costs
@@ -53,7 +54,7 @@ def program_of(space: Workspace, draft: Draft) -> Program | None:
     # A clause that is too long may fit once a helper has taken over some of its calls.
     forms = forms[:1] if space.language.limits.invention and not errors else []
     while forms := [each for each in forms if _may_fit(space.language.limits, each)]:
-        forms = sorted((e for form in forms for e in _factored(form)), key=_written_size)[:FORMS]
+        forms = sorted((e for form in forms for e in _factored(space, form)), key=_written_size)[:FORMS]
         space.calls.work += costs.writing(10 * sum(map(_written_size, forms)))
         for form in forms:
             if program := _allowed(space, exclusive(space, form)):
@@ -160,14 +161,21 @@ def _substituted(case: Case, call: Invoke, inner: Case) -> Case:
     return Case((*outer.guards, *inner.guards), outer.value)
 
 
-def _factored(draft: Draft) -> Iterator[Draft]:
+def _factored(space: Workspace, draft: Draft) -> Iterator[Draft]:
     """With a new helper for some calls that lead from one value to another, wherever they occur."""
-    everything = subexpressions(*(e for each in draft for c in each.cases for e in c.expressions))
-    patterns = dict.fromkeys(pattern for each in everything for pattern, _ in _patterns(each))
-    for pattern in patterns:
+    tops = [e for each in draft for case in each.cases for e in case.expressions]
+    everything = list(subexpressions(*tops))
+
+    @functools.cache
+    def patterns_of(expression: Expression) -> dict[Expression, Expression]:
+        space.problem.charge(costs.factoring(len(list(subexpressions(expression)))))
+        return dict(_patterns(expression))
+
+    for pattern in dict.fromkeys(own for each in everything for own in patterns_of(each)):
+        space.problem.charge(costs.handling(4 * len(everything)))
 
         def called(each: Expression, pattern: Expression = pattern) -> Expression:
-            inner = next((arg for own, arg in _patterns(each) if own == pattern), None)
+            inner = patterns_of(each).get(pattern)
             return Invoke(len(draft), each.kind, (inner,)) if inner else each
 
         kinds = tuple({each.kind for each in subexpressions(pattern) if isinstance(each, Input)})

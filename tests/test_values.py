@@ -4,8 +4,11 @@ from random import Random
 
 import pytest
 
+from gelog.guidance.values.expressions import Call, Case, with_cases
 from gelog.guidance.values.pool import MAIN, Pool
 from gelog.guidance.values.search import step
+from gelog.guidance.values.workspace import Workspace
+from gelog.guidance.values.writing import _factored
 from gelog.logic.printing import clause_texts
 from gelog.logic.programs import Program
 from tests.conftest import ROOT, swipl
@@ -133,6 +136,22 @@ def test_a_period_has_no_cap_and_a_long_clause_gives_calls_to_a_helper(write, ma
     program = edited(config, **{"language.max_body": max_body, "language.max_vars": 15})
     assert max(len(each.body) for each in program.all_clauses) <= max_body
     assert answers(write, kb, program, ["X-(between(100,135,X),f(X))"]) == ["[104,117,130]"]
+
+
+def test_splitting_a_long_function_counts_as_work_and_so_can_be_stopped(write):
+    kb = source("f(+int, -int)", SUMS)
+    config = own_task(write, kb, {f"f({n},{90 * n})": True for n in range(1, 6)})
+    with problem_of(config) as (problem, _):
+        space = Workspace(problem, False)
+        add = next(each for each in space.vocabulary.primitives if len(each.inputs) == 2)
+        value = given = space.target.inputs[0]
+        for _ in range(89):
+            value = Call(add, (value, given))
+        draft, finished = with_cases((space.target,), 0, Case((), value)), []
+        with problem.at_most(50_000):
+            finished += _factored(space, draft)
+        assert problem.work > 50_000
+        assert len(finished) < 88  # it has one helper for each number of additions from two
 
 
 def test_the_parent_joins_the_pool(write):

@@ -23,18 +23,18 @@ def note_progress(state: State, problem: Problem) -> None:
     assert state.best
     best = state.best
     (fitness, errors), left = state.progress, best.counts.errors
-    # A function's fitness is on a narrower scale, and each output that it gets right says much.
+    state.convincing = not left and (
+        best.fitness > SHORT if best.is_function else not has_patch(best.program, problem)
+    )
+    wait = _patience(problem, best, state.convincing)
     if (
         not left
         or _is_progress(problem, fitness, best.fitness)
-        or (best.is_function and left < errors)
+        or (best.is_function and left < errors)  # its fitness is on a narrower scale
+        or wait < state.wait  # or a first rule or recursion, however weak, could end the search
     ):
         state.progress, state.work_at_progress = (best.fitness, left), problem.work
-    state.convincing = not best.counts.errors and (
-        best.fitness > SHORT if best.is_function else not has_patch(best.program, problem)
-    )
-    state.ordered = problem.length.ordered
-    state.wait = _patience(problem, best, state.convincing)
+    state.ordered, state.wait = problem.length.ordered, wait
 
 
 def is_stuck(state: State, problem: Problem) -> bool:

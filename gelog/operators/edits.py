@@ -17,7 +17,6 @@ from gelog.guidance.edits.formulas import (
     all_conjunctions,
     at,
     edited,
-    moved,
 )
 from gelog.guidance.edits.frames import is_step
 from gelog.guidance.edits.move import Move
@@ -206,10 +205,9 @@ def recur(move: Move, tree: Choice) -> Choice | None:
         address = (*place, len(rest), len(kept))
     opened = edited(opened, address, ())
     types = move.frame_at(opened, address).types
-    calls = move.library.recursive_calls(itself, types) if itself else []
-    if not (itself and calls) or len(itself.args) > max(move.arity, RECURSIVE_ARITY):
+    start = itself and move.library.recursive_call(itself, types, move.random)
+    if not (itself and start) or len(itself.args) > max(move.arity, RECURSIVE_ARITY):
         return None
-    start = moved(move.random.choice(calls).formula, tuple(itself.variables), len(types))
     return move.completed(edited(opened, address, (start,)), address, tree.alternatives)
 
 
@@ -219,8 +217,8 @@ def descend(context: Context, parent: Program) -> Program:
     language, random = context.language, context.random
     library = context.guide.library(random)
     head = Literal(language.target, tuple(range(language.target.arity)))
-    calls = library.recursive_calls(head, library.root.types)
-    step = library.speller.clause((random.choice(calls).formula,), None) if calls else None
+    call = library.recursive_call(head, library.root.types, random)
+    step = library.speller.clause((call,), None) if call else None
     if step is None or not is_step(step):
         return parent
     share = random.random()

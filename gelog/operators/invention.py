@@ -11,7 +11,9 @@ from gelog.operators.functions import only_computed
 from gelog.operators.registry import Context, operator
 
 FIRST_WORK, MAX_WORK = 64_000, 2_500_000  # of one turn of `repeat`
-MAX_SHARE = 0.25  # of the work so far, since the scheduler learns the cost of a turn only after it
+# The scheduler learns the cost of a turn only after it. So the nth further turn waits until the
+# search has done n times so much work as that turn will take.
+DEFERRAL = 4
 WALKERS = 100  # examples of each label that take a step
 
 
@@ -34,8 +36,8 @@ def repeat(context: Context, parent: Program) -> Program:
 
     guide, problem = context.guide, context.guide.problem
     work = FIRST_WORK * 6**guide.archive.repeats
-    affordable = min(MAX_WORK, max(FIRST_WORK, problem.work * MAX_SHARE))
-    if work > affordable or not (problem.positives and problem.negatives):
+    too_soon = problem.work < DEFERRAL * guide.archive.repeats * work
+    if work > MAX_WORK or too_soon or not (problem.positives and problem.negatives):
         return parent
     guide.archive.repeats += 1
     sides = range(problem.positives), range(problem.positives, problem.size)

@@ -12,11 +12,11 @@ import numpy as np
 from gelog.coverage.arrays import Ids, Words
 from gelog.fitness.problem import Problem
 from gelog.guidance.edits.catalogues import CELLS, Catalogues, scopes
-from gelog.guidance.edits.formulas import Conjunction, Goal, Holdings, Part, Path, moved
+from gelog.guidance.edits.formulas import Conjunction, Formula, Goal, Holdings, Part, Path, moved
 from gelog.guidance.edits.frames import Frame, Frames, Placings
 from gelog.guidance.edits.rewriting import shortenings
 from gelog.guidance.edits.spelling import Speller
-from gelog.guidance.edits.steps import Steps, Types
+from gelog.guidance.edits.steps import Step, Steps, Types
 from gelog.guidance.edits.tidying import Tidier
 from gelog.guidance.refinements import max_rows
 from gelog.logic.helpers import mode_of
@@ -28,6 +28,7 @@ FIRST_BUDGET, STRIDE, MAX_BUDGET = 8, 2, 40
 USUAL_CELLS = 600_000  # formulas times examples, in a pass that costs little more than its overhead
 SHARE, ADVANCE = 0.4, 100_000  # the catalogues may grow while they take this share of the work
 WIDE = 2  # bits less for each further variable, since there are many more pairs than variables
+FURTHER = 0.4  # the chance of each further step before a recursive call
 PARTS = 128
 MAX_BYTES = 120_000_000  # of all frames, and again of all catalogues
 UNFIT = 10_000  # the extent of the bits that pad a catalogue to whole words
@@ -134,18 +135,41 @@ class Library:
     def recursive_calls(self, itself: Literal, types: Types) -> list[Part]:
         """A step from one of the call's arguments, and then the call with that argument replaced."""
         own = tuple(types[variable] for variable in itself.variables)
-        language = self._problem.language
-        signs = [False, True] if language.may_negate(itself.predicate) else [False]
-        mode = mode_of(itself.predicate) if itself.predicate.definition else language.head
-        inputs = mode.positions(INPUT)
-        calls = [Literal(itself.predicate, tuple(range(len(own))), each) for each in signs]
         return [
-            Part(step.goal((Goal(call.substitute({old: new})),)), own)
-            for step in self.steps.on(own, 0)
+            Part(step.goal((Goal(call),)), own)
+            for start in self._signed(itself)
+            for step, call in self._onward(start, own)
+        ]
+
+    def recursive_call(self, itself: Literal, types: Types, random: Random) -> Formula | None:
+        """One such call at random. At times it comes after further steps, from any arguments."""
+        own = tuple(types[variable] for variable in itself.variables)
+        call, steps = random.choice(self._signed(itself)), list[Step]()
+        while (not steps or random.random() < FURTHER) and (ways := self._onward(call, own)):
+            ((step, call),) = random.choices(ways, [each.odds for each, _ in ways])
+            steps, own = [step, *steps], step.types
+        formula = Goal(call)
+        for step in steps:
+            formula = step.goal((formula,))
+        return moved(formula, tuple(itself.variables), len(types)) if steps else None
+
+    def _signed(self, itself: Literal) -> list[Literal]:
+        """The call on variables from 0, and its negation if the bias allows that."""
+        args = tuple(range(len(itself.variables)))
+        signs = [False, True] if self._problem.language.may_negate(itself.predicate) else [False]
+        return [Literal(itself.predicate, args, each) for each in signs]
+
+    def _onward(self, call: Literal, types: Types) -> list[tuple[Step, Literal]]:
+        """Each step from one of the call's inputs, with the call on the value that it leads to."""
+        language = self._problem.language
+        mode = mode_of(call.predicate) if call.predicate.definition else language.head
+        inputs = [call.variables[place] for place in mode.positions(INPUT)]
+        return [
+            (step, call.substitute({old: new}))
+            for step in self.steps.on(types, 0)
             for old in sorted(step.used.intersection(inputs))
             for new in step.new
-            if compatible(own[old], step.types[new])
-            for call in calls
+            if compatible(types[old], step.types[new])
         ]
 
     def keep(self, parts: list[Part]) -> None:

@@ -20,7 +20,7 @@ from gelog.learning.confirming import check_cached_answers, check_counts, provin
 from gelog.learning.islands import Assignment, keep_problem
 from gelog.learning.keeping import check_proofs_end
 from gelog.learning.kinds import Kinds
-from gelog.learning.ordering import easy_first, few_rules
+from gelog.learning.ordering import EASY, easy_first, few_rules
 from gelog.learning.pacing import Pace, Shares
 from gelog.learning.sampling import Windows
 from gelog.learning.scaling import scale_of
@@ -277,8 +277,8 @@ class Learning:
         )
         reason = "error"
         try:
-            if label is not None and not start and self._shares.are_short:
-                search.start_from(few_rules(problem)[0])
+            if label is not None and not start:
+                self._begin_with_a_probe(search)
             with self._shares.searching():
                 reason = search.run(self.recorder, lambda: self._save(search), self.pace)
         except Stopped as stop:
@@ -290,6 +290,17 @@ class Learning:
         with self._clock.undivided(), contextlib.suppress(Stopped):
             learned = self._checked(problem, learned, best, len(windows.examples))
         return learned, best
+
+    def _begin_with_a_probe(self, search: Search) -> None:
+        """If time is short, or if the class is easy. Easy classes share one search's patience."""
+        problem, count = search.problem, len(self.stages)
+        if count > 1 or self._shares.are_short:
+            program, errors = few_rules(problem)
+            is_easy = errors <= EASY * min(problem.positives, problem.negatives)
+            if is_easy or self._shares.are_short:
+                search.start_from(program)
+            if is_easy:
+                search.divide_patience(count)
 
     def _checked(self, problem: Problem, learned: Learned, best: Individual, size: int) -> Learned:
         """With each clause's own counts, if the search saw all `size` examples."""

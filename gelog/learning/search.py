@@ -68,6 +68,12 @@ class Search:
         self._fallback = Individual(0, program, *self.problem.judge(program)[:2])
         self.assignment.start.append(program)
 
+    def divide_patience(self, parts: int) -> None:
+        stop = msgspec.structs.replace(
+            self.settings.stop, patience=self.settings.stop.patience / parts
+        )
+        self.settings = self._islands.settings = msgspec.structs.replace(self.settings, stop=stop)
+
     def states(self) -> list[State]:
         return [self._alone] if self._alone else self._islands.states()
 

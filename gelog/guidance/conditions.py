@@ -41,6 +41,7 @@ MAX_SUPPORT = 4  # literals behind one condition's inputs
 MAX_COLUMN_COST = 2  # literals behind one column
 MAX_COLUMNS = 150
 MAX_CONSTANTS = 64  # for one assignment
+THRESHOLDS = 20_000  # that all the comparisons share, past two each
 CALLS = 2_500_000  # rows times assignments
 ASSIGNMENTS = (300, 2500)  # the least and the most, whatever the rows
 UNBOUND = 1 << 30  # the depth of a column that may be matched, but is no input
@@ -245,7 +246,8 @@ class Conditions:
 
     def _try_thresholds(self, mode: Mode, args: Args) -> None:
         column = next(arg for arg in args if isinstance(arg, Column))
-        count = self._problem.objective.thresholds
+        share = 2 + THRESHOLDS // len(self._language.comparisons)
+        count = min(self._problem.objective.thresholds, share)
         texts, holds = thresholds(self._problem, mode, column.values, self._positive, count)
         self._keep(mode, [filled(mode, args, (text,)) for text in texts], holds)
         self.work += costs.thresholds(self._rows)

@@ -1,6 +1,7 @@
 """The search for weighted rules: its arithmetic, and planted models that it must find."""
 
 import math
+from types import SimpleNamespace
 
 import msgspec
 import numpy as np
@@ -16,6 +17,7 @@ from gelog.logic.programs import Clause, Literal, Predicate, Program
 from gelog.model.metrics import r2
 from gelog.model.model import Points, RuleSet
 from gelog.model.predicting import predict
+from gelog.scorecard import dense
 from gelog.scorecard.losses import LogLoss, SquaredError, Tweedie
 from gelog.scorecard.selection import Penalty, Selection
 from gelog.session import Session
@@ -335,3 +337,54 @@ def test_fewer_errors_beat_better_probabilities_only_if_plain_rules_came_first(t
         kinds = Kinds(session, task, settings)
         assert kinds.better(plain, weighted) is plain
         assert kinds.better(weighted, plain) is weighted
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+def test_the_dense_model_is_the_ridge_regression_on_all_terms(classes):
+    random = RANDOM(11)
+    rows = random.normal(size=(6, 80)).astype(np.float32)
+    labels = (rows[:classes] + random.gumbel(size=(classes, 80))).argmax(axis=0)
+    loss, sizes = LogLoss.of(labels, classes, np.ones(80)), np.array([1, 2, 3])
+    start = loss.constants[:, None].repeat(80, axis=1)
+    problem = SimpleNamespace(charge=lambda work: None)
+    noise = dense.noise_in(problem, loss, start, [dense.Families(rows, sizes)])
+
+    # The same model by plain gradient descent on its points, whose prior is then the identity.
+    scaled = rows * np.sqrt(dense.VARIANCE / len(sizes) / sizes.repeat(sizes))[:, None]
+    design = np.vstack([np.ones(80), scaled])
+    points = np.zeros((len(start), len(design)))
+    for _ in range(2000):
+        slopes = loss.derivatives(start + points @ design).slopes
+        points += 0.01 * (slopes @ design.T - points)
+    assert noise == pytest.approx(slopes - slopes.mean(axis=1, keepdims=True), abs=0.05)
+
+
+def test_few_labels_spread_their_points_over_like_columns_and_not_over_noise(tmp_path):
+    random = RANDOM(12)
+    cause = random.normal(size=120)
+    like = {f"like{n}": (cause + random.normal(size=120)).round(2) for n in range(4)}
+    noise = {f"noise{n}": random.normal(size=120).round(2) for n in range(4)}
+    source = table(tmp_path, **like, **noise, y=drawn(random, 2 * cause))
+    model, _ = fitted(source, {"model.kind": "weighted"})
+    used = {name for rule in model.rules() for name in columns_of(rule)}
+    assert used >= set(like)
+    assert all(name in like for rule in model.rules()[:3] for name in columns_of(rule))
+
+
+def test_a_rule_gets_a_slope_that_holds_only_within_it(tmp_path):
+    random = RANDOM(13)
+    x, kind = random.integers(0, 100, 400), random.choice(["p", "q"], 400)
+    y = (kind == "p") * (200 + x) + random.normal(size=400)
+    model, summary = fitted(table(tmp_path, x=x, kind=kind, y=y.round(2)))
+    sloped = [rule for rule in model.rules() if columns_of(rule) == ["kind", "x"]]
+    assert sloped
+    assert all(rule.points.variable is not None for rule in sloped)
+    assert summary.train.r2 > 0.999
+
+
+def test_easy_classes_share_their_patience_and_stay_exact(tmp_path):
+    x = RANDOM(14).integers(0, 120, 600)
+    source = table(tmp_path, x=x, y=[f"band{each // 10}" for each in x])
+    model, summary = fitted(source)
+    assert (model.link, len(model.rules()), summary.train.accuracy) == (None, 11, 1)
+    assert summary.generations <= 2 * 11

@@ -1,6 +1,5 @@
 """Whether the conditions say more about a target, or a residual, than about a shuffled one."""
 
-from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
@@ -11,6 +10,7 @@ from gelog.fitness.problem import Problem
 from gelog.guidance.assignments import Column
 from gelog.guidance.conditions import MAX_CONSTANTS
 from gelog.guidance.refinements import Refinements
+from gelog.scorecard.dense import Families
 
 SHUFFLES = 200
 BATCH = 40
@@ -28,38 +28,29 @@ def ranks(values: Floats) -> Floats:
     return middle
 
 
+def unpicked(
+    problem: Problem, tables: Sequence[Refinements], slopes: Sequence[Families]
+) -> list[Families]:
+    """The terms whose constants were not picked for the labels: no thresholds, but the `slopes`."""
+    found = list(slopes)
+    for table in tables:
+        room = MAX_CELLS // problem.size - sum(len(each.rows) for each in found)
+        found.append(Families.of(problem, table, _unpicked(problem, table)[: max(room, 0)]))
+    return [each for each in found if len(each.rows)]
+
+
 class Chance:
-    """A permutation test, so it holds whatever the tails of the target.
+    """A permutation test on `unpicked` terms, so it holds whatever the tails of the target.
 
     Its statistic is a Bayes factor, to which one clear effect or many faint ones may contribute.
-    It looks only at terms whose constants were not picked for the labels: no thresholds, but the
-    standardised `slopes`, which come with their families.
     """
 
-    def __init__(
-        self,
-        problem: Problem,
-        tables: Sequence[Refinements],
-        slopes: tuple[NDArray[np.float32], Ids] | None,
-        seed: int,
-    ) -> None:
-        self._problem, self._seed = problem, seed
-        rows = [slopes[0]] if slopes else []
-        families = [(-1, family) for family in slopes[1].tolist()] if slopes else []
-        for number, table in enumerate(tables):
-            own = _unpicked(problem, table)[: max(MAX_CELLS // problem.size - len(families), 0)]
-            holds, bits = np.zeros((len(own), problem.size), np.float32), table.row_bits
-            holds[:, bits.examples] = bits.layout.unpack(bits.covered(table.conditions.matrix[own]))
-            spreads = holds.std(axis=1, keepdims=True).clip(1e-9)
-            rows.append((holds - holds.mean(axis=1, keepdims=True)) / spreads)
-            families += [(number, family) for family in table.families[own].tolist()]
-        order = sorted(range(len(families)), key=families.__getitem__)
-        self._terms = np.concatenate([np.empty((0, problem.size), np.float32), *rows])[order]
-        self._sizes = np.array([size for _, size in sorted(Counter(families).items())], np.intp)
+    def __init__(self, problem: Problem, terms: Sequence[Families], seed: int) -> None:
+        self._problem, self._terms, self._seed = problem, terms, seed
 
     def p_value(self, values: Floats, level: float) -> float:
         """For these rows of values. It is 1 as soon as it must be above the `level`."""
-        if not len(self._terms):
+        if not self._terms:
             return 1.0
         centred = values - values.mean(axis=1, keepdims=True)
         unit = (centred / np.linalg.norm(centred, axis=1, keepdims=True).clip(1e-12)).astype(
@@ -77,13 +68,14 @@ class Chance:
         return (higher + 1) / (SHUFFLES + 1)
 
     def _statistics(self, unit: NDArray[np.float32], orders: list[Ids]) -> Floats:
-        self._problem.charge(self._terms.size * len(unit) * len(orders) / 20_000)
-        scores = self._terms @ np.concatenate([unit[:, each] for each in orders]).T
-        factors = np.exp((SHRINKAGE * scores.astype(float) ** 2 / 2).clip(max=500))
-        by_family = (
-            np.add.reduceat(factors, self._sizes.cumsum() - self._sizes) / self._sizes[:, None]
-        )
-        total: Floats = np.log1p(PRIOR * (by_family * np.sqrt(1 - SHRINKAGE) - 1)).sum(axis=0)
+        shuffled = np.concatenate([unit[:, each] for each in orders])
+        total = np.zeros(len(shuffled))
+        for rows, sizes in self._terms:
+            self._problem.charge(rows.size * len(shuffled) / 20_000)
+            scores = (rows @ shuffled.T).astype(float)
+            factors = np.exp((SHRINKAGE * scores**2 / 2).clip(max=500))
+            by_family = np.add.reduceat(factors, sizes.cumsum() - sizes) / sizes[:, None]
+            total += np.log1p(PRIOR * (by_family * np.sqrt(1 - SHRINKAGE) - 1)).sum(axis=0)
         by_order: Floats = total.reshape(len(orders), -1).sum(axis=1)
         return by_order
 
@@ -96,5 +88,10 @@ def _unpicked(problem: Problem, table: Refinements) -> list[int]:
         for index, (mode, args, _) in enumerate(table.conditions.conditions)
         if mode not in language.comparisons and mode not in language.closed
         if sizes[table.families[index]] < MAX_CONSTANTS
-        if sum(isinstance(arg, Column) and bool(arg.support) for arg in args) < 2
+        if not is_pair(args)
     ]
+
+
+def is_pair(args: Sequence[object]) -> bool:
+    """Whether a condition with these arguments reads two columns."""
+    return sum(isinstance(arg, Column) and bool(arg.support) for arg in args) > 1

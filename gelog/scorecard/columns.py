@@ -1,24 +1,27 @@
 """The terms that an example's own columns offer: conditions, slopes, and terms with one more test."""
 
+import itertools
 import math
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from gelog.coverage.arrays import Floats, Ids
+from gelog.coverage.arrays import Floats
 from gelog.fitness.problem import Problem
 from gelog.fitness.tally import popcount
 from gelog.guidance.assignments import Column
 from gelog.guidance.bodies import Body
 from gelog.guidance.refinements import Refinements
 from gelog.logic.programs import Literal
+from gelog.scorecard.chance import is_pair
+from gelog.scorecard.dense import Families
 from gelog.scorecard.losses import Derivatives
 from gelog.scorecard.terms import Slope, Term, slopes_on
 
 # Neighbouring thresholds differ so little that a column's count as few choices.
-STEP_CHOICES, HINGE_CHOICES = 0.08, 0.03
+STEP_CHOICES, HINGE_CHOICES = 0.25, 0.04
+PAIR_CHOICES = 1.0  # of a test between two columns
 TIE = 0.01  # of a choice. A rule and its opposite explain alike, and the rarer reads better.
 SINGLES = 60  # that are offered at one time
 EXTENSIONS = 30
@@ -50,17 +53,27 @@ class Columns:
         sizes, families = popcount(self._conditions.matrix), table.families
         self._sound = np.minimum(sizes, problem.size - sizes) >= least
         thresholds = self._thresholds()
+        picked = [
+            STEP_CHOICES if n in thresholds else PAIR_CHOICES * is_pair(each.args)
+            for n, each in enumerate(self._conditions.conditions)
+        ]
         self._singles = [
-            _Single(int(family), STEP_CHOICES * (n in thresholds) + TIE * size / problem.size)
+            _Single(int(family), picked[n] + TIE * size / problem.size)
             for n, (family, size) in enumerate(zip(families, sizes))
         ]
         self.count = len(sizes)  # of conditions
-        rows = []
-        for single, values in self._others(thresholds, empty):
-            if least <= np.count_nonzero(values) <= problem.size - least * (not single.slope):
-                self._singles.append(single)
-                rows.append(((values - values.mean()) / values.std()).astype(np.float32))
-        self._standard = np.array(rows, np.float32).reshape(len(rows), problem.size)
+        self._steps = [n for n in thresholds if self._sound[n]]
+        rows = [np.empty((0, problem.size), np.float32)]
+        for singles, values in self._others(thresholds, empty):
+            counts = np.count_nonzero(values, axis=1)
+            most = problem.size - least * np.array([not each.slope for each in singles], bool)
+            kept = (least <= counts) & (counts <= most)
+            self._singles += itertools.compress(singles, kept)
+            values = values[kept]
+            means, spreads = values.mean(axis=1, keepdims=True), values.std(axis=1, keepdims=True)
+            rows.append(((values - means) / spreads).astype(np.float32))
+        self._standard = np.concatenate(rows)
+        self._is_slope = np.array([bool(each.slope) for each in self._singles], bool)
         shares = sizes / problem.size
         self._spreads = np.sqrt(shares * (1 - shares)).clip(1e-9)
         self._families = np.array([each.family for each in self._singles], np.intp)
@@ -76,23 +89,26 @@ class Columns:
 
     def _others(
         self, thresholds: dict[int, Column], empty: Sequence[tuple[Literal, Floats]]
-    ) -> Iterator[tuple[_Single, Floats]]:
+    ) -> Iterator[tuple[list[_Single], Floats]]:
         """Tests for empty cells, and slopes. Each column's line, rises and falls are three families."""
         problem, family = self._problem, self.count
         for literal, values in empty:
             family += 1
-            yield _Single(family, 0.0, (literal,), numbers=values), values
+            yield [_Single(family, 0.0, (literal,), numbers=values)], values[None]
         for column in {each.variable: each for each in thresholds.values()}.values():
             numbers = problem.oracle.symbols.numbers(column.values)
             if column.type in problem.language.ordinal or len(set(column.values[:500])) < 3:
                 continue
             family += 3
-            for slope in slopes_on(column.variable, numbers):
-                side = 1 if slope.origin == slope.low else 2 if slope.origin == slope.high else 0
-                single = _Single(
-                    family - side, HINGE_CHOICES * bool(side), column.support, slope, numbers
-                )
-                yield single, slope.of(numbers)
+            if slopes := sorted(slopes_on(column.variable, numbers), key=_side):
+                singles = [
+                    _Single(
+                        family - 2 + side, HINGE_CHOICES * bool(side), column.support, each, numbers
+                    )
+                    for each, side in zip(slopes, map(_side, slopes))
+                ]
+                origins, lows, highs = np.array(slopes).T[1:, :, None]
+                yield singles, np.where(np.isnan(numbers), 0, numbers.clip(lows, highs) - origins)
             problem.charge(problem.size / 10)
 
     def _sums(self, weights: Floats) -> Floats:
@@ -114,12 +130,16 @@ class Columns:
         return np.concatenate([conditions, self._standard @ unit.T.astype(np.float32)])
 
     @property
-    def slopes(self) -> tuple[NDArray[np.float32], Ids]:
-        """The standardised terms that are not the table's conditions, and their families."""
-        return self._standard, self._families[self.count :]
+    def slopes(self) -> Families:
+        """The terms that are not the table's conditions."""
+        sizes = np.unique(self._families[self.count :], return_counts=True)[1]
+        return Families(self._standard, sizes)
+
+    def steps(self) -> Families:
+        return Families.of(self._problem, self._table, self._steps)
 
     def forgo_slopes(self) -> None:
-        self.choices[[each.slope is not None for each in self._singles]] = np.inf
+        self.choices[self._is_slope] = np.inf
 
     def singles(self, local: Derivatives) -> list[Term]:
         """The best of each family, for the families that correlate most with what is left."""
@@ -159,12 +179,40 @@ class Columns:
                     found.append(longer)
         return found
 
+    def tilted(self, parents: Sequence[tuple[Term, int]], local: Derivatives) -> list[Term]:
+        """Rules, each for one of the sums, with the slopes that fit best where they hold."""
+        rules = [(term, which) for term, which in parents if not term.slope]
+        usable = np.isfinite(self.choices[self.count :]) & self._is_slope[self.count :]
+        if not (rules and usable.any()):
+            return []
+        values, sums = np.array([term.values for term, _ in rules]), [k for _, k in rules]
+        slopes = (local.slopes[sums] * values).astype(np.float32)
+        curvatures = (local.curvatures[sums] * values).astype(np.float32)
+        whole = curvatures.sum(axis=1, keepdims=True) + 1e-9
+        means = curvatures @ self._standard.T / whole
+        steepness = slopes @ self._standard.T - means * slopes.sum(axis=1, keepdims=True)
+        spread = curvatures @ (self._standard**2).T - whole * means**2
+        self._problem.charge(self._standard.size * (3 * len(rules) + 8) / 20_000)
+        gains = (usable * steepness**2 / (spread + 0.01 * whole + local.dispersion)).round(3)
+        longer = (
+            self._extended(self._single(self.count + best), rules[index][0])
+            for index in np.argsort(-gains.max(axis=1), kind="stable")[: EXTENSIONS // 2]
+            for best in np.argsort(-gains[index], kind="stable")[:2].tolist()
+            if usable[best]
+        )
+        return [term for term in longer if term]
+
     def _extended(self, term: Term, test: Term) -> Term | None:
         values = term.values * test.values
         kept, whole = np.count_nonzero(values), np.count_nonzero(term.values)
         own_column = term.slope and any(term.slope.variable in each.args for each in test.body)
         if min(kept, whole - kept) < self._least or own_column:
             return None
-        choices = term.choices + math.log(self.count) + TIE * kept / len(values)
+        choices = max(term.choices, test.choices) + math.log(self.count) + TIE * kept / len(values)
         body = tuple(dict.fromkeys(term.body + test.body))
-        return Term(body, values, choices, term.slope, term.tests + 1)
+        return Term(body, values, choices, term.slope, term.tests + test.tests)
+
+
+def _side(slope: Slope) -> int:
+    """0 for a line, 1 for a hinge that rises from its origin, and 2 for one that ends there."""
+    return 1 if slope.origin == slope.low else 2 if slope.origin == slope.high else 0

@@ -2,10 +2,11 @@
 
 It minimises the loss in nats and one penalty, the elastic net's with a price on each term:
 
-    price + STRENGTH * |points| / standard error + RIDGE * points² / (2 * usual standard error)
+    price + STRENGTH * √doubt * |points| / standard error
+          + RIDGE * doubt * points² / (2 * usual standard error)
 
-The points are those of the standardised term. Its price and its STRENGTH rise with the number of
-terms that it was picked from. docs/algorithm.md says how the constants were chosen.
+The points are those of the standardised term. Its price and its doubt rise with the number of
+terms that it was picked from. docs/benchmarks.md says how the constants were chosen.
 """
 
 from collections.abc import Callable, Sequence
@@ -18,15 +19,14 @@ from gelog.scorecard.losses import Derivatives, Loss
 from gelog.scorecard.selection import Penalty, Selection
 from gelog.scorecard.terms import Term
 
-STRENGTH = 0.6
-RIDGE = 1.2
-# A term that was picked from several is shrunk more: by the root of 1 + CHOICE_PULL * choices.
-CHOICE_PULL, MOST_PULL = 15.0, 5.0
+STRENGTH = 0.55
+RIDGE = 1.4
+CHOICE_DOUBT, MOST_DOUBT = 20.0, 5.0  # a term's doubt is 1 + CHOICE_DOUBT * its choices
 OPTIMISM = 3  # times its price, by which a model is expected to do worse on new examples
-KNEE = 6.0  # standard errors, past which the ridge pulls no harder, so that a sure term has its due
+KNEE = 3.0  # standard errors, past which the ridge pulls no harder, so that a sure term has its due
 LEAST_PRICE = 0.03  # nats
-CHOICE_PRICE = 1.4  # nats, for each nat of a term's choices
-OFFERED = 120  # unused coefficients that one step considers
+CHOICE_PRICE = 0.6  # nats, for each nat of a term's choices
+OFFERED = 8  # unused coefficients that one step considers, for each that it may add
 DAMPINGS = (1, 2, 5, 20, 200)  # of the curvature, tried in turn until a step gains
 
 
@@ -57,9 +57,20 @@ class Fitter:
             size_weight,
             direction,
         )
-
         self._constant = Fitted.constant(loss)
         self._dispersion = loss.derivatives(self._constant.scores).dispersion
+        self._noise = np.zeros_like(self._constant.scores)
+        self._ridge = RIDGE * max(size_weight, 0.1)  # some must stay, or a step has no solution
+
+    def discount(self, noise: Floats, share: float) -> None:
+        """Take a share of the noise out of the targets. The rest needs less of a penalty."""
+        self._noise = share * noise
+        self._size_weight *= (1 - share) ** 0.5
+        self._ridge *= 1 - share
+
+    def derivatives(self, now: Fitted) -> Derivatives:
+        local = self.loss.derivatives(now.scores)
+        return local._replace(slopes=local.slopes - self._noise)
 
     def step(
         self, now: Fitted, local: Derivatives, offered: Sequence[Term], entry: float, adds: int
@@ -90,15 +101,13 @@ class Fitter:
             if term.only is not None:
                 evidence[row, np.arange(table.shape[1]) != term.only] = -np.inf
         rows, sums = self._worth_trying(table, evidence, len(now.terms), adds)
-        pulls = (
-            STRENGTH
-            * self._size_weight
-            * units
-            * np.sqrt((1 + CHOICE_PULL * choices).clip(max=MOST_PULL))[:, None]
-        )
+        doubts = (1 + CHOICE_DOUBT * choices).clip(max=MOST_DOUBT)
+        pulls = STRENGTH * self._size_weight * units * np.sqrt(doubts)[:, None]
         penalty = Penalty(rows, pulls[rows, sums], prices + entry * inflation)
-        ridges, points = np.where(rows, RIDGE * usual[sums], 1e-6), table[rows, sums]
-        ridges /= np.hypot(1, points * units[rows, sums] / KNEE)
+        points = table[rows, sums]
+        sure = np.hypot(1, points * units[rows, sums] / KNEE)
+        doubt_left = 1 + (doubts[rows] - 1) / sure**2  # the evidence answers it
+        ridges = np.where(rows, self._ridge * doubt_left * usual[sums] / sure, 1e-6)
         hessian = _hessian(design[rows], sums, local) / dispersion + np.diag(ridges)
         descent = slopes[rows, sums] / dispersion - ridges * points
         allowed = np.array([0, *map(self._direction, terms)], float)[rows]
@@ -113,7 +122,8 @@ class Fitter:
             kept = np.flatnonzero(table[1:].any(axis=1)) + 1
             scores = table[[0, *kept]].T @ design[[0, *kept]]
             loss = self.loss.value(scores)
-            if (gain := cost(now.loss, points) - cost(loss, better)) > -1e-6:
+            owed_to_noise = float((self._noise * (scores - now.scores)).sum())
+            if (gain := cost(now.loss, points) - cost(loss + owed_to_noise, better)) > -1e-6:
                 price = inflation[rows[(better != 0) & (rows > 0)]].sum() + prices[kept].sum()
                 chosen = [terms[index - 1] for index in kept]
                 return Fitted(chosen, table[[0, *kept]], scores, loss, float(price)), gain
@@ -130,7 +140,7 @@ class Fitter:
             worth = evidence + 100 * (evidence == evidence.max(axis=1, keepdims=True))
             worth[: known + 1] += 1
             worth[used] = -np.inf
-            count = min(OFFERED + 12 * table.shape[1], np.count_nonzero(np.isfinite(worth)))
+            count = min(OFFERED * adds, np.count_nonzero(np.isfinite(worth)))
             used.flat[np.argsort(-worth.ravel(), kind="stable")[:count]] = True
         sums, rows = np.nonzero(used.T)
         return rows, sums

@@ -9,8 +9,9 @@ from gelog.coverage.arrays import Floats
 from gelog.fitness.problem import Problem
 from gelog.guidance.refinements import Refinements
 from gelog.logic.programs import Literal
-from gelog.scorecard.chance import Chance, ranks
+from gelog.scorecard.chance import Chance, ranks, unpicked
 from gelog.scorecard.columns import Columns
+from gelog.scorecard.dense import noise_in
 from gelog.scorecard.fitting import Fitted, Fitter
 from gelog.scorecard.losses import Derivatives, LogLoss, Loss
 from gelog.scorecard.related import conjunctions, tables_of
@@ -20,15 +21,17 @@ from gelog.settings import Settings
 ENTRY = 8.0  # nats that a term must gain past its price, to stand out alone
 CLEAR_SIGNAL, SOME_SIGNAL = 0.025, 0.3  # p-values
 NEGLIGIBLE = 0.002  # the share of what the strong terms explain that the weak ones must add
-SLIGHT = 0.001  # and the share that each must add
+SLIGHT = 0.0004  # and the share that each must add
 FEW_LABELS = 15  # about the rarer label's count. Fewer could not pay the whole penalty.
-TESTABLE = 50  # with fewer of that label, a test of what strong terms leave has no power
+TESTABLE = 50  # if strong terms leave fewer of that label unexplained, a test has no power
 MANY = 4  # strong terms, among which weak ones are expected with no test
 SURE = 4.0  # nats past the price of every choice, at which a model needs no test of chance
+DISCOUNT = 0.8  # the share of their noise that is taken out of very few labels
+PLENTY = 250  # about the rarer label's count, at which that share has fallen to 0
 # These bound the time.
 ROUNDS = 8  # steps with new terms, at one price of entry
 SEARCHES = 2  # of those steps, in which the beam looks for conjunctions
-ADDITIONS = 12  # in one step, and a few more for each sum
+ADDITIONS, MAX_ADDITIONS = 12, 60  # in one step, which has a few more for each sum
 SETTLED = 0.002  # a step that gains less than this share of the loss at stake is the last
 MAX_TESTS = 3  # in a term
 
@@ -92,11 +95,11 @@ class Search:
             if settings.model.base_score is not None:  # whole points need bins
                 self._columns.forgo_slopes()
         self._descend(ENTRY * self._weight)
-        slopes = self._columns.slopes if self._columns else None
-        chance = Chance(problem, self._tables, slopes, settings.seed)
-        strong = self._now
+        terms = unpicked(problem, self._tables, [self._columns.slopes] if self._columns else [])
+        chance, strong = Chance(problem, terms, settings.seed), self._now
         if self.beats_chance:
-            testable = len(strong.terms) < MANY and not FEW_LABELS <= self._labels < TESTABLE
+            left = self._loss.derivatives(strong.scores).curvatures.sum()
+            testable = len(strong.terms) < MANY and left >= TESTABLE
             if testable and chance.p_value(self._left(), SOME_SIGNAL) > SOME_SIGNAL:
                 return
         else:
@@ -108,6 +111,10 @@ class Search:
                 self._is_kept = isinstance(self._loss, LogLoss)  # with just the strong terms
                 return
         if not self.out_of_work:
+            if isinstance(self._loss, LogLoss) and self._labels < PLENTY and terms:
+                steps = [self._columns.steps()] if self._columns else []
+                noise = noise_in(problem, self._loss, strong.scores, terms + steps)
+                self._fitter.discount(noise, DISCOUNT * (1 - self._labels / PLENTY))
             saved = (self.constant.loss - strong.loss) / self._dispersion
             self._descend(SLIGHT * saved)
         if strong.loss - self._now.loss < NEGLIGIBLE * (self.constant.loss - strong.loss):
@@ -124,21 +131,19 @@ class Search:
         return np.array(left)
 
     def _descend(self, entry: float) -> None:
-        problem, loss = self._problem, self._loss
+        problem, loss, fitter = self._problem, self._loss, self._fitter
         for turn in range(ROUNDS):
-            local = loss.derivatives(self._now.scores)
+            local = fitter.derivatives(self._now)
             offered = [t for t in self._offers(local, turn) if self._direction(t) is not None]
             offered = [t for t in offered if entry or t in self._given or not _cuts_a_history(t)]
-            adds = ADDITIONS + 3 * len(loss.targets)
-            self._now, gain = self._fitter.step(self._now, local, offered, entry, adds)
+            adds = min(ADDITIONS + 3 * len(loss.targets), MAX_ADDITIONS)
+            self._now, gain = fitter.step(self._now, local, offered, entry, adds)
             self.beats_chance = self.beats_chance or self._is_sure()
             problem.charge(problem.size * (len(offered) + len(self._now.terms)) ** 2 / 20_000)
             at_stake = min(self.constant.loss - self._now.loss, self._now.loss) / local.dispersion
             if gain < max(SETTLED * at_stake, 0.5) or self.out_of_work:
                 break
-        self._now = self._fitter.step(self._now, loss.derivatives(self._now.scores), (), entry, 0)[
-            0
-        ]
+        self._now = fitter.step(self._now, fitter.derivatives(self._now), (), entry, 0)[0]
 
     def _is_sure(self) -> bool:
         """Whether the model gains more than the best of all such models would by luck."""
@@ -155,6 +160,7 @@ class Search:
                 if term.extensible and term.tests < MAX_TESTS
             ]
             yield from self._columns.extensions(parents, local)
+            yield from self._columns.tilted(parents, local)
         if turn < SEARCHES:
             # The sums take turns, the least certain first.
             order = np.argsort(-local.curvatures.sum(axis=1).round(6), kind="stable")

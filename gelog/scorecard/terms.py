@@ -19,7 +19,7 @@ from gelog.logic.programs import Clause, Program
 from gelog.logic.terms import Variable
 
 DIGITS = 3  # of a column's spread, to which the ends of its slopes are rounded
-KNOTS = 8  # the parts into which hinges cut a column
+KNOTS = 12  # the parts into which hinges cut a column
 TAIL = 0.01  # the share of a column at each end that may be outliers
 LARGEST = 1e99  # where a slope ends at the latest, so that its squares stay numbers
 

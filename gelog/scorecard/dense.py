@@ -60,7 +60,7 @@ def noise_in(problem: Problem, loss: Loss, scores: Floats, terms: Sequence[Famil
         gradient = local.slopes - dual
         product = covariance_times(gradient)
         kept = max(np.vdot(gradient - earlier, product) / steepness, 0)  # Polak and Ribière's
-        steepness, earlier = np.vdot(gradient, product), gradient
+        steepness, earlier = float(np.vdot(gradient, product)), gradient
         if steepness < 0.01:
             break
         direction, moved = gradient + kept * direction, product + kept * moved

@@ -58,7 +58,7 @@ def steps_of(moves: list[Move], kind: str, *, choices: bool) -> Iterator[Step]:
     starting = [move for move in moves if compatible(move.source, kind)]
     loops = [move for move in starting if compatible(move.target, kind)]
     chains: list[Choice] = [(move,) for move in starting]
-    sources = {move.source for move in moves}  # none leaves a wide table's thousands of cells
+    sources = {move.source for move in moves}  # few, even among a wide table's thousands of moves
     for count in range(1, MAX_MOVES + 1):
         if choices and count > 1:
             yield from ((choice,) for choice in itertools.combinations(loops, count))
@@ -66,12 +66,8 @@ def steps_of(moves: list[Move], kind: str, *, choices: bool) -> Iterator[Step]:
             if compatible(chain[-1].target, kind) and (count == 1 or len(set(chain)) > 1):
                 yield tuple((move,) for move in chain)
         if count < MAX_MOVES:
-            going_on = (
-                c for c in chains if "" in sources or c[-1].target in sources or not c[-1].target
-            )
-            chains = [
-                (*c, m) for c in going_on for m in moves if compatible(c[-1].target, m.source)
-            ]
+            chains = [c for c in chains if any(compatible(c[-1].target, s) for s in sources)]
+            chains = [(*c, m) for c in chains for m in moves if compatible(c[-1].target, m.source)]
 
 
 def choice_helper(choice: Choice) -> Predicate:

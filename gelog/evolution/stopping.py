@@ -80,7 +80,8 @@ def _patience(problem: Problem, best: Individual, convincing: bool) -> float:
     """The work to wait for progress, besides a share of the work that the last progress took."""
     program, language, wait = best.program, problem.language, _usual_wait(problem)
     if not best.counts.errors:
-        return min(wait, SHORTENING * (program.literals + 10) * (1 if convincing else LONGER))
+        plain = convincing and not program.helpers
+        return min(wait, SHORTENING * (program.literals + 10) * (1 if plain else LONGER))
     # A function or a recursion earns little until it is whole, so one may be on its way unseen.
     unseen = (problem.function or language.may_loop) and not program.has_recursion
     unseen = unseen or best.is_function

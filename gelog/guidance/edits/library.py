@@ -142,7 +142,7 @@ class Library:
         ]
 
     def recursive_call(self, itself: Literal, types: Types, random: Random) -> Formula | None:
-        """One such call at random. At times it comes after further steps, from any arguments."""
+        """One such call at random. At times further arguments take a step too."""
         own = tuple(types[variable] for variable in itself.variables)
         call, steps = random.choice(self._signed(itself)), list[Step]()
         while (not steps or random.random() < FURTHER) and (ways := self._onward(call, own)):
@@ -160,10 +160,10 @@ class Library:
         return [Literal(itself.predicate, args, each) for each in signs]
 
     def _onward(self, call: Literal, types: Types) -> list[tuple[Step, Literal]]:
-        """Each step from one of the call's inputs, with the call on the value that it leads to."""
+        """Each step from an input that is not yet replaced, with the call on where it leads."""
         language = self._problem.language
         mode = mode_of(call.predicate) if call.predicate.definition else language.head
-        inputs = [call.variables[place] for place in mode.positions(INPUT)]
+        inputs = [place for place in mode.positions(INPUT) if call.args[place] == place]
         return [
             (step, call.substitute({old: new}))
             for step in self.steps.on(types, 0)

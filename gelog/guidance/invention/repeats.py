@@ -141,6 +141,10 @@ class Repeats:
         exact = np.where((p == self._positives) & (n == 0), EXACT_BITS, 0)
         cost = self._residual.literal_bits * np.array([each.size for each in patterns])
         worth = (self._residual.gain((p, n)) + exact - cost).round(6)
+        # Prolog walks from each example alone. If that is dear, a weak pattern is not worth it.
+        if walk.reach / self._size * self.problem.size > self._work:
+            whole = self._residual.gain((np.array([self._positives]), np.array([0])))
+            worth[worth < whole / 2] = 0
         for index in np.argsort(-worth, kind="stable")[:KEPT].tolist():
             yield float(worth[index]), sets[index], patterns[index]
 

@@ -37,6 +37,11 @@ class Walk:
         return self._stale >= STALE
 
     @property
+    def reach(self) -> int:
+        """The values that each example has reached, summed over the examples."""
+        return sum(each.bit_count() for each in self._reached.values())
+
+    @property
     def unfinished(self) -> int:
         """The examples that would go on to new values."""
         return 0 if self.cyclic else union(self.frontiers[-1].values())

@@ -31,7 +31,7 @@ def note_progress(state: State, problem: Problem) -> None:
         not left
         or _is_progress(problem, fitness, best.fitness)
         or (best.is_function and left < errors)  # its fitness is on a narrower scale
-        or wait < state.wait  # or a first rule or recursion, however weak, could end the search
+        or wait < state.wait  # or a first rule, however weak, could end the search
     ):
         state.progress, state.work_at_progress = (best.fitness, left), problem.work
     state.ordered, state.wait = problem.length.ordered, wait
@@ -83,6 +83,5 @@ def _patience(problem: Problem, best: Individual, convincing: bool) -> float:
         plain = convincing and not program.helpers
         return min(wait, SHORTENING * (program.literals + 10) * (1 if plain else LONGER))
     # A function or a recursion earns little until it is whole, so one may be on its way unseen.
-    unseen = (problem.function or language.may_loop) and not program.has_recursion
-    unseen = unseen or best.is_function
+    unseen = problem.function or language.may_loop
     return wait * LONGER if unseen or not best.counts.tp else wait

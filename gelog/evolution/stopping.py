@@ -12,6 +12,7 @@ from gelog.settings import Settings
 PATIENCE = 1_200_000
 SHORTENING = 5000  # the wait for a smaller exact program, for each literal and ten more
 LONGER = 4
+PATCHED = 2  # times the wait, for a patchwork in whose place a recursion may yet be found
 PROGRESS_BITS = 10
 SMALL_TASK = 4000  # examples; more of them make each step dearer
 SHORT = 92  # the fitness of a function that is much shorter than its outputs
@@ -78,10 +79,12 @@ def _usual_wait(problem: Problem) -> float:
 
 def _patience(problem: Problem, best: Individual, convincing: bool) -> float:
     """The work to wait for progress, besides a share of the work that the last progress took."""
-    program, language, wait = best.program, problem.language, _usual_wait(problem)
-    if not best.counts.errors:
-        plain = convincing and not program.helpers
-        return min(wait, SHORTENING * (program.literals + 10) * (1 if plain else LONGER))
+    program, wait = best.program, _usual_wait(problem)
     # A function or a recursion earns little until it is whole, so one may be on its way unseen.
-    unseen = problem.function or language.may_loop
-    return wait * LONGER if unseen or not best.counts.tp else wait
+    unseen = problem.function or problem.language.may_loop
+    if best.counts.errors:
+        return wait * LONGER if unseen or not best.counts.tp else wait
+    if unseen and not convincing:
+        return wait * PATCHED
+    plain = convincing and not program.helpers
+    return min(wait, SHORTENING * (program.literals + 10) * (1 if plain else LONGER))

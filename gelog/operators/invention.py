@@ -12,7 +12,7 @@ from gelog.operators.registry import Context, operator
 
 FIRST_WORK, MAX_WORK = 64_000, 2_500_000  # of one turn of `repeat`
 # The scheduler learns the cost of a turn only after it. So the nth further turn waits until the
-# search has done n times so much work as that turn will take.
+# search has done n times this multiple of the work that the turn will take.
 DEFERRAL = 4
 WALKERS = 100  # examples of each label that take a step
 

@@ -107,8 +107,7 @@ class Columns:
                     )
                     for each, side in zip(slopes, map(_side, slopes))
                 ]
-                origins, lows, highs = np.array(slopes).T[1:, :, None]
-                yield singles, np.where(np.isnan(numbers), 0, numbers.clip(lows, highs) - origins)
+                yield singles, np.array([each.of(numbers) for each in slopes])
             problem.charge(problem.size / 10)
 
     def _sums(self, weights: Floats) -> Floats:

@@ -54,9 +54,8 @@ def program_of(space: Workspace, draft: Draft) -> Program | None:
     # A clause that is too long may fit once a helper has taken over some of its calls.
     forms = forms[:1] if space.language.limits.invention and not errors else []
     while forms := [each for each in forms if _may_fit(space.language.limits, each)]:
-        forms = sorted((e for form in forms for e in _factored(space, form)), key=_written_size)[
-            :FORMS
-        ]
+        factored = (each for form in forms for each in _factored(space, form))
+        forms = sorted(factored, key=_written_size)[:FORMS]
         space.calls.work += costs.writing(10 * sum(map(_written_size, forms)))
         for form in forms:
             if program := _allowed(space, exclusive(space, form)):
